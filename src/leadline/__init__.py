@@ -1,0 +1,1 @@
+"""A DVC workbench for tabular competitions."""

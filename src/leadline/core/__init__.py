@@ -1,0 +1,1 @@
+"""What every other layer stands on: errors, paths, safe writes and imports by name."""

@@ -1,0 +1,32 @@
+"""Where things lie, relative to the workspace, which is the working directory."""
+
+from pathlib import Path
+
+PARAMS = Path("params.yaml")
+PIPELINE = Path("dvc.yaml")
+PIPELINE_LOCK = Path("dvc.lock")
+STAGES = Path("stages")
+
+RAW = Path("data/raw")
+PLAN = Path("data/plan")
+TABLES = Path("data/tables")
+SAMPLE = Path("data/sample.parquet")
+DIGEST = Path("data/digest.json")
+FOLDS = Path("data/folds.parquet")
+AUDIT = Path("data/audit.json")
+CHECKED = Path("data/checked")
+FEATURES = Path("data/features")
+FITTED_STEPS = Path("data/steps")
+SCALES = Path("data/scales")
+MODELS = Path("data/models")
+JOURNALS = Path("data/journals")
+EVALUATION = Path("data/evaluation")
+LOCKS = Path("data/locks")
+
+KEPT = Path("kept")
+METRICS = Path("metrics")
+SUMMARY = METRICS / "summary.json"
+FOLD_SCORES = METRICS / "folds.json"
+PLOTS = METRICS / "plots"
+SUBMISSION = Path("submissions/submission.csv")
+REPORT = Path("reports/report.html")

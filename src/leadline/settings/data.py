@@ -1,0 +1,22 @@
+"""The `data` section: the competition's files and what their columns are."""
+
+from typing import Literal
+
+from leadline.core.names import Names
+from leadline.settings.section import Section
+
+TaskName = Literal["binary", "multiclass", "ordinal", "regression"]
+ColumnType = Literal["number", "category", "date", "text"]
+
+
+class Data(Section):
+    train: str
+    test: str
+    sample: str | None = None
+    labels: str | None = None
+    id: Names = []
+    target: Names
+    task: TaskName
+    classes: list[str] | None = None
+    weight: str | None = None
+    columns: dict[str, ColumnType] = {}

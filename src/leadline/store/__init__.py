@@ -1,0 +1,1 @@
+"""The files that stages hand to each other, a module for each stage that writes them."""

@@ -1,0 +1,25 @@
+"""Parquet in and out."""
+
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from leadline.core.files import atomic
+
+
+def write_frame(path: Path, frame: pd.DataFrame) -> None:
+    table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+    # Dictionaries pay for text, and only slow numbers down.
+    text = [field.name for field in table.schema if not pa.types.is_primitive(field.type)]
+    with atomic(path) as partial:
+        pq.write_table(table, partial, use_dictionary=text, write_statistics=False)
+
+
+def read_frame(path: Path, columns: list[str] | None = None) -> pd.DataFrame:
+    # ParquetFile spares the import of pyarrow.dataset, which read_table needs.
+    with pq.ParquetFile(path) as file:
+        table = file.read(columns)
+    # Reading by name also returns columns that merely start with the name and a dot.
+    return (table if columns is None else table.select(columns)).to_pandas()

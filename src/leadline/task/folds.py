@@ -1,0 +1,104 @@
+"""Which rows train and which are scored."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+NEVER_SCORED = -1
+# The part whose training rows are all of train: it makes the refit.
+WHOLE = "all"
+
+
+@dataclass(frozen=True)
+class Split:
+    repeat: int
+    fold: int
+
+    @property
+    def part(self) -> str:
+        return f"r{self.repeat}f{self.fold}"
+
+
+@dataclass
+class Folds:
+    assignment: np.ndarray  # (repeats, rows): the fold that scores each row
+    groups: np.ndarray | None = None  # Rows of one group are never split.
+    times: np.ndarray | None = None  # When set, a fold trains on earlier folds only.
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        return [
+            Split(repeat, fold)
+            for repeat, folds in enumerate(self.assignment)
+            for fold in range(int(folds.max()) + 1)
+        ]
+
+    @cached_property
+    def parts(self) -> dict[str, Split | None]:
+        """Everything that gets a fit of its own, by name."""
+        return {WHOLE: None} | {split.part: split for split in self.splits}
+
+    def training_rows(self, split: Split | None) -> np.ndarray:
+        if split is None:
+            return np.arange(self.assignment.shape[1])
+        folds = self.assignment[split.repeat]
+        return np.flatnonzero(folds != split.fold if self.times is None else folds < split.fold)
+
+    def scored_rows(self, split: Split) -> np.ndarray:
+        return np.flatnonzero(self.assignment[split.repeat] == split.fold)
+
+    @cached_property
+    def oof_rows(self) -> np.ndarray:
+        """The train row behind each out-of-fold prediction: each split's scored rows in turn."""
+        return np.concatenate([self.scored_rows(split) for split in self.splits])
+
+    @cached_property
+    def oof_splits(self) -> np.ndarray:
+        """The position in `splits` of each out-of-fold prediction."""
+        sizes = [len(self.scored_rows(split)) for split in self.splits]
+        return np.repeat(np.arange(len(sizes)), sizes)
+
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.assignment.astype("<i2").tobytes()).hexdigest()[:16]
+
+    def with_extra_rows(self, count: int) -> "Folds":
+        """These folds with rows appended that always train: each its own group, and the oldest."""
+        if not count:
+            return self
+        new = np.arange(1, count + 1)
+        return Folds(
+            np.pad(self.assignment, ((0, 0), (0, count)), constant_values=NEVER_SCORED),
+            None if self.groups is None else np.append(self.groups, self.groups.max() + new),
+            None if self.times is None else np.append(self.times, np.full(count, -1)),
+        )
+
+    def deal(
+        self, rows: np.ndarray, hands: int, seed: int, strata: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Give each row a number under `hands`, keeping groups whole and strata even."""
+        random = np.random.default_rng(seed)
+        if self.groups is not None:
+            groups, members = np.unique(self.groups[rows], return_inverse=True)
+            if len(groups) > 1:
+                return random.permutation(len(groups))[members] % hands
+        order = random.permutation(len(rows))
+        if strata is not None:
+            order = order[np.argsort(strata[order], kind="stable")]
+        dealt = np.empty(len(rows), dtype=np.intp)
+        dealt[order] = np.arange(len(rows)) % hands
+        return dealt
+
+    def inner_split(
+        self, rows: np.ndarray, hand: int, hands: int, seed: int, strata: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Split training rows again in the manner of the outer folds: (fit on, hold out)."""
+        if self.times is None:
+            held = self.deal(rows, hands, seed, strata)
+            held = held == hand % (held.max() + 1)
+            return rows[~held], rows[held]
+        by_time = rows[np.argsort(self.times[rows], kind="stable")]
+        size = max(len(rows) // (hands + 1), 1)
+        end = len(rows) - hand * size
+        return np.sort(by_time[: end - size]), np.sort(by_time[end - size : end])
