@@ -7,6 +7,8 @@ from leadline.settings.section import Section
 
 TaskName = Literal["binary", "multiclass", "ordinal", "regression"]
 ColumnType = Literal["number", "category", "date", "text"]
+DecimalMark = Literal["point", "comma"]
+DateOrder = Literal["day_first", "month_first"]
 
 
 class Data(Section):
@@ -20,3 +22,6 @@ class Data(Section):
     classes: list[str] | None = None
     weight: str | None = None
     columns: dict[str, ColumnType] = {}
+    # These settle only what the files leave open, such as 1,234 and 01/02/2024.
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None

@@ -1,0 +1,1 @@
+"""Checks of the data that a careful competitor makes before trusting a score."""

@@ -1,0 +1,1 @@
+"""From answers to a file in the form of the sample submission."""
