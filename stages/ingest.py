@@ -21,9 +21,9 @@ def main(plan: stage.Plan) -> None:
     data = Data(**plan["data"])
     files = [Path(name) for name in (data.train, data.test, data.sample, data.labels) if name]
     before = {file: stamp(file) for file in files}
-    tables, sample = ingest(data)
-    write_tables(tables)
-    write_frame(layout.SAMPLE, sample)
+    ingested = ingest(data)
+    write_tables(ingested.tables)
+    write_frame(layout.SAMPLE, ingested.sample)
     # Otherwise DVC would file the old content's tables under the new content's hash.
     for file in files:
         if stamp(file) != before[file]:

@@ -10,9 +10,12 @@ import pyarrow.compute as pc
 
 from leadline.core.errors import UserError
 from leadline.core.files import atomic
+from leadline.store.tables import read_labels
 from leadline.submission.cells import spell_answer
 from leadline.submission.form import Slot, default_slots, find_slots
 from leadline.submission.rows import as_in_sample, is_excerpt, sample_order
+from leadline.submission.scorable import check_labels
+from leadline.tables.header import is_nameless, is_saved_index
 from leadline.tables.ids import ROW_NUMBER, row_numbers
 from leadline.task.goal import Goal
 
@@ -29,8 +32,17 @@ class Sheet:
     order: np.ndarray  # For each line, the row of the answers.
 
 
-def check_sample(goals: list[Goal], test_ids: pd.DataFrame, sample: pd.DataFrame) -> None:
-    """Raise what `write_submission` would, before anything is trained."""
+def check_sample(
+    goals: list[Goal],
+    test_ids: pd.DataFrame,
+    sample: pd.DataFrame,
+    labels: pd.DataFrame | None = None,
+) -> None:
+    """Raise what scoring or `write_submission` would, before anything is trained.
+
+    `labels` are train's, by default those that ingest stored.
+    """
+    check_labels(goals, read_labels() if labels is None else labels)
     lay_out(goals, test_ids, sample, match_rows=True)
 
 
@@ -52,7 +64,9 @@ def write_submission(
     given = pa.Table.from_pandas(sheet.given, preserve_index=False)
     step = max(CELLS_AT_ONCE // len(sheet.header), 1)
     with atomic(path) as partial, partial.open("wb") as file:
-        file.write(as_lines([pa.array([name]) for name in sheet.header]))
+        file.write(
+            as_lines([pa.array(["" if is_nameless(name) else name]) for name in sheet.header])
+        )
         for start in range(0, len(sheet.order), step):
             block = [answer[sheet.order[start : start + step]] for answer in answers]
             cells = {name: given[name][start : start + step] for name in sheet.given}
@@ -70,6 +84,8 @@ def lay_out(goals: list[Goal], ids: pd.DataFrame, sample: pd.DataFrame, match_ro
     header = list(sample)
     ids = as_in_sample(ids, sample)
     free = [name for name in header if name not in ids]
+    if not ids.columns.empty:
+        free = [name for name in free if not is_saved_index(name)]
     # With no id to match, the sample may still number its rows, as `ImageId,Label` does.
     is_numbered = ids.columns.empty and len(free) > 1 and sample[free[0]].is_unique
     is_numbered = is_numbered and free[0] not in default_slots(goals)

@@ -1,25 +1,76 @@
 """Other files, read as train was."""
 
+import copy
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from leadline.settings.data import ColumnType
 from leadline.store.tables import Schema
-from leadline.tables.ingestion import encode, infer, typed
-from leadline.tables.reading import read_text
+from leadline.tables.conversion import Converter, Spelling
+from leadline.tables.header import is_saved_index
+from leadline.tables.ids import ids_of
+from leadline.tables.ingestion import refuse_if_empty
+from leadline.tables.labels import encode_labels
+from leadline.tables.reading import read_cells
+from leadline.tables.typist import Typist
+
+EMPTY_TYPES = {"number": "float64", "date": "datetime64[us]", "category": "str", "text": "str"}
 
 
 def read_new_rows(path: Path, schema: Schema) -> tuple[pd.DataFrame, pd.DataFrame]:
-    rows = read_text(path)
-    return typed(rows, schema.columns), rows[schema.ids]
+    """Rows to predict, which need every column of test, and their ids."""
+    file = open_like_train(path, schema)
+    for name in [*schema.ids, *schema.columns]:
+        file.cells.find(name, "which test has")
+    return convert(file, schema), ids_of(file.cells, schema.ids, must_be_unique=False)
 
 
 def read_extra_rows(path: Path, schema: Schema) -> tuple[pd.DataFrame, pd.DataFrame]:
-    rows = read_text(path)
-    return typed(rows, schema.columns), encode(rows, schema.targets, schema.weight)
+    """More rows to train on, and their labels. They may lack the ids, and the weight, then 1."""
+    file = open_like_train(path, schema)
+    targets = [target.name for target in schema.targets]
+    for name in [*targets, *(name for name in schema.columns if name not in schema.ids)]:
+        file.cells.find(name, "which train has")
+    weight = schema.weight if schema.weight in file.cells.columns else None
+    labels = encode_labels(file, schema.targets, weight)
+    if schema.weight is not None and weight is None:
+        labels[schema.weight] = 1.0
+    return convert(file, schema), labels
 
 
-def read_side_table(path: Path, key_types: dict[str, ColumnType]) -> pd.DataFrame:
-    rows = read_text(path)
-    return typed(rows, infer(rows) | key_types)
+def read_side_table(
+    path: Path, key_types: dict[str, ColumnType], spelling: dict[str, Any] | None = None
+) -> pd.DataFrame:
+    """A table to join, its keys named and typed as given. `spelling` is the schema's."""
+    cells = read_cells(path)
+    refuse_if_empty(cells)
+    cells.rename_like(key_types)
+    for name in key_types:
+        cells.find(name, "which it is joined on")
+    known = Spelling(**(spelling or {}))
+    file = Converter(cells, Spelling(dict(known.decimals), known.date_order))
+    names = [name for name in cells.columns if name in key_types or not is_saved_index(name)]
+    # params.yaml cannot type these columns, so stray cells must not stop the run.
+    return Typist([file], key_types, settles=True).convert(names)[0]
+
+
+def open_like_train(path: Path, schema: Schema) -> Converter:
+    cells = read_cells(path)
+    refuse_if_empty(cells)
+    labels = [*(target.name for target in schema.targets), *filter(None, [schema.weight])]
+    cells.rename_like([*schema.ids, *schema.columns, *labels])
+    return Converter(cells, Spelling(**copy.deepcopy(schema.spelling)))
+
+
+def convert(file: Converter, schema: Schema) -> pd.DataFrame:
+    file.learn_date_order(name for name, kind in schema.columns.items() if kind == "date")
+    return file.frame(
+        {
+            name: file.convert(name, kind)
+            if name in file.cells.columns
+            else pd.Series(index=range(file.cells.rows), dtype=EMPTY_TYPES[kind])
+            for name, kind in schema.columns.items()
+        }
+    )

@@ -1,0 +1,112 @@
+"""How test was set apart from train: in time, or by groups. `leadline init` mirrors it."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from leadline.core.names import plain
+from leadline.store.tables import Tables
+
+# A number counts as a time only if its name says so: ids rise from train to test as well.
+TIME_WORDS = {"year", "yr", "month", "week", "day", "date", "time", "timestamp", "period", "season"}
+TIME_WORDS |= {"dt", "ts", "era", "datetime"}
+NEARLY_ALL = 0.95
+FEWEST_TIMES = 6
+FEWEST_GROUPS = 10
+FEWEST_TEST_ROWS = 10
+MOST_SERIES = 5_000
+# A random split leaves as many test rows unseen as train has rows that are alone in their group.
+MOST_LONERS = 0.3
+PROBED_ROWS = 200
+
+
+@dataclass
+class Future:
+    column: str
+    within: str | None = None  # Each of this column's values has a timeline of its own.
+    is_interleaved: bool = False  # Test takes whole days from between train's.
+
+
+def name_words(name: str) -> list[str]:
+    """`TransactionDT` and `transaction_dt2` both hold the words transaction and dt."""
+    return plain(" ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+", name))).split()
+
+
+def find_future(tables: Tables) -> Future | None:
+    if len(tables.test) < FEWEST_TEST_ROWS:
+        return None
+    train, test, types = tables.train, tables.test, tables.schema.columns
+    dates = [name for name, kind in types.items() if kind == "date"]
+    counters = [
+        name
+        for name, kind in types.items()
+        if kind == "number" and not TIME_WORDS.isdisjoint(name_words(name))
+    ]
+    times = [name for name in dates + counters if test[name].notna().any()]
+    for name in times:
+        if is_later(train[name], test[name]):
+            return Future(name)
+    for name in (name for name in times if name in dates or name in tables.schema.ids):
+        for series in series_columns(tables):
+            if series != name and is_later_within(tables, name, series):
+                return Future(name, series)
+    for name in (name for name in times if name in dates):
+        days = train[name].dt.floor("D"), test[name].dt.floor("D")
+        if days[0].nunique() < train[name].nunique() and are_unseen(*days):
+            return Future(name, is_interleaved=True)
+    return None
+
+
+def is_later(train: pd.Series, test: pd.Series) -> bool:
+    """The last time may be shared, as when a year is cut in two, unless it is common in train."""
+    last = train.max()
+    return bool(
+        (test.dropna() >= last).mean() >= NEARLY_ALL
+        and (test > last).any()
+        and (train == last).mean() <= 0.5
+    )
+
+
+def series_columns(tables: Tables) -> list[str]:
+    """Columns that could name a time series, the ids first."""
+    schema = tables.schema
+    names = schema.ids + [name for name, kind in schema.columns.items() if kind == "category"]
+    return [name for name in dict.fromkeys(names) if name in schema.columns][:10]
+
+
+def is_later_within(tables: Tables, time: str, series: str) -> bool:
+    by_series = tables.train.groupby(series, sort=False)[time]
+    if by_series.ngroups > min(MOST_SERIES, len(tables.train) / FEWEST_TIMES):
+        return False
+    last = by_series.max().reindex(tables.test[series]).to_numpy()
+    return bool((tables.test[time].to_numpy() > last).mean() >= NEARLY_ALL)
+
+
+def find_groups(tables: Tables) -> str | None:
+    """The column with the largest groups among those whose test values train has not seen."""
+    if len(tables.test) < FEWEST_TEST_ROWS:
+        return None
+    step = max(len(tables.test) // PROBED_ROWS, 1)
+    sizes = {}
+    for name, kind in tables.schema.columns.items():
+        train, test = tables.train[name], tables.test[name]
+        seen = test.iloc[::step].dropna()
+        is_measure = kind == "number" and bool((seen != np.rint(seen)).any())
+        # The first rows of train are usually enough to show that test's values are not new.
+        if is_measure or seen.empty or seen.isin(train.head(20_000)).mean() > 0.2:
+            continue
+        if are_unseen(train, test):
+            sizes[name] = train.nunique()
+    return min(sizes, key=sizes.__getitem__, default=None)
+
+
+def are_unseen(train: pd.Series, test: pd.Series) -> bool:
+    if min(train.notna().mean(), test.notna().mean()) < 0.5:
+        return False
+    codes, values = pd.concat([train.dropna(), test.dropna()]).factorize()
+    sizes = np.bincount(codes[: train.count()], minlength=len(values))
+    if np.count_nonzero(sizes) < FEWEST_GROUPS or (sizes == 1).sum() > MOST_LONERS * sizes.sum():
+        return False
+    return bool((sizes[codes[train.count() :]] == 0).mean() >= NEARLY_ALL)

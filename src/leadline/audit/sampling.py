@@ -1,0 +1,36 @@
+"""A seeded sample of the tables as plain numbers, which keeps the checks quick at any size."""
+
+import numpy as np
+import pandas as pd
+
+from leadline.store.tables import Tables
+
+MOST_ROWS = 10_000
+FEWEST_ROWS = 1_000
+MOST_CELLS = 1_000_000
+
+
+def feature_columns(tables: Tables) -> list[str]:
+    """The columns of both tables, without ids, whether data.id names them or not."""
+    schema = tables.schema
+    return [
+        name
+        for name in schema.columns
+        if name not in schema.ids and not counts_rows(tables.train[name])
+    ]
+
+
+def counts_rows(values: pd.Series) -> bool:
+    head = values.head(1_000)
+    return head.dtype == np.float64 and len(head) > 2 and bool((np.diff(head) == 1).all())
+
+
+def sample_rows(rows: int, columns: int, random: np.random.Generator) -> np.ndarray:
+    """Positions in random order."""
+    most = int(np.clip(MOST_CELLS // max(columns, 1), FEWEST_ROWS, MOST_ROWS))
+    return random.choice(rows, min(rows, most), replace=False)
+
+
+def as_ranks(values: pd.Series) -> np.ndarray:
+    """Dense ranks, with -1 for missing. Words rank by first appearance, so shuffle them first."""
+    return pd.factorize(values, sort=values.dtype != "str")[0]

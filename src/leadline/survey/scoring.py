@@ -1,0 +1,91 @@
+"""What the metric and the tables imply: the task, the validation and rounding."""
+
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from leadline.audit.apart import FEWEST_TIMES, find_future, find_groups
+from leadline.core.errors import UserError
+from leadline.settings.data import TaskName
+from leadline.settings.metric import TASKS_BY_INPUT, OwnMetric, traits_of
+from leadline.store.tables import Tables
+from leadline.tables import numbers, words
+from leadline.tables.cells import Cells
+
+Metric = str | OwnMetric
+
+
+def find_task(metric: Metric, labelled: Cells, targets: list[str], given: str | None) -> TaskName:
+    takes = traits_of(metric).takes
+    allowed = ["binary"] if metric == "f1" else TASKS_BY_INPUT[takes]
+    name = getattr(metric, "use", metric)
+    if given is not None and given not in allowed:
+        raise UserError(
+            f"--task is {given}, but the metric {name} scores {' or '.join(allowed)} tasks. "
+            "Change --task or --metric."
+        )
+    if given is not None or takes == "value":
+        return cast(TaskName, given or "regression")
+    most = max(count_classes(labelled, target) for target in targets)
+    if most > 2 and metric == "f1":
+        raise UserError(
+            f"The metric f1 scores two classes, but {labelled.path} has {most}. Correct the "
+            "labels, or give --metric f1_macro or f1_micro."
+        )
+    return "binary" if most <= 2 else "ordinal" if metric == "qwk" else "multiclass"
+
+
+def count_classes(labelled: Cells, target: str) -> int:
+    labels = pc.unique(words.as_words(labelled.columns[target])).drop_null()
+    count = len(pc.unique(words.canonical(labels))) if words.is_canonisable(labels) else len(labels)
+    values = numbers.cast(labels)
+    if count > 20 and values is not None and (values != np.rint(values)).any():
+        raise UserError(
+            f"The metric scores classes, but '{target}' holds {count:,} different amounts. Give a "
+            "--metric such as rmse, another --target, or --task multiclass if they are classes."
+        )
+    return count
+
+
+def find_validation(tables: Tables) -> tuple[dict[str, Any], str]:
+    """The validation section that mirrors how test was set apart, and why."""
+    future = find_future(tables)
+    if future and can_order(tables.train[future.column]):
+        section: dict[str, Any] = {"scheme": "time", "column": future.column}
+        if future.is_interleaved:
+            return section, "test takes whole days that train lacks"
+        if future.within:
+            section["within"] = future.within
+        share = float(np.clip(round(len(tables.test) / len(tables.train), 1), 0.2, 0.5))
+        return section | {"share": share}, "test lies in the future"
+    has_classes = bool(tables.schema.targets[0].classes)
+    if column := find_groups(tables):
+        scheme = "stratified_group" if has_classes else "group"
+        return {"scheme": scheme, "column": column}, "test's groups are new to train"
+    if future:
+        why = f"test lies in the future, but {future.column} has blanks or too few values to split"
+    else:
+        why = "no sign of a later time or new groups in test"
+    return {"scheme": "stratified" if has_classes else "plain"}, why
+
+
+def can_order(times: pd.Series) -> bool:
+    return bool(times.notna().all() and times.nunique() >= FEWEST_TIMES)
+
+
+def wants_whole_numbers(metric: Metric, tables: Tables, answers: pd.DataFrame) -> bool:
+    """Round where train and the sample hold whole numbers, and rounding costs next to nothing.
+
+    A sample of zeros does not prove that fractions are refused, but some sites do refuse them.
+    """
+    labels = tables.labels[[target.name for target in tables.schema.targets]].to_numpy()
+    if traits_of(metric).takes != "value" or answers.empty or (labels != np.rint(labels)).any():
+        return False
+    if not answers.apply(lambda cells: cells.str.fullmatch(r"-?\d+").all()).all():
+        return False
+    if metric in ("rmsle", "mape"):
+        return bool(np.quantile(np.abs(labels), 0.05) >= 20)
+    # The best guess under mae is a median, which is whole anyway.
+    return metric == "mae" or bool(labels.std(axis=0).min() >= 10)

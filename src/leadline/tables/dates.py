@@ -1,0 +1,100 @@
+"""Dates and times as people write them. A column may mix forms, but has one order."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from leadline.settings.data import DateOrder
+from leadline.tables.cells import Column, as_mask, as_text, probe
+from leadline.tables.numbers import Parsed, without_missing
+
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+DAYS = [
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?[-/.]\d\d?[-/.]\d{4}",
+    r"\d\d?/\d\d?/\d\d",
+    r"\d\d-\d\d-\d\d",
+    r"\d\d\.\d\d\.\d\d",
+    rf"\d\d?[-/ ]?{MONTH}[-/, ]*(?:\d{{4}}|\d\d)",
+    rf"{MONTH}[-/. ]+(?:\d\d?[-/, ]+)?\d{{4}}",
+    r"(?:19|20)\d\d-(?:0[1-9]|1[0-2])",
+]
+DATE = (
+    rf"(?i)^(?P<day>{'|'.join(DAYS)})"
+    r"(?:(?:T|,? +)(?P<time>\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?)"
+    r" ?(?:Z|UTC|GMT)?(?:(?P<sign>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?)?$"
+)
+COMPACT = (r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)", r"\1-\2-\3T\4:\5:\6")
+# Every separator but the point has become a hyphen by the time that these are tried.
+PLAIN_FORMATS = [
+    *("%Y-%m-%d", "%Y.%m.%d", "%Y-%m", "%d.%m.%Y", "%d.%m.%y"),
+    *("%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%d%b%y", "%b-%d-%Y", "%b.-%d-%Y", "%b-%Y"),
+    *("%d-%B-%Y", "%d-%B-%y", "%B-%d-%Y", "%B-%Y"),
+]
+ORDERED_FORMATS: dict[DateOrder, list[str]] = {
+    "day_first": ["%d-%m-%Y", "%d-%m-%y"],
+    "month_first": ["%m-%d-%Y", "%m-%d-%y"],
+}
+TIME_FORMATS = ["%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M%p", "%I:%M:%S%p", "%I:%M:%S.%f%p"]
+NEVER = np.datetime64("NaT", "us")
+
+
+def share_of_dates(text: Column) -> float:
+    """Roughly how many of the cells have the shape of a date."""
+    spelled = pc.replace_substring_regex(text, *COMPACT)
+    return float(as_mask(pc.match_substring_regex(spelled, DATE)).mean())
+
+
+def cast(text: Column) -> np.ndarray | None:
+    try:
+        return text.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+
+
+def parse_dates(column: Column, order: DateOrder | None) -> tuple[Parsed, DateOrder | None]:
+    """The dates, in UTC if they give an offset, and the order of day and month that they prove.
+
+    `order` is used when they prove none.
+    """
+    no_strays = np.zeros(len(column), dtype=bool)
+    if pa.types.is_timestamp(column.type):
+        return Parsed(column.to_numpy(zero_copy_only=False), no_strays), None
+    text = without_missing(as_text(column))
+    if cast(probe(text)) is not None and (values := cast(text)) is not None:
+        return Parsed(values, no_strays), None
+    parts = pc.extract_regex(pc.replace_substring_regex(text, *COMPACT), DATE).flatten()
+    day, time, sign, hours, minutes = parts
+    day = pc.replace_substring_regex(day, "[-/, ]+", "-")
+    readings = {
+        each: read(day, [*ORDERED_FORMATS[each], *PLAIN_FORMATS]) for each in ORDERED_FORMATS
+    }
+    counts = {each: int(np.count_nonzero(~np.isnat(days))) for each, days in readings.items()}
+    chosen = max(counts, key=lambda each: (counts[each], each == order))
+    is_proved = counts["day_first"] != counts["month_first"]
+    differ = readings["day_first"].view(np.int64) != readings["month_first"].view(np.int64)
+
+    clock = pc.replace_substring_regex(pc.replace_substring(time, " ", ""), "^$", "0:00")
+    values = readings[chosen] + (read(clock, TIME_FORMATS) - np.datetime64("1900-01-01"))
+    offset = (whole(hours) * 60 + whole(minutes)) * np.where(as_mask(pc.equal(sign, "-")), -1, 1)
+    values -= offset.astype("timedelta64[m]")
+    is_open = order is None and not is_proved and differ.any()
+    strays = np.isnat(values) & as_mask(text.is_valid())
+    return Parsed(values, strays, differ if is_open else None), chosen if is_proved else None
+
+
+def read(text: Column, formats: list[str]) -> np.ndarray:
+    """Each cell by the first format that fits it."""
+    distinct = pc.unique(text)
+    cells, values = distinct.to_pandas(), np.full(len(distinct), NEVER)
+    for form in formats:
+        if (unread := np.isnat(values) & cells.notna().to_numpy()).any():
+            values[unread] = pd.to_datetime(cells[unread], format=form, errors="coerce")
+    return values[pc.index_in(text, distinct).to_numpy()]
+
+
+def whole(digits: Column) -> np.ndarray:
+    return (
+        pc.utf8_lpad(digits.fill_null(""), 1, "0").cast(pa.int64()).to_numpy(zero_copy_only=False)
+    )

@@ -1,0 +1,61 @@
+"""Finding the column names among a table's first rows."""
+
+import re
+import unicodedata
+from collections import Counter
+from pathlib import Path
+
+from leadline.core.errors import UserError
+from leadline.tables.limits import MOST_COLUMNS
+
+HEAD_ROWS = 50
+# What pandas calls an index that it saved, once the file has been read and saved again.
+SAVED_INDEX = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__", re.IGNORECASE)
+NAMELESS = re.compile(r"\(column \d+\)")
+NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
+
+
+def find_header(rows: list[list[str]], path: Path) -> int:
+    """The first row that is about as full as the table, which a title or a note is not."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    if not any(filled):
+        raise UserError(f"{path} is empty. Download or export it again.")
+    # A row with too many cells is a fault to report, and must not push the header aside.
+    usual_width = Counter(len(row) for row, count in zip(rows, filled, strict=True) if count)
+    width = max(usual_width, key=lambda width: (width > 1, usual_width[width], -width))
+    fullest = min(max(filled), width)
+    header = next(index for index, count in enumerate(filled) if 3 * count > 2 * fullest)
+    # A header with nameless columns is sparse too, but then the full row holds data.
+    above = header - 1
+    if header and filled[above] and any(map(NUMBER.fullmatch, rows[header])):
+        is_title = filled[above] == 1 and rows[above][0].strip()
+        return header if is_title else above
+    return header
+
+
+def name_columns(header: list[str], path: Path) -> list[str]:
+    if len(header) > MOST_COLUMNS:
+        raise UserError(
+            f"{path} has {len(header):,} columns, and leadline's limit is {MOST_COLUMNS:,}. "
+            "Keep the most useful ones."
+        )
+    names = [
+        unicodedata.normalize("NFC", cell).strip() or f"(column {position})"
+        for position, cell in enumerate(header, start=1)
+    ]
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise UserError(
+            f"{path} has {count} columns named '{name[:60]}'. Give each column a name of its own, "
+            "in one row above the data."
+        )
+    return names
+
+
+def is_nameless(name: str) -> bool:
+    return bool(NAMELESS.fullmatch(name))
+
+
+def is_saved_index(name: str) -> bool:
+    """Whether this is the row index that pandas and R save along with a table."""
+    return name == "(column 1)" or bool(SAVED_INDEX.fullmatch(name))

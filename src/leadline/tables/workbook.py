@@ -1,0 +1,45 @@
+"""Spreadsheets: xlsx, and the older and open formats that calamine also reads."""
+
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from leadline.core.errors import UserError, listing
+from leadline.tables.cells import Cells
+from leadline.tables.delimited import columns_of
+from leadline.tables.header import HEAD_ROWS, find_header, name_columns
+
+# Beside a sheet with this share of the cells, the others are notes.
+MAIN_SHEET_SHARE = 0.9
+
+
+def read_workbook(file: Path, path: Path) -> Cells:
+    try:
+        with file.open("rb") as stream:
+            workbook = CalamineWorkbook.from_filelike(stream)
+        sheets = [
+            workbook.get_sheet_by_name(sheet.name)
+            for sheet in workbook.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
+        ]
+    except CalamineError as error:
+        raise UserError(
+            f"{path} cannot be opened as a workbook ({error}). Save it again, with no password."
+        ) from error
+    sizes = {sheet.name: sheet.height * sheet.width for sheet in sheets}
+    main = max(sheets, key=lambda sheet: sizes[sheet.name])
+    if sizes[main.name] < MAIN_SHEET_SHARE * sum(sizes.values()):
+        raise UserError(
+            f"{path} has several sheets with data ({listing(filter(sizes.get, sizes))}). "
+            "Save each table as a file of its own."
+        )
+    rows = [[spell(cell) for cell in row] for row in main.to_python()]
+    header = find_header(rows[:HEAD_ROWS], path)
+    names = name_columns(rows[header], path)
+    columns = columns_of(rows[header + 1 :], len(names))
+    return Cells(path, dict(zip(names, columns, strict=True)), len(columns[0]))
+
+
+def spell(cell: object) -> str:
+    """A workbook holds every number as a float, and shows the whole ones without a point."""
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
