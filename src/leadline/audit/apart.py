@@ -17,8 +17,9 @@ FEWEST_TIMES = 6
 FEWEST_GROUPS = 10
 FEWEST_TEST_ROWS = 10
 MOST_SERIES = 5_000
-# A random split leaves as many test rows unseen as train has rows that are alone in their group.
-MOST_LONERS = 0.3
+# A random split leaves the same share of test unseen as of train alone in its group. Test must
+# be above that share by this much, and by this many standard errors.
+LEAST_EXCESS, LEAST_EVIDENCE = 0.2, 5
 PROBED_ROWS = 200
 
 
@@ -45,9 +46,10 @@ def find_future(tables: Tables) -> Future | None:
         if kind == "number" and not TIME_WORDS.isdisjoint(name_words(name))
     ]
     times = [name for name in dates + counters if test[name].notna().any()]
-    for name in times:
-        if is_later(train[name], test[name]):
-            return Future(name)
+    if later := [name for name in times if is_later(train[name], test[name])]:
+        return Future(
+            max(later, key=lambda name: (train[name].notna().all(), train[name].nunique()))
+        )
     for name in (name for name in times if name in dates or name in tables.schema.ids):
         for series in series_columns(tables):
             if series != name and is_later_within(tables, name, series):
@@ -94,8 +96,10 @@ def find_groups(tables: Tables) -> str | None:
         train, test = tables.train[name], tables.test[name]
         seen = test.iloc[::step].dropna()
         is_measure = kind == "number" and bool((seen != np.rint(seen)).any())
+        if is_measure or seen.empty:
+            continue
         # The first rows of train are usually enough to show that test's values are not new.
-        if is_measure or seen.empty or seen.isin(train.head(20_000)).mean() > 0.2:
+        if (pd.Index(train.head(20_000).unique()).get_indexer(seen) >= 0).mean() > 0.2:
             continue
         if are_unseen(train, test):
             sizes[name] = train.nunique()
@@ -107,6 +111,11 @@ def are_unseen(train: pd.Series, test: pd.Series) -> bool:
         return False
     codes, values = pd.concat([train.dropna(), test.dropna()]).factorize()
     sizes = np.bincount(codes[: train.count()], minlength=len(values))
-    if np.count_nonzero(sizes) < FEWEST_GROUPS or (sizes == 1).sum() > MOST_LONERS * sizes.sum():
+    if np.count_nonzero(sizes) < FEWEST_GROUPS:
         return False
-    return bool((sizes[codes[train.count() :]] == 0).mean() >= NEARLY_ALL)
+    unseen = (sizes[codes[train.count() :]] == 0).mean()
+    loners = (sizes == 1).sum() / sizes.sum()
+    error = np.sqrt(loners * (1 - loners) * (1 / train.count() + 1 / test.count()))
+    return bool(
+        unseen >= NEARLY_ALL and unseen - loners > max(LEAST_EXCESS, LEAST_EVIDENCE * error)
+    )

@@ -43,7 +43,7 @@ def quoted(names: list[str]) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def leaks(tables: Tables, names: list[str]) -> Iterator[Finding]:

@@ -21,8 +21,8 @@ def feature_columns(tables: Tables) -> list[str]:
 
 
 def counts_rows(values: pd.Series) -> bool:
-    head = values.head(1_000)
-    return head.dtype == np.float64 and len(head) > 2 and bool((np.diff(head) == 1).all())
+    head = values.head(1_000).to_numpy()
+    return values.dtype == np.float64 and len(head) > 2 and bool((head[1:] == head[:-1] + 1).all())
 
 
 def sample_rows(rows: int, columns: int, random: np.random.Generator) -> np.ndarray:

@@ -2,13 +2,15 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from leadline.core.names import Names
 from leadline.settings.section import Section
 
 TaskName = Literal["binary", "multiclass", "ordinal", "regression"]
 ColumnType = Literal["number", "category", "date", "text"]
 DecimalMark = Literal["point", "comma"]
-DateOrder = Literal["day_first", "month_first"]
+DateOrder = Literal["day_first", "month_first", "year_first"]
 
 
 class Data(Section):
@@ -16,12 +18,12 @@ class Data(Section):
     test: str
     sample: str | None = None
     labels: str | None = None
-    id: Names = []
+    id: Names = Field(default_factory=list)
     target: Names
     task: TaskName
     classes: list[str] | None = None
     weight: str | None = None
-    columns: dict[str, ColumnType] = {}
+    columns: dict[str, ColumnType] = Field(default_factory=dict)
     # These settle only what the files leave open, such as 1,234 and 01/02/2024.
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None

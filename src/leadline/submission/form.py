@@ -40,9 +40,12 @@ def find_slots(goals: list[Goal], columns: list[str]) -> dict[str, Slot]:
         free = [column for column in columns if column not in slots]
         target = goal.target
         named = match_column(target.name, free)
-        if named and not needs_class_columns(goal):
+        by_class = class_columns(target.name, target.classes, free)
+        # The target y may have a class Y, but the targets y_0 and y_1 are not classes.
+        is_class = len(goals) == 1 and named in (by_class or ())
+        if named and not is_class and not needs_class_columns(goal):
             slots[named] = Slot(index)
-        elif by_class := class_columns(target.name, target.classes, free):
+        elif by_class:
             if goal.takes != "probability":
                 raise UserError(
                     f"The sample submission has a column for each class ({listing(by_class, 4)}), "

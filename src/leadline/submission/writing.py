@@ -88,8 +88,13 @@ def lay_out(goals: list[Goal], ids: pd.DataFrame, sample: pd.DataFrame, match_ro
         free = [name for name in free if not is_saved_index(name)]
     # With no id to match, the sample may still number its rows, as `ImageId,Label` does.
     is_numbered = ids.columns.empty and len(free) > 1 and sample[free[0]].is_unique
-    is_numbered = is_numbered and free[0] not in default_slots(goals)
+    is_numbered = is_numbered and not sample[free[0]].str.fullmatch(r"\d\.\d+").any()
     slots = find_slots(goals, free[1:] if is_numbered else free)
+    if len(slots) > len(goals) == 1:
+        # A class that train lacks must not keep the sample's share of the probability.
+        others = [name for name in free[is_numbered:] if name not in slots]
+        shares = [name for name in others if sample[name].str.fullmatch(r"0?\.\d+").all()]
+        sample = sample.assign(**dict.fromkeys(shares, "0"))
     if not is_excerpt(sample, len(ids)):
         try:
             return Sheet(header, sample.drop(columns=list(slots)), slots, sample_order(ids, sample))

@@ -4,61 +4,74 @@ from collections import Counter
 from pathlib import Path
 
 from leadline.core.errors import listing
-from leadline.core.names import as_list
+from leadline.core.names import as_list, match_column
 from leadline.store.tables import Tables
 from leadline.submission.writing import Sheet
 from leadline.survey.result import Survey
 from leadline.task.goal import Goal
 
 
-def announce(found: Survey, tables: Tables, sheet: Sheet, goal: Goal) -> None:
-    data, reasons = found.data, found.reasons
-    files = [
-        f"train {Path(data.train).name} ({found.train_rows:,} rows)",
-        f"test {Path(data.test).name} ({found.test_rows:,} rows)",
-        *([f"labels {Path(data.labels).name}"] if data.labels else []),
-        f"sample {Path(data.sample).name}" if data.sample else "no sample",
-    ]
+def announce(found: Survey, tables: Tables, sheet: Sheet, goal: Goal, unused: list[str]) -> None:
+    data = found.data
     classes = f" ({listing(goal.target.classes, 6)})" if goal.target.classes else ""
-    reasons["data.task"] = (
+    found.reasons["data.task"] = (
         f"{found.class_count} classes" if classes else "the metric scores amounts"
     )
     if found.whole_numbers:
-        reasons["submit.whole_numbers"] = "train and the sample hold whole numbers"
+        found.reasons["submit.whole_numbers"] = "train and the sample hold whole numbers"
+    copied = [name for name in list(sheet.given)[1:] if not match_column(name, as_list(data.id))]
+    lines = {
+        "Files": describe_files(found),
+        "Other files, which a join step can add": listing(unused, 6),
+        "Id": listing(as_list(data.id)) or "none, so rows go by their order",
+        "Target": f"{listing(as_list(data.target))}, {data.task}{classes}",
+        "Submission": f"{listing(sheet.header, 5)}; {describe_answer(found, sheet, goal)}",
+        "In the sample, but not predicted": listing(copied),
+        **describe_columns(found, tables),
+        "Validation": describe_validation(found),
+    }
+    found.decisions = [f"{subject}: {line}" for subject, line in lines.items() if line]
+
+
+def describe_files(found: Survey) -> str:
+    data = found.data
+    files = [
+        f"{Path(data.train).name} to train on ({found.train_rows:,} rows)",
+        *([f"{Path(data.labels).name} for its labels"] if data.labels else []),
+        f"{Path(data.test).name} to predict ({found.test_rows:,} rows)",
+        f"{Path(data.sample).name} as the sample" if data.sample else "no sample",
+    ]
+    return ", ".join(files)
+
+
+def describe_columns(found: Survey, tables: Tables) -> dict[str, str]:
+    read_as, stated = tables.schema.columns, found.data.columns
     types = Counter(
         kind
         for name, kind in found.columns.items()
         if [name] != tables.schema.ids or kind == "date"
     )
-    split = [
-        f"{word} {found.validation[key]}"
-        for word, key in (("by", "column"), ("within", "within"))
-        if key in found.validation
-    ]
-    lines = {
-        "Files": ", ".join(files),
-        "Id": listing(as_list(data.id)) or "none, so rows go by their order",
-        "Target": f"{listing(as_list(data.target))}, {data.task}{classes}",
-        "Submission": f"{listing(sheet.header, 5)}; {describe_answer(found, sheet, goal)}",
+    return {
         "Columns": ", ".join(f"{count} {kind}" for kind, count in types.most_common()),
-        "Coded as numbers": listing(
-            name
-            for name, kind in data.columns.items()
-            if kind == "category" and tables.schema.columns[name] == "number"
+        "Categories coded as numbers": listing(
+            name for name, kind in stated.items() if (read_as[name], kind) == ("number", "category")
         ),
-        "Free text": listing(name for name, kind in data.columns.items() if kind == "text"),
+        "Free text": listing(name for name, kind in stated.items() if kind == "text"),
         "Mixed cells": "; ".join(
-            f"{name} is a {kind} ({reasons[f'data.columns.{name}']})"
-            for name, kind in data.columns.items()
-            if kind == tables.schema.columns[name]
+            f"{name} is a {kind} ({found.reasons[f'data.columns.{name}']})"
+            for name, kind in stated.items()
+            if kind == read_as[name]
         ),
         "Compound codes": listing(found.codes),
-        "Left out, as only train has them": listing(
-            n for n in tables.train if n not in found.columns
-        ),
-        "Validation": f"{' '.join([found.validation['scheme'], *split])} ({reasons['validation.scheme']})",
+        "Left out, as only train has them": listing(n for n in tables.train if n not in read_as),
     }
-    found.decisions = [f"{subject}: {line}" for subject, line in lines.items() if line]
+
+
+def describe_validation(found: Survey) -> str:
+    section = found.validation
+    by = f" by {section['column']}" if "column" in section else ""
+    within = f" within {section['within']}" if "within" in section else ""
+    return f"{section['scheme']}{by}{within} ({found.reasons['validation.scheme']})"
 
 
 def describe_answer(found: Survey, sheet: Sheet, goal: Goal) -> str:

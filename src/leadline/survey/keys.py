@@ -11,11 +11,11 @@ from leadline.core.errors import UserError, listing, suggest
 from leadline.core.names import match_column, plain
 from leadline.submission.form import class_columns, only_column_holding
 from leadline.submission.rows import ID_SEPARATORS
-from leadline.survey.roles import answer_columns
-from leadline.tables.cells import Cells, as_text, probe
+from leadline.tables.cells import Cells, Column, as_text, loose, probe
 from leadline.tables.header import is_saved_index
 from leadline.tables.ids import is_unique, joined, locate
 from leadline.tables.limits import MOST_CLASSES
+from leadline.tables.numbers import without_missing
 from leadline.tables.reading import text_frame
 
 ID_WORDS = {"id", "uid", "uuid", "guid", "uniqueid", "index", "idx", "key", "identifier"}
@@ -45,13 +45,20 @@ def find_ids(
         if named := [name for name in ids if not is_saved_index(name)] or ids:
             return named
         if other is sample and len(other.columns) > 1:
-            return ids_by_value(test, text_frame(other, list(other.columns)[:1]))
+            wanted = text_frame(other, list(other.columns)[:1]).head(200)
+            if (ids := ids_by_value(test, wanted)) or numbers_rows(wanted):
+                return ids
     # In the first column, a name in one case, such as `passengerid`, counts too.
     leading = [name for name in test.columns if not is_saved_index(name)][:1]
     named = [name for name in test.columns if is_named_as_id(name) and name not in answers]
     named += [name for name in leading if plain(name).endswith("id")]
     named.sort(key=lambda name: len(name_words(name)) > 1)
     return next(([name] for name in named if identifies(test, name)), [])
+
+
+def numbers_rows(ids: pd.DataFrame) -> bool:
+    typed = list(ids.iloc[:, 0])
+    return any(typed == list(map(str, range(first, first + len(typed)))) for first in (0, 1))
 
 
 def is_named_as_id(name: str) -> bool:
@@ -67,7 +74,6 @@ def identifies(cells: Cells, name: str) -> bool:
 
 def ids_by_value(test: Cells, wanted: pd.DataFrame) -> list[str]:
     """The test column that holds the sample's ids under another name, or those that spell them."""
-    wanted = wanted.head(200)
     if wanted.empty:
         return []
     first = wanted.iloc[0, 0]
@@ -92,8 +98,25 @@ def ids_by_value(test: Cells, wanted: pd.DataFrame) -> list[str]:
     return []
 
 
+def answer_columns(train: Cells, test: Cells) -> list[str]:
+    """Train's columns that test lacks, or holds with no values."""
+    in_test = {loose(name): cells for name, cells in test.columns.items()}
+    return [
+        name
+        for name, cells in train.columns.items()
+        if not is_saved_index(name)
+        and (loose(name) not in in_test or (is_empty(in_test[loose(name)]) and not is_empty(cells)))
+    ]
+
+
+def is_empty(cells: Column) -> bool:
+    parts = (cells[:50], cells)
+    return all(without_missing(as_text(part)).null_count == len(part) for part in parts)
+
+
 def find_targets(labelled: Cells, test: Cells, sample: Cells | None) -> list[str]:
     candidates = answer_columns(labelled, test)
+    candidates = [name for name in candidates if plain(name) not in ID_WORDS] or candidates
     wanted = list(sample.columns) if sample else []
     if not candidates and sample:
         # Test may carry the target too, filled with a placeholder.

@@ -17,6 +17,7 @@ MEASURE_WORDS = TIME_WORDS | {"years", "months", "weeks", "days", "hours", "minu
 MEASURE_WORDS |= {"age", "count", "cnt", "n", "num", "number", "total", "sum", "avg", "mean", "per"}
 MEASURE_WORDS |= {"amount", "amt", "price", "cost", "income", "salary", "fee", "balance", "score"}
 MEASURE_WORDS |= {"area", "size", "weight", "height", "length", "distance", "duration", "qty"}
+MOST_ROWS_A_VALUE = 50
 SEPARATORS = "/_-|:. "
 MOST_PARTS = 4
 
@@ -50,7 +51,7 @@ def find_coded_categories(tables: Tables) -> dict[str, str]:
 
 
 def sampled(rows: int) -> np.ndarray:
-    return np.sort(np.random.default_rng(0).choice(rows, min(rows, SAMPLED_ROWS), replace=False))
+    return np.random.default_rng(0).choice(rows, min(rows, SAMPLED_ROWS), replace=False)
 
 
 def is_irregular(counts: pd.Series) -> bool:
@@ -65,6 +66,9 @@ def is_irregular(counts: pd.Series) -> bool:
 
 
 def value_beats_order(values: np.ndarray, truth: np.ndarray) -> bool:
+    # A few common values would otherwise each fill a band, and pass for an order.
+    is_kept = pd.Series(values).groupby(values).cumcount().to_numpy() < MOST_ROWS_A_VALUE
+    values, truth = values[is_kept], truth[is_kept]
     by_value, evidence = explained(values, truth)
     bands = np.searchsorted(np.quantile(values, np.linspace(0, 1, 5)[1:-1]), values)
     return evidence > 5 and by_value > 5 * explained(bands, truth)[0]

@@ -7,9 +7,8 @@ from pathlib import Path
 from leadline.core.errors import UserError, listing
 from leadline.core.names import plain
 from leadline.survey.download import Download, file_words
-from leadline.tables.cells import Cells, Column, as_text
-from leadline.tables.header import is_saved_index
-from leadline.tables.numbers import without_missing
+from leadline.survey.keys import ID_WORDS, answer_columns
+from leadline.tables.cells import Cells
 
 # Each matches a whole word of a file's name. The first role that fits is taken.
 NAMES = {
@@ -65,8 +64,8 @@ def find_files(download: Download, given: dict[str, str | None], targets: list[s
         name for name in called(None, "labels", "example", "train") if name not in (train, test)
     ]
     labels = chosen.get("labels")
-    if labels is None and lacks_targets(download, train, test, targets, samples):
-        labels = find_labels(download, train, others, roles)
+    if labels is None:
+        labels = find_labels(download, Files(train, test, first(samples), None), others, targets)
     if not samples:
         samples = [
             name
@@ -79,41 +78,22 @@ def find_files(download: Download, given: dict[str, str | None], targets: list[s
         )
     # Beside a user's own submissions, the sample is the one that says so.
     samples.sort(key=lambda name: not re.search(NAMES["example"], name.lower()))
-    return Files(train, test, samples[0] if samples else None, labels)
-
-
-def answer_columns(train: Cells, test: Cells) -> list[str]:
-    """Train's columns that test lacks, or holds with no values."""
-    in_test = {plain(name): cells for name, cells in test.columns.items()}
-
-    def is_empty(cells: Column) -> bool:
-        return all(
-            without_missing(as_text(part)).null_count == len(part) for part in (cells[:50], cells)
-        )
-
-    return [
-        name
-        for name, cells in train.columns.items()
-        if not is_saved_index(name)
-        and (plain(name) not in in_test or (is_empty(in_test[plain(name)]) and not is_empty(cells)))
-    ]
+    return Files(train, test, first(samples), labels)
 
 
 def find_pair(
     download: Download, trains: list[str], tests: list[str], sample_rows: int | None
 ) -> tuple[str, str]:
-    def fit(pair: tuple[str, str]) -> tuple[bool, int, bool, bool]:
+    def fit(pair: tuple[str, str]) -> tuple[int, ...]:
         train, test = map(download.cells, pair)
         return (
             test.rows == sample_rows,
+            -sum(name.count("/") for name in pair),
             len(download.columns(pair[0]) & download.columns(pair[1])),
             bool(answer_columns(train, test)),
-            # With labels in a file of their own, train is the table that is as long as they are.
-            any(
-                cells.rows == train.rows and role_by_name(name) == "labels"
-                for name, cells in download.read_so_far.items()
-                if name not in pair
-            ),
+            any(could_label(download, n, pair[0]) for n in download.read_so_far if n not in pair),
+            # train.csv, rather than train_sample.csv.
+            -sum(len(file_words(name)) for name in pair),
         )
 
     pairs = [(train, test) for train in trains for test in tests if train != test]
@@ -133,31 +113,38 @@ def have_same_features(download: Download, train: str, test: str) -> bool:
     return 2 * len(shared) > len(download.columns(test)) or download.columns(test) == shared
 
 
-def lacks_targets(
-    download: Download, train: str, test: str, targets: list[str], samples: list[str]
-) -> bool:
-    if targets:
-        return not set(map(plain, targets)) <= download.columns(train)
-    answers = set(map(plain, answer_columns(download.cells(train), download.cells(test))))
-    return not answers or bool(samples and answers.isdisjoint(download.columns(samples[0])))
-
-
 def find_labels(
-    download: Download, train: str, others: list[str], roles: dict[str, str | None]
+    download: Download, files: Files, others: list[str], targets: list[str]
 ) -> str | None:
-    """A file with a row for each of train's, and a column that train lacks."""
-    named = [n for n in others if roles[n] == "labels" and "test" not in "".join(file_words(n))]
-    if len(named) == 1:
+    """The file that holds the targets, if train does not."""
+    train, test = download.cells(files.train), download.cells(files.test)
+    own = set(map(plain, answer_columns(train, test))) - ID_WORDS
+    wanted = set(map(plain, targets))
+    if not wanted and files.sample:
+        wanted = download.columns(files.sample) - download.columns(files.test) - ID_WORDS
+    if wanted & download.columns(files.train) or (own and not wanted):
+        return None
+    named = [n for n in others if role_by_name(n) == "labels" and "test" not in n.lower()]
+    if len(named) == 1 and not own:
         return named[0]
     fitting = [
-        name
-        for name in download.readable(named or others)
-        if download.cells(name).rows == download.cells(train).rows
-        and download.columns(name) - download.columns(train)
+        n for n in download.readable(named or others) if could_label(download, n, files.train)
     ]
-    if len(fitting) > 1:
-        raise UserError(f"Any of {listing(fitting)} could hold the labels. Choose with --labels.")
-    return fitting[0] if fitting else None
+    sure = [name for name in fitting if wanted & download.columns(name)]
+    if len(found := sure or ([] if own else fitting)) > 1:
+        raise UserError(f"Any of {listing(found)} could hold the labels. Choose with --labels.")
+    return first(found)
+
+
+def first(names: list[str]) -> str | None:
+    return names[0] if names else None
+
+
+def could_label(download: Download, name: str, train: str) -> bool:
+    """Whether a file has a row for each of train's, and new columns that are no placeholders."""
+    new = download.columns(name) - download.columns(train)
+    cells = download.cells(name)
+    return cells.rows == download.cells(train).rows and not is_uniform(cells, new)
 
 
 def looks_like_sample(

@@ -1,5 +1,6 @@
 """What the metric and the tables imply: the task, the validation and rounding."""
 
+import re
 from typing import Any, cast
 
 import numpy as np
@@ -15,6 +16,7 @@ from leadline.tables import numbers, words
 from leadline.tables.cells import Cells
 
 Metric = str | OwnMetric
+NEGATION = r"(?i)(no|not|non|neg|negative|normal)([-_ ]|$)"
 
 
 def find_task(metric: Metric, labelled: Cells, targets: list[str], given: str | None) -> TaskName:
@@ -47,6 +49,17 @@ def count_classes(labelled: Cells, target: str) -> int:
             "--metric such as rmse, another --target, or --task multiclass if they are classes."
         )
     return count
+
+
+def order_two_classes(labelled: Cells, targets: list[str]) -> list[str] | None:
+    """`Fraud` is the positive class beside `Not Fraud`, though it comes first in the alphabet."""
+    pairs = {
+        frozenset(pc.unique(words.as_words(labelled.columns[name])).drop_null().to_pylist())
+        for name in targets
+    }
+    labels = sorted(pairs.pop(), key=str.casefold)
+    is_negative = [bool(re.match(NEGATION, label)) for label in labels]
+    return labels[::-1] if not pairs and is_negative == [False, True] else None
 
 
 def find_validation(tables: Tables) -> tuple[dict[str, Any], str]:

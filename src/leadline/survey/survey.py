@@ -19,7 +19,7 @@ from leadline.survey import keys, kinds, scoring
 from leadline.survey.announcing import announce
 from leadline.survey.download import Download
 from leadline.survey.result import Survey
-from leadline.survey.roles import find_files
+from leadline.survey.roles import find_files, role_by_name
 from leadline.survey.unpacking import bring_in
 from leadline.tables.ingestion import ingest
 from leadline.task.goal import Goal
@@ -61,7 +61,7 @@ def survey(
         "decimal": decimal,
         "date_order": date_order,
     }
-    data = as_data(settings | extras)
+    data = as_data(settings | {key: value for key, value in extras.items() if value})
 
     ingested = ingest(data, download.hand_over, settles=True)
     tables = ingested.tables
@@ -73,6 +73,8 @@ def survey(
     validation, why_validation = scoring.find_validation(tables)
     answers = ingested.sample.filter(items=list(sheet.slots))
     reasons = {f"data.columns.{name}": reason for name, reason in why.items()}
+    if data.classes and not classes:
+        reasons["data.classes"] = "the second is the positive one"
     found = Survey(
         data=as_data(data.given() | {"columns": {name: types[name] for name in why}}),
         validation=validation,
@@ -85,7 +87,7 @@ def survey(
         codes=find_codes(tables, types),
         reasons=reasons | {"validation.scheme": why_validation},
     )
-    announce(found, tables, sheet, goals[0])
+    announce(found, tables, sheet, goals[0], other_tables(download, data))
     return found
 
 
@@ -111,17 +113,30 @@ def find_settings(
 ) -> dict[str, Any]:
     files = find_files(download, given, targets)
     test, labelled = download.cells(files.test), download.cells(files.labels or files.train)
+    test.rename_like(download.cells(files.train).columns)
     sample = download.cells(files.sample) if files.sample else None
     targets = keys.given_columns(targets, labelled, "--target")
     targets = targets or keys.find_targets(labelled, test, sample)
     ids = keys.given_columns(ids, test, "--id")
     ids = ids or keys.find_ids(test, sample, labelled if files.labels else None, targets)
     paths = {role: (layout.RAW / name).as_posix() for role, name in vars(files).items() if name}
+    task = scoring.find_task(metric, labelled, targets, task)
     return paths | {
         "id": ids[0] if len(ids) == 1 else ids,
         "target": targets[0] if len(targets) == 1 else targets,
-        "task": scoring.find_task(metric, labelled, targets, task),
+        "task": task,
+        "classes": scoring.order_two_classes(labelled, targets) if task == "binary" else None,
     }
+
+
+def other_tables(download: Download, data: Data) -> list[str]:
+    used = (data.train, data.test, data.sample, data.labels)
+    return [
+        name
+        for name in download.distinct()
+        if (layout.RAW / name).as_posix() not in used
+        and role_by_name(name) not in ("notes", "sample")
+    ]
 
 
 def refine_types(

@@ -1,5 +1,7 @@
 """A file's table before its columns have types."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leadline.core.errors import UserError, listing, suggest
-from leadline.core.names import match_column
+from leadline.core.names import match_column, plain
 
 # Text, null where blank. Parquet's numbers and dates keep their type, which spares parsing them.
 Column: TypeAlias = pa.ChunkedArray | pa.Array
@@ -33,12 +35,24 @@ class Cells:
         return found
 
     def rename_like(self, names: Iterable[str]) -> None:
-        """Take another table's spelling of the names that differ just in case or spaces."""
+        """Take another table's spelling of names that differ just in case, spaces or dashes."""
         wanted = dict.fromkeys(names)
-        absent = [name for name in wanted if name not in self.columns]
-        spare = [name for name in self.columns if name not in wanted]
-        renames = {match_column(name, spare): name for name in absent}
+        absent = by_loose_name(name for name in wanted if name not in self.columns)
+        spare = by_loose_name(name for name in self.columns if name not in wanted)
+        renames = {spare[key]: name for key, name in absent.items() if key in spare}
         self.columns = {renames.get(name, name): cells for name, cells in self.columns.items()}
+
+
+def loose(name: str) -> str:
+    """R saves `a b` as `a.b`, and other exports as `a_b`."""
+    return plain(re.sub(r"[-_.]", " ", name))
+
+
+def by_loose_name(names: Iterable[str]) -> dict[str, str]:
+    """Only the names that no other resembles."""
+    keyed = [(loose(name), name) for name in names]
+    counts = Counter(key for key, _ in keyed)
+    return {key: name for key, name in keyed if counts[key] == 1}
 
 
 def is_text(column: Column) -> bool:

@@ -35,8 +35,11 @@ PLAIN_FORMATS = [
 ORDERED_FORMATS: dict[DateOrder, list[str]] = {
     "day_first": ["%d-%m-%Y", "%d-%m-%y"],
     "month_first": ["%m-%d-%Y", "%m-%d-%y"],
+    "year_first": ["%y-%m-%d", "%y.%m.%d"],
 }
 TIME_FORMATS = ["%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M%p", "%I:%M:%S%p", "%I:%M:%S.%f%p"]
+# As in spreadsheets. Python alone would have someone born in 60 born in 2060.
+LAST_SHORT_YEAR = 2049
 NEVER = np.datetime64("NaT", "us")
 
 
@@ -67,21 +70,35 @@ def parse_dates(column: Column, order: DateOrder | None) -> tuple[Parsed, DateOr
     parts = pc.extract_regex(pc.replace_substring_regex(text, *COMPACT), DATE).flatten()
     day, time, sign, hours, minutes = parts
     day = pc.replace_substring_regex(day, "[-/, ]+", "-")
-    readings = {
-        each: read(day, [*ORDERED_FORMATS[each], *PLAIN_FORMATS]) for each in ORDERED_FORMATS
-    }
-    counts = {each: int(np.count_nonzero(~np.isnat(days))) for each, days in readings.items()}
-    chosen = max(counts, key=lambda each: (counts[each], each == order))
-    is_proved = counts["day_first"] != counts["month_first"]
-    differ = readings["day_first"].view(np.int64) != readings["month_first"].view(np.int64)
-
+    days, proved, ambiguous = read_days(day, order)
     clock = pc.replace_substring_regex(pc.replace_substring(time, " ", ""), "^$", "0:00")
-    values = readings[chosen] + (read(clock, TIME_FORMATS) - np.datetime64("1900-01-01"))
+    values = days + (read(clock, TIME_FORMATS) - np.datetime64("1900-01-01"))
     offset = (whole(hours) * 60 + whole(minutes)) * np.where(as_mask(pc.equal(sign, "-")), -1, 1)
     values -= offset.astype("timedelta64[m]")
-    is_open = order is None and not is_proved and differ.any()
     strays = np.isnat(values) & as_mask(text.is_valid())
-    return Parsed(values, strays, differ if is_open else None), chosen if is_proved else None
+    return Parsed(values, strays, ambiguous), proved
+
+
+def read_days(
+    day: Column, order: DateOrder | None
+) -> tuple[np.ndarray, DateOrder | None, np.ndarray | None]:
+    """The days, the order that they prove, and the cells that are ambiguous for want of one."""
+    readings = {
+        each: read(day, [*forms, *PLAIN_FORMATS]) for each, forms in ORDERED_FORMATS.items()
+    }
+    counts = {each: int(np.count_nonzero(~np.isnat(days))) for each, days in readings.items()}
+    # Most of 31/01/24 and its like can be read year first too, which is rarely meant. It is,
+    # if the last number runs through the days of a month.
+    short = pc.extract_regex(pc.unique(day), r"^\d\d[-.]\d\d?[-.](?P<last>\d\d)$").flatten()[0]
+    if pc.count_distinct(short).as_py() >= 28 and counts["year_first"] == max(counts.values()):
+        return readings["year_first"], "year_first", None
+    if order != "year_first":
+        del counts["year_first"]
+    chosen = max(counts, key=lambda each: (counts[each], each == order))
+    if counts["day_first"] != counts["month_first"]:
+        return readings[chosen], chosen, None
+    differ = readings["day_first"].view(np.int64) != readings["month_first"].view(np.int64)
+    return readings[chosen], None, differ if order is None and differ.any() else None
 
 
 def read(text: Column, formats: list[str]) -> np.ndarray:
@@ -90,7 +107,12 @@ def read(text: Column, formats: list[str]) -> np.ndarray:
     cells, values = distinct.to_pandas(), np.full(len(distinct), NEVER)
     for form in formats:
         if (unread := np.isnat(values) & cells.notna().to_numpy()).any():
-            values[unread] = pd.to_datetime(cells[unread], format=form, errors="coerce")
+            found = pd.to_datetime(cells[unread], format=form, errors="coerce")
+            if "%y" in form:
+                found = found.mask(
+                    found.dt.year > LAST_SHORT_YEAR, found - pd.DateOffset(years=100)
+                )
+            values[unread] = found
     return values[pc.index_in(text, distinct).to_numpy()]
 
 

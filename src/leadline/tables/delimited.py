@@ -1,12 +1,13 @@
 """CSV and its relatives. Python reads the first rows to learn the layout, and Arrow the rest."""
 
+import codecs
 import csv
 import io
+import json
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
@@ -24,18 +25,17 @@ def read_delimited(file: Path, path: Path) -> Cells:
     """Read `file`, which the user knows as `path`."""
     with file.open("rb") as stream:
         head = stream.read(HEAD_BYTES)
-    detected = chardet.detect(
-        head, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=HEAD_BYTES
-    )["encoding"]
-    encoding = "utf-8" if detected in (None, "ascii", "UTF-8-SIG") else str(detected)
+    # UTF-8, or the UTF-16 that spreadsheets save. Any other encoding would be a guess.
+    encoding = json.detect_encoding(head).removesuffix("-sig")
     csv.field_size_limit(2**31 - 1)
     try:
-        text = head.decode(encoding, errors="ignore").removeprefix("\ufeff")
+        # The head may end inside a character.
+        text = codecs.getincrementaldecoder(encoding)().decode(head).removeprefix("\ufeff")
         return parse(file, path, encoding, list(islice(io.StringIO(text, newline=""), HEAD_ROWS)))
-    except UnicodeError as error:
+    except UnicodeDecodeError as error:
         raise UserError(
-            f"{path} starts as {encoding} text, but later holds bytes that are not. Save it as "
-            "CSV in UTF-8."
+            f"{path} is not UTF-8 text: it holds {error.object[max(error.start - 20, 0) : error.end]!r}. "
+            "Save it as 'CSV UTF-8', or convert it, as with: iconv -f cp1252 -t utf-8"
         ) from error
 
 

@@ -24,7 +24,12 @@ def find_header(rows: list[list[str]], path: Path) -> int:
     usual_width = Counter(len(row) for row, count in zip(rows, filled, strict=True) if count)
     width = max(usual_width, key=lambda width: (width > 1, usual_width[width], -width))
     fullest = min(max(filled), width)
-    header = next(index for index, count in enumerate(filled) if 3 * count > 2 * fullest)
+    # pandas leaves the first column nameless.
+    named = [
+        count + (len(row) > 1 and not row[0].strip() and bool(row[1].strip()))
+        for row, count in zip(rows, filled, strict=True)
+    ]
+    header = next(index for index, count in enumerate(named) if 3 * count > 2 * fullest)
     # A header with nameless columns is sparse too, but then the full row holds data.
     above = header - 1
     if header and filled[above] and any(map(NUMBER.fullmatch, rows[header])):

@@ -39,6 +39,9 @@ def ingest(
     ids = find_columns(data, "id", test)
     names, weights = find_columns(data, "target", labelled), find_columns(data, "weight", labelled)
     refuse_overlap([*ids, *names, *weights])
+    sample = text_frame(read(Path(data.sample))) if data.sample else pd.DataFrame()
+    if not ids:
+        refuse_unnamed_id(test, [name for name in sample if not match_column(name, names)])
     train_ids, test_ids = ids_of(train, ids), ids_of(test, ids)
 
     decimals = dict.fromkeys(SEPARATORS, data.decimal) if data.decimal else {}
@@ -65,7 +68,6 @@ def ingest(
     train_rows, test_rows = typist.convert(columns)
     types = {name: typist.types[name] for name in test_rows}
     schema = Schema(ids, targets, weight, types, asdict(spelling))
-    sample = text_frame(read(Path(data.sample))) if data.sample else pd.DataFrame()
     tables = Tables(schema, train_rows, test_rows, train_ids, test_ids, labels)
     return Ingested(tables, sample, typist.settled)
 
@@ -73,6 +75,16 @@ def ingest(
 def refuse_if_empty(cells: Cells) -> None:
     if not cells.rows:
         raise UserError(f"{cells.path} has a header but no rows. Download or export it again.")
+
+
+def refuse_unnamed_id(test: Cells, sample_columns: list[str]) -> None:
+    """Rows are matched to the sample by position only where there is no id to match them by."""
+    for name in sample_columns:
+        if not is_saved_index(name) and match_column(name, test.columns):
+            raise UserError(
+                f"{test.path} and the sample submission both have '{name}', but params.yaml has "
+                f"no data.id. Add `id: {name}`."
+            )
 
 
 def find_columns(data: Data, key: str, cells: Cells) -> list[str]:

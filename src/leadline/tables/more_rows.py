@@ -1,13 +1,14 @@
 """Other files, read as train was."""
 
 import copy
+import sys
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
+from leadline.core import layout
 from leadline.settings.data import ColumnType
-from leadline.store.tables import Schema
+from leadline.store.tables import Schema, read_schema
 from leadline.tables.conversion import Converter, Spelling
 from leadline.tables.header import is_saved_index
 from leadline.tables.ids import ids_of
@@ -40,20 +41,22 @@ def read_extra_rows(path: Path, schema: Schema) -> tuple[pd.DataFrame, pd.DataFr
     return convert(file, schema), labels
 
 
-def read_side_table(
-    path: Path, key_types: dict[str, ColumnType], spelling: dict[str, Any] | None = None
-) -> pd.DataFrame:
-    """A table to join, its keys named and typed as given. `spelling` is the schema's."""
+def read_side_table(path: Path, key_types: dict[str, ColumnType]) -> pd.DataFrame:
+    """A table to join, its keys named and typed as given."""
     cells = read_cells(path)
     refuse_if_empty(cells)
     cells.rename_like(key_types)
     for name in key_types:
         cells.find(name, "which it is joined on")
-    known = Spelling(**(spelling or {}))
-    file = Converter(cells, Spelling(dict(known.decimals), known.date_order))
+    known = Spelling(**read_schema().spelling) if layout.TABLES.exists() else Spelling()
+    file = Converter(cells, Spelling(known.decimals, known.date_order))
     names = [name for name in cells.columns if name in key_types or not is_saved_index(name)]
     # params.yaml cannot type these columns, so stray cells must not stop the run.
-    return Typist([file], key_types, settles=True).convert(names)[0]
+    typist = Typist([file], key_types, settles=True)
+    [table] = typist.convert(names)
+    for name, reason in typist.settled.items():
+        print(f"{path}: '{name}' is read as a {typist.types[name]} ({reason}).", file=sys.stderr)
+    return table
 
 
 def open_like_train(path: Path, schema: Schema) -> Converter:

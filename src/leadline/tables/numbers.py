@@ -114,9 +114,13 @@ def parse_written(text: Column, mark: DecimalMark | None) -> Parsed:
     readings = {each: read_under(bare, each) / scale for each in MARKS}
     read = {each: int(np.count_nonzero(~np.isnan(readings[each]))) for each in MARKS}
     chosen = max(MARKS, key=lambda each: (read[each], each == mark))
+    differ = ~np.isnan(readings["point"]) & ~np.isnan(readings["comma"])
+    differ &= readings["point"] != readings["comma"]
     values = readings[chosen]
+    if not differ.any():
+        # Typed by several people, perhaps, but each cell has one reading.
+        values = np.fmax(readings["point"], readings["comma"])
     strays = np.isnan(values) & as_mask(distinct.is_valid())
-    differ = np.abs(np.nan_to_num(readings["point"]) - np.nan_to_num(readings["comma"])) > 0
     is_open = mark is None and read["point"] == read["comma"] and differ.any()
     return Parsed(values[rows], strays[rows], differ[rows] if is_open else None)
 

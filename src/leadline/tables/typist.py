@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from leadline.tables.cells import first_cell, probe
 from leadline.tables.conversion import Converter, Spelling
 from leadline.tables.inference import MANY_VALUES, are_slips, likely_type
 
-Values = np.ndarray | pd.Series
+Values: TypeAlias = np.ndarray | pd.Series
 
 
 @dataclass

@@ -29,8 +29,9 @@ def read_workbook(file: Path, path: Path) -> Cells:
     sizes = {sheet.name: sheet.height * sheet.width for sheet in sheets}
     main = max(sheets, key=lambda sheet: sizes[sheet.name])
     if sizes[main.name] < MAIN_SHEET_SHARE * sum(sizes.values()):
+        filled = [name for name, size in sizes.items() if size]
         raise UserError(
-            f"{path} has several sheets with data ({listing(filter(sizes.get, sizes))}). "
+            f"{path} has several sheets with data ({listing(filled)}). "
             "Save each table as a file of its own."
         )
     rows = [[spell(cell) for cell in row] for row in main.to_python()]
