@@ -96,6 +96,7 @@ def test_rows_without_ids_are_numbered(tables_of):
         (with_labels(["0", "NA", "1"]), {}, "'NA' for 'y' in data row 2"),
         (with_labels(["0", "NA"]), {"task": "regression"}, "no value for 'y' in data row 2"),
         (with_labels(["0", "inf"]), {"task": "regression"}, "finite"),
+        (with_labels(["yes", "no", "Yes"]), {"task": "multiclass"}, "both 'yes' and 'Yes'"),
         (with_labels("aa"), {}, "nothing to learn"),
         (with_labels("abc"), {}, "3 classes: a, b, c"),
         (with_labels("abc"), {"task": "ordinal"}, "lowest to highest in data.classes"),

@@ -108,6 +108,15 @@ def test_a_saved_index_does_not_hide_the_header():
     assert read(",x\nann,a\nbob,b\n") == {"(column 1)": ["ann", "bob"], "x": ["a", "b"]}
 
 
+def test_notes_above_a_narrow_table_are_passed_over():
+    assert read("Exported,today\nBy,me\n\nid,y\n1,a\n2,b\n") == {"id": ["1", "2"], "y": ["a", "b"]}
+    assert read("id,y\nann,a\n\nbob,b\ncy,c\n")["id"] == ["ann", "bob", "cy"]
+
+
+def test_a_file_with_tabs_need_not_close_its_quotes():
+    assert read('id\tx\n1\t"Hi\n2\tb\n')["x"] == ['"Hi', "b"]
+
+
 def test_a_letter_far_into_a_file_is_read():
     assert read("id,c\n" + "1,plain\n" * 150_000 + "2,é\n")["c"][-1] == "é"
 
@@ -141,6 +150,8 @@ REFUSED = {
     "line 2 opens a quote": 'a,b\n1,"x\n2,y\n3,z\n',
     "line 3 opens a quote": 'a,b\n0,w\n1,"x\n2,"y\n3,z\n',
     "marked 'Total'": "id,x\n1,2\n2,3\nTotal,5\n",
+    "repeats its header in data row 2": "a,b\n1,2\na,b\n3,4\n",
+    "line 4 opens a quote": 'a,b\n0,w\n0,w\n"1,x\n2,y\n',
     "web page": "<!DOCTYPE html><p>Sign in, please",
     "git lfs pull": "version https://git-lfs.github.com/spec/v1\n",
     "Save it as CSV, parquet": '[{"a": 1, "b": 2}]',

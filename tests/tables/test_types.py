@@ -12,7 +12,7 @@ seeded = settings(
     derandomize=True, max_examples=40, suppress_health_check=list(HealthCheck), deadline=None
 )
 DAY_FORMS = ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%m/%d/%y", "%d-%b-%y"]
-DAY_FORMS += ["%B %d, %Y", "%d %b %Y", "%d%b%Y", "%Y%m%dT000000"]
+DAY_FORMS += ["%B %d, %Y", "%d %b %Y", "%d%b%Y", "%a, %d %b %Y", "%Y%m%dT000000"]
 nan, inf = np.nan, np.inf
 
 
@@ -79,6 +79,7 @@ def test_an_unknown_decimal_mark_is_asked_for(column_of):
         ["10-26-26", "14-35-14", "17-17-17"],
         ["$5", "€5", "£5", "$6"],
         ["May", "June"],
+        ["2²", "3²"],
     ],
 )
 def test_categories_stay_as_typed(column_of, cells):
@@ -110,6 +111,8 @@ def test_a_slip_among_numbers_is_named(column_of):
 def test_a_stated_type_that_fits_no_cell_is_refused(column_of):
     with pytest.raises(UserError, match="no cell can be read"):
         column_of(["a", "b"], columns={"x": "date"})
+    with pytest.raises(UserError, match=r"test\.csv.*no cell can be read"):
+        column_of(["2024-01-01", ""], test=["45293", "45294"], columns={"x": "date"})
 
 
 @seeded

@@ -14,6 +14,8 @@ from leadline.tables.reading import read_cells
 
 # Of copies of one table, the first format here is read.
 PREFERRED = [".csv", ".tsv", ".parquet"]
+# More files than this for one role are records of their own, such as a file for each signal.
+MOST_CANDIDATES = 30
 
 
 @dataclass
@@ -44,6 +46,8 @@ class Download:
 
     def readable(self, names: list[str]) -> list[str]:
         """Those that are tables. A download also holds descriptions and other prose."""
+        if len(names) > MOST_CANDIDATES:
+            return []
         tables = []
         for name in names:
             try:
@@ -79,14 +83,15 @@ class Download:
             ending = Path(name).suffix.lower()
             return [*PREFERRED, ending].index(ending), len(name)
 
-        kept: dict[tuple[str, ...], str] = {}
+        kept: dict[tuple[Path, str], str] = {}
+        by_size: dict[int, list[Path]] = {}
         for name in sorted(self.names, key=preference):
-            key = (str(Path(name).parent), stem(name).lower())
             # The same files often lie both in a zip and beside it.
-            if not any(
-                filecmp.cmp(self.raw / name, self.raw / other, False) for other in kept.values()
-            ):
-                kept.setdefault(key, name)
+            file = self.raw / name
+            alike = by_size.setdefault(file.stat().st_size, [])
+            if not any(filecmp.cmp(file, other, shallow=False) for other in alike[:3]):
+                kept.setdefault((file.parent, stem(name).lower()), name)
+                alike.append(file)
         return sorted(kept.values())
 
 

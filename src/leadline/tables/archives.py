@@ -13,14 +13,15 @@ from leadline.tables.limits import MOST_TABLE_BYTES, check_size
 ZIP_START, GZIP_START = b"PK\x03\x04", b"\x1f\x8b"
 # A workbook is a zip too.
 WORKBOOK_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml"}
+# zipfile raises RuntimeError for a password, and its subclass for a rare compression.
+FAULTS = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError, FileExistsError)
 
 
 @contextmanager
 def archive_errors(path: Path) -> Iterator[None]:
     try:
         yield
-    # zipfile raises RuntimeError for a password, and its subclass for a rare compression.
-    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError) as error:
+    except FAULTS as error:
         raise UserError(
             f"{path} cannot be unpacked ({error}). Download it again, or unpack it yourself."
         ) from error

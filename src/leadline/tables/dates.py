@@ -21,7 +21,7 @@ DAYS = [
     r"(?:19|20)\d\d-(?:0[1-9]|1[0-2])",
 ]
 DATE = (
-    rf"(?i)^(?P<day>{'|'.join(DAYS)})"
+    rf"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<day>{'|'.join(DAYS)})"
     r"(?:(?:T|,? +)(?P<time>\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?)"
     r" ?(?:Z|UTC|GMT)?(?:(?P<sign>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?)?$"
 )
@@ -70,6 +70,7 @@ def parse_dates(column: Column, order: DateOrder | None) -> tuple[Parsed, DateOr
     parts = pc.extract_regex(pc.replace_substring_regex(text, *COMPACT), DATE).flatten()
     day, time, sign, hours, minutes = parts
     day = pc.replace_substring_regex(day, "[-/, ]+", "-")
+    day = pc.replace_substring(day, "Sept-", "Sep-")
     days, proved, ambiguous = read_days(day, order)
     clock = pc.replace_substring_regex(pc.replace_substring(time, " ", ""), "^$", "0:00")
     values = days + (read(clock, TIME_FORMATS) - np.datetime64("1900-01-01"))

@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import json
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -33,8 +34,9 @@ def read_delimited(file: Path, path: Path) -> Cells:
         text = codecs.getincrementaldecoder(encoding)().decode(head).removeprefix("\ufeff")
         return parse(file, path, encoding, list(islice(io.StringIO(text, newline=""), HEAD_ROWS)))
     except UnicodeDecodeError as error:
+        near = error.object[max(error.start - 20, 0) : error.end]
         raise UserError(
-            f"{path} is not UTF-8 text: it holds {error.object[max(error.start - 20, 0) : error.end]!r}. "
+            f"{path} is not UTF-8 text: it holds {near!r}. "
             "Save it as 'CSV UTF-8', or convert it, as with: iconv -f cp1252 -t utf-8"
         ) from error
 
@@ -57,12 +59,17 @@ def parse(file: Path, path: Path, encoding: str, lines: list[str]) -> Cells:
     columns = None
     if below and not any(f'{separator} "' in line for line in lines):
         columns = read_with_arrow(file, encoding, separator, skipped, names)
-    if columns is None:
-        columns = columns_of(all_rows(strict=False), len(names))
-    # A quote that is never closed swallows the rows after it, and neither reader objects.
-    if any(map(holds_line_break, columns)):
-        for _ in all_rows(strict=True):
-            pass
+    try:
+        columns = columns or columns_of(all_rows(strict=False), len(names))
+        # A quote that is never closed swallows the rows after it, and neither reader objects.
+        if any(map(holds_line_break, columns)):
+            deque(all_rows(strict=True), maxlen=0)
+    except UserError:
+        # In many files with tabs, a quote is a character like any other.
+        if separator != "\t":
+            raise
+        if not (columns := read_with_arrow(file, encoding, separator, skipped, names, quote=False)):
+            raise
     return Cells(path, dict(zip(names, columns, strict=True)), len(columns[0]), separator)
 
 
@@ -89,7 +96,12 @@ def fit_header(header: list[str], below: list[list[str]]) -> list[str]:
 
 
 def read_with_arrow(
-    file: Path, encoding: str, separator: str, skipped: int, names: list[str]
+    file: Path,
+    encoding: str,
+    separator: str,
+    skipped: int,
+    names: list[str],
+    quote: str | bool = '"',
 ) -> list[Column] | None:
     """The columns, or None if some line is odd: Python's reader can pass over it or name it."""
     try:
@@ -99,7 +111,9 @@ def read_with_arrow(
                 arrow_csv.ReadOptions(
                     skip_rows=skipped, column_names=names, encoding=encoding, block_size=BLOCK_BYTES
                 ),
-                arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+                arrow_csv.ParseOptions(
+                    delimiter=separator, quote_char=quote, newlines_in_values=True
+                ),
                 arrow_csv.ConvertOptions(
                     column_types=dict.fromkeys(names, pa.string()),
                     null_values=[""],
@@ -121,6 +135,8 @@ def checked_rows(
         for row in reader:
             if len(row) >= width and not "".join(row[width:]).strip():
                 yield row[:width]
+            elif len(row) < width and reader.line_num + skipped > line:
+                raise csv.Error
             elif any(map(str.strip, row)):
                 raise UserError(
                     f"{path}, line {line} has {len(row)} of the header's {width} cells: "

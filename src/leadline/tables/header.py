@@ -35,7 +35,19 @@ def find_header(rows: list[list[str]], path: Path) -> int:
     if header and filled[above] and any(map(NUMBER.fullmatch, rows[header])):
         is_title = filled[above] == 1 and rows[above][0].strip()
         return header if is_title else above
+    # Notes such as `Exported,today` fill a narrow table, but end at an empty row.
+    if 0 in filled[header:-2]:
+        gap = filled.index(0, header)
+        if named[gap + 1] >= fullest and heads_numbers(rows[header : gap + 2], rows[gap + 2 :]):
+            return gap + 1
     return header
+
+
+def heads_numbers(top: list[list[str]], rest: list[list[str]]) -> bool:
+    """Whether the first column is words down to a row of words, and numbers from there on."""
+    if any(map(NUMBER.fullmatch, [*top[-1], *(row[0] for row in top if row)])):
+        return False
+    return len(top) > 2 and all(NUMBER.fullmatch(row[0]) for row in rest if any(row))
 
 
 def name_columns(header: list[str], path: Path) -> list[str]:

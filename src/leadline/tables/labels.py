@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leadline.core.errors import UserError, listing
+from leadline.core.names import plain
 from leadline.settings.data import TaskName
 from leadline.tables import numbers, words
 from leadline.tables.cells import Column, as_mask, first_cell, name_rows
@@ -81,6 +82,14 @@ def sort_classes(file: Converter, name: str, classes: list[str], task: TaskName)
             f"{name_rows(is_marker)}, among labels that are numbers. Fill in or remove those "
             "rows, or if it is a class, list all of them in data.classes (--classes for init)."
         )
+    by_plain = {plain(label): label for label in classes}
+    for label in classes:
+        if len(label) > 1 and by_plain[plain(label)] != label:
+            raise UserError(
+                f"{file.cells.path} has both '{label}' and '{by_plain[plain(label)]}' for "
+                f"'{name}'. Spell them one way, or if they differ, list all the classes in "
+                "data.classes (--classes for init)."
+            )
     if task == "ordinal" and len(classes) > 2:
         raise UserError(
             f"The labels of '{name}' are ordered, but are not numbers: {listing(sorted(classes))}. "

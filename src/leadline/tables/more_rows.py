@@ -69,11 +69,13 @@ def open_like_train(path: Path, schema: Schema) -> Converter:
 
 def convert(file: Converter, schema: Schema) -> pd.DataFrame:
     file.learn_date_order(name for name, kind in schema.columns.items() if kind == "date")
-    return file.frame(
-        {
-            name: file.convert(name, kind)
-            if name in file.cells.columns
-            else pd.Series(index=range(file.cells.rows), dtype=EMPTY_TYPES[kind])
-            for name, kind in schema.columns.items()
-        }
-    )
+    columns = {}
+    for name, kind in schema.columns.items():
+        if name not in file.cells.columns:
+            columns[name] = pd.Series(index=range(file.cells.rows), dtype=EMPTY_TYPES[kind])
+        elif name in schema.ids and kind == "number":
+            # New rows may be named in any way, and need not be numbered as train's were.
+            columns[name] = file.parse(name, kind).values
+        else:
+            columns[name] = file.convert(name, kind)
+    return file.frame(columns)

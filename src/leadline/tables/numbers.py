@@ -46,7 +46,8 @@ def without_missing(text: Column) -> Column:
 
 def tidied(text: Column) -> Column:
     """Cells without what surrounds their digits. NFKC makes wide digits and spaces plain."""
-    text = pc.utf8_normalize(text, "NFKC")
+    # It would also make 22 of 2², so such signs are spoiled first.
+    text = pc.utf8_normalize(pc.replace_substring_regex(text, r"\p{No}", "?"), "NFKC")
     for found, replacement in TIDYING.items():
         text = pc.replace_substring_regex(text, found, replacement)
     return text

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from leadline.core.errors import UserError, suggest
 from leadline.tables import archives
-from leadline.tables.cells import Cells, as_mask, as_text, is_text
+from leadline.tables.cells import Cells, as_mask, as_text, is_text, name_rows
 from leadline.tables.columnar import read_parquet
 from leadline.tables.delimited import read_delimited
 from leadline.tables.header import is_nameless
@@ -59,6 +59,7 @@ def read_cells(path: Path) -> Cells:
         if as_text(cells.columns[name]).null_count == cells.rows:
             del cells.columns[name]
     refuse_total_row(cells)
+    refuse_repeated_header(cells)
     return cells
 
 
@@ -112,6 +113,18 @@ def drop_blank_rows(cells: Cells) -> None:
             return
     cells.columns = {name: column.filter(~is_blank) for name, column in cells.columns.items()}
     cells.rows -= int(is_blank.sum())
+
+
+def refuse_repeated_header(cells: Cells) -> None:
+    """Files joined end to end keep their headers, which would pass for a class."""
+    is_header = np.ones(cells.rows, dtype=bool)
+    for name, column in cells.columns.items():
+        if not is_nameless(name):
+            is_header &= is_text(column) and as_mask(pc.equal(column, name))
+        if not is_header.any():
+            return
+    if len(cells.columns) > 1:
+        raise UserError(f"{cells.path} repeats its header in {name_rows(is_header)}. Remove that.")
 
 
 def refuse_total_row(cells: Cells) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from leadline.core.errors import UserError
 from leadline.settings.data import ColumnType
 from leadline.tables import words
 from leadline.tables.cells import first_cell, probe
@@ -73,8 +72,6 @@ class Typist:
         """The column as numbers or dates, or None if it turns out to be a category."""
         kind = self.types[name]
         readings = {file: file.parse(name, kind) for file in files}
-        if name in self.declared:
-            self.refuse_if_all_stray(name, files[0], readings[files[0]].strays)
         for file, parsed in readings.items():
             if name in self.declared or not parsed.strays.any():
                 continue
@@ -95,15 +92,6 @@ class Typist:
                 self.settled[name] = reason
             self.types[name], self.spelling.reasons[name] = "category", reason
             return None
-        if name in self.declared or name in self.settled or name in self.ids:
+        if name in self.declared or name in self.settled:
             self.spelling.lenient.append(name)
         return [file.accept(name, kind, parsed) for file, parsed in readings.items()]
-
-    def refuse_if_all_stray(self, name: str, file: Converter, strays: np.ndarray) -> None:
-        cells = file.cells.columns[name]
-        if strays.any() and strays.sum() == len(cells) - cells.null_count:
-            raise UserError(
-                f"'{name}' is meant to hold {self.types[name]}s, but in {file.cells.path} no cell "
-                f"can be read as one; the first is {first_cell(cells, strays)}. Correct the file "
-                "or data.columns."
-            )

@@ -18,7 +18,7 @@ def read_workbook(file: Path, path: Path) -> Cells:
         with file.open("rb") as stream:
             workbook = CalamineWorkbook.from_filelike(stream)
         sheets = [
-            workbook.get_sheet_by_name(sheet.name)
+            workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
             for sheet in workbook.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         ]
