@@ -99,6 +99,7 @@ def test_a_class_that_train_lacks_gets_nothing(written):
         ("id\n1.0\n2.0", "id,y\n2,0\n1,0", "id,y\n2,6\n1,5\n"),
         (f"{ROW_NUMBER}\n1\n2", "ImageId,Label\n0,0\n1,0", "ImageId,Label\n0,5\n1,6\n"),
         (f"{ROW_NUMBER}\n1\n2", "", "id,y\n1,5\n2,6\n"),
+        (IDS, "p,key\n0,NA\n0,007", "p,key\n6,NA\n5,007\n"),
         (IDS, "y\n0\n0", "y\n5\n6\n"),
         (IDS, "Id,out", "Id,out\n007,5\nNA,6\n"),
     ],

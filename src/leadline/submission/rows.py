@@ -22,17 +22,23 @@ def as_in_sample(ids: pd.DataFrame, sample: pd.DataFrame) -> pd.DataFrame:
         return ids.set_axis(names, axis="columns")
     if len(sample.columns) < 2:
         return ids[[]]
-    first = sample.columns[0]
+    name = id_column(sample)
     if len(names) == 1:
-        return ids.set_axis([first], axis="columns")
+        return ids.set_axis([name], axis="columns")
     for separator in ID_SEPARATORS:
-        spelled = pd.DataFrame({first: joined(ids, separator).to_pandas()})
-        if (locate(sample[[first]].head(100), spelled) >= 0).any():
+        spelled = pd.DataFrame({name: joined(ids, separator).to_pandas()})
+        if (locate(sample[[name]].head(100), spelled) >= 0).any():
             return spelled
     raise UserError(
         f"data.id is {listing(ids)}, but the sample submission's columns are "
         f"{listing(sample, 6)}. Correct data.id or data.sample."
     )
+
+
+def id_column(sample: pd.DataFrame) -> str:
+    """The sample's id when its name does not tell: the first column whose values differ."""
+    head = sample.head(200)
+    return next((name for name in head if head[name].is_unique), sample.columns[0])
 
 
 def is_excerpt(sample: pd.DataFrame, rows: int) -> bool:

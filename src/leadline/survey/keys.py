@@ -10,7 +10,7 @@ from leadline.audit.apart import name_words
 from leadline.core.errors import UserError, listing, suggest
 from leadline.core.names import match_column, plain
 from leadline.submission.form import class_columns, only_column_holding
-from leadline.submission.rows import ID_SEPARATORS
+from leadline.submission.rows import ID_SEPARATORS, id_column
 from leadline.tables.cells import Cells, Column, as_text, loose, probe
 from leadline.tables.header import is_saved_index
 from leadline.tables.ids import is_unique, joined, locate
@@ -45,7 +45,8 @@ def find_ids(
         if named := [name for name in ids if not is_saved_index(name)] or ids:
             return named
         if other is sample and len(other.columns) > 1:
-            wanted = text_frame(other, list(other.columns)[:1]).head(200)
+            head = text_frame(other).head(200)
+            wanted = head[[id_column(head)]]
             if (ids := ids_by_value(test, wanted)) or numbers_rows(wanted):
                 return ids
     # In the first column, a name in one case, such as `passengerid`, counts too.

@@ -13,6 +13,7 @@ SAMPLED_ROWS = 50_000
 LABEL_WORDS = {"id", "code", "cd", "zip", "zipcode", "postcode", "postal", "type", "class", "cat"}
 LABEL_WORDS |= {"category", "group", "region", "district", "state", "store", "dept", "department"}
 LABEL_WORDS |= {"item", "product", "sku", "brand", "channel", "branch", "nbr", "country", "city"}
+LABEL_WORDS |= {"identifier"}
 MEASURE_WORDS = TIME_WORDS | {"years", "months", "weeks", "days", "hours", "minutes", "seconds"}
 MEASURE_WORDS |= {"age", "count", "cnt", "n", "num", "number", "total", "sum", "avg", "mean", "per"}
 MEASURE_WORDS |= {"amount", "amt", "price", "cost", "income", "salary", "fee", "balance", "score"}
