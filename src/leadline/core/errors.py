@@ -1,7 +1,10 @@
 """Mistakes that the user can fix, told apart from bugs."""
 
 import difflib
-from collections.abc import Iterable
+import errno
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 MOST_LISTED = 12
 
@@ -23,3 +26,18 @@ def suggest(wrong: object, choices: Iterable[str]) -> str:
     if nearest := difflib.get_close_matches(str(wrong).lower(), by_lower, n=1):
         return f"Did you mean '{by_lower[nearest[0]]}'?"
     return f"Choose from: {listing(by_lower.values(), 30)}." if by_lower else "Remove it."
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """End the process with a message, not a traceback, for anything that isn't a bug."""
+    try:
+        yield
+    except UserError as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit("Interrupted. Run again to carry on from here.")
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        sys.exit("Error: the disk is full. Free some space (`dvc gc -w` may help) and run again.")

@@ -1,6 +1,5 @@
 """What surrounds every stage script: its plan, the workspace lock and plain errors."""
 
-import errno
 import gc
 import sys
 from collections.abc import Callable, Iterator
@@ -11,7 +10,7 @@ from typing import Any
 from filelock import FileLock
 
 from leadline.core import layout
-from leadline.core.errors import UserError
+from leadline.core.errors import UserError, plain_errors
 from leadline.core.files import hash_files, read_json
 from leadline.core.process import end_with_parent
 
@@ -39,29 +38,12 @@ def hash_source(source: str) -> str:
 
 
 @contextmanager
-def plain_errors() -> Iterator[None]:
-    """End the process with a message, not a traceback, for anything that isn't a bug."""
-    try:
-        yield
-    except UserError as error:
-        sys.exit(f"Error: {error}")
-    except KeyboardInterrupt:
-        sys.exit("Interrupted. Run again to carry on from here.")
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        sys.exit("Error: the disk is full. Free some space (`dvc gc -w` may help) and run again.")
-
-
-@contextmanager
 def running() -> Iterator[None]:
     """Be the workspace's only stage. One that outlived a killed DVC is waited for."""
-    gc.freeze()
-    gc.enable()
     end_with_parent()
     with plain_errors(), FileLock(layout.LOCKS / "stage"):
         yield
-    gc.freeze()
+    gc.freeze()  # Spares a last collection at exit.
 
 
 def run(stage: str, main: Callable[..., None]) -> None:

@@ -19,7 +19,7 @@ def explain(failure: ValidationError, content: Any, place: str) -> str:
     context = error.get("ctx", {})
     if error["type"] == "value_error":
         return f"{where}: {context['error']}"
-    if error["type"] == "missing":
+    if error["type"] in ("missing", "missing_argument"):
         return f"{where}: the key '{error['loc'][-1]}' is missing. Add it."
     if error["type"] == "literal_error":
         choices = re.findall(r"'([^']*)'", context["expected"])

@@ -1,6 +1,7 @@
 """The `metric` setting: a built-in name, or the user's function."""
 
 import re
+from functools import cache
 from typing import Literal, NamedTuple
 
 from leadline.core.errors import suggest
@@ -47,6 +48,7 @@ class OwnMetric(Section):
     higher_is_better: bool
 
 
+@cache
 def traits_of(metric: str | OwnMetric) -> Traits:
     if isinstance(metric, OwnMetric):
         return Traits(metric.takes, metric.higher_is_better)

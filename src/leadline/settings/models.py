@@ -76,7 +76,9 @@ class Estimator(Section):
             return []
         if not (given := self.params.get(key)):
             raise ValueError(f"{self.kind} needs params.{key}, with a `kind` and its `params`.")
-        return [Estimator.model_validate(m) for m in (given if isinstance(given, list) else [given])]
+        return [
+            Estimator.model_validate(m) for m in (given if isinstance(given, list) else [given])
+        ]
 
     def walk(self) -> Iterator["Estimator"]:
         yield self
@@ -90,6 +92,10 @@ class Range(Section):
     low: int | float
     high: int | float
     log: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return isinstance(self.low, int) and isinstance(self.high, int)
 
     @model_validator(mode="after")
     def check_ends(self) -> Self:

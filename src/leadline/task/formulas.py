@@ -2,7 +2,7 @@
 scikit-learn would double the evaluate stage. The tests hold them equal to scikit-learn's.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
@@ -16,6 +16,12 @@ SMALLEST_PROBABILITY = 1e-15
 
 def mean(values: np.ndarray, weights: Weights) -> float:
     return float(np.average(values, weights=weights))
+
+
+def mean_of_known(scores: Iterable[float]) -> float:
+    """A metric is undefined on some folds, as AUC is on one without positives."""
+    known = [score for score in scores if not np.isnan(score)]
+    return float(np.mean(known)) if known else np.nan
 
 
 def ratio(top: float, bottom: float) -> float:

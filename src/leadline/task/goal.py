@@ -18,6 +18,7 @@ from leadline.task.formulas import Weights
 from leadline.task.target import Target, by_class, normalised
 
 Objective = Literal["classes", "squared", "absolute"]
+SQUARED = ("auc", "average_precision", "rmse", "rmsle", "r2")
 
 
 @dataclass
@@ -56,6 +57,11 @@ class Goal:
         """Whether the metric moves with every small change of a prediction."""
         return self.takes in ("probability", "value")
 
+    @property
+    def loss_is_squared(self) -> bool:
+        """Whether `loss` orders predictions as their squared error does."""
+        return not self.is_smooth or self.metric in SQUARED
+
     def to_working_scale(self, values: np.ndarray) -> np.ndarray:
         return np.log1p(np.maximum(values, 0)) if self.metric == "rmsle" else values
 
@@ -76,7 +82,9 @@ class Goal:
             return Rule(cuts=[code + 0.5 for code in range(classes - 1)])
         if self.metric in ("balanced_accuracy", "balanced_logloss"):
             support = np.bincount(truth.astype(np.intp), weights, classes)
-            return Rule(class_weights=(1 / np.maximum(support, support[support > 0].min())).tolist())
+            return Rule(
+                class_weights=(1 / np.maximum(support, support[support > 0].min())).tolist()
+            )
         return Rule()
 
     def answer(self, prediction: np.ndarray, rule: Rule) -> np.ndarray:
@@ -108,11 +116,13 @@ class Goal:
         """What to minimise when mixing predictions: the metric, or a smooth stand-in for it."""
         if self.target.task == "ordinal":
             return formulas.rmse(truth, prediction[:, 0], weights)
-        if not self.is_smooth or self.metric in ("auc", "average_precision"):
+        if self.target.classifies and self.loss_is_squared:
             return formulas.brier(truth, prediction, weights)
         return -self.sign * self.plain_score(truth, prediction, weights)
 
-    def own_score(self, path: str, truth: np.ndarray, answer: np.ndarray, weights: Weights) -> float:
+    def own_score(
+        self, path: str, truth: np.ndarray, answer: np.ndarray, weights: Weights
+    ) -> float:
         if self.target.classes:
             truth = self.as_labels(truth)
         if self.takes == "label":

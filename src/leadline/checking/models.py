@@ -1,0 +1,30 @@
+"""Checking each model's arguments against its library."""
+
+from typing import Any
+
+from leadline.core.errors import UserError, suggest
+from leadline.models.learner import Brief, make_learner
+from leadline.settings.models import Estimator
+from leadline.task.goal import Goal
+
+
+def check_arguments(planned: dict[str, Any], goal: Goal) -> None:
+    """Boosting libraries accept any name, and train as if a misspelt one had not been given."""
+    place, spec = (
+        f"params.yaml, models.{planned['model']}",
+        Estimator.model_construct(**planned["estimator"]),
+    )
+    try:
+        learner = make_learner(spec, Brief.of(goal))
+        if spec.device == "cuda":
+            learner.check_device()
+    except UserError as error:
+        raise UserError(f"models.{planned['model']}: {error}") from error
+    known = learner.arguments()
+    for name in planned["names"]:
+        if name not in known:
+            raise UserError(
+                f"{place}: {spec.kind} has no argument '{name}'. {suggest(name, known)}"
+            )
+    if planned["needs_space"] and not learner.space:
+        raise UserError(f"{place}: {spec.kind} has no built-in space to search. Give search.space.")

@@ -1,0 +1,20 @@
+"""Finding the workspace that a command is run in."""
+
+import os
+import sys
+from pathlib import Path
+
+from leadline.core import layout
+from leadline.core.errors import UserError
+
+
+def enter_workspace() -> None:
+    """Make the workspace the working directory, and its Python files importable."""
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / layout.PIPELINE).exists() and (folder / layout.STAGES).is_dir():
+            os.chdir(folder)
+            sys.path.append(str(folder))
+            return
+    raise UserError(
+        f"{Path.cwd()} is not in a workspace. Go to one, or make one with `leadline init DIR`."
+    )

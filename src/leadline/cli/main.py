@@ -1,0 +1,22 @@
+"""The command line's entry point."""
+
+import click
+
+from leadline.cli import init, predictions, run
+from leadline.core.errors import plain_errors
+from leadline.core.process import use_one_thread
+
+COMMANDS = [*init.COMMANDS, *run.COMMANDS, *predictions.COMMANDS]
+
+
+@click.group(commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="leadline")
+def leadline() -> None:
+    """A DVC workbench for tabular competitions."""
+
+
+def main() -> None:
+    # As in the stages, so that `predict` gives the submission to the last digit.
+    use_one_thread()
+    with plain_errors():
+        leadline(prog_name="leadline")

@@ -1,0 +1,62 @@
+"""`leadline predict`, `keep` and `folds`."""
+
+from pathlib import Path
+
+import click
+
+from leadline.cli.location import enter_workspace
+
+EXISTING = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
+WRITTEN = click.Path(dir_okay=False, resolve_path=True, path_type=Path)
+
+
+def enter_fresh_workspace() -> None:
+    from leadline.history.freshness import require_fresh
+
+    enter_workspace()
+    require_fresh()
+
+
+@click.command()
+@click.argument("file", type=EXISTING)
+@click.option("-o", "--out", type=WRITTEN, required=True, help="The CSV file to write.")
+def predict(file: Path, out: Path) -> None:
+    """Apply the current attempt to new rows, without training."""
+    from leadline.serving.predict import predict_file
+
+    enter_fresh_workspace()
+    click.echo(f"Wrote {predict_file(file, out):,} rows to {out}")
+
+
+@click.command()
+@click.argument("model")
+@click.option("--as", "name", help="The name to keep it under. Default: MODEL-1, MODEL-2, ...")
+@click.option("--oof", type=EXISTING, help="Out-of-fold predictions made elsewhere.")
+@click.option("--test", type=EXISTING, help="Test predictions made elsewhere.")
+def keep(model: str, name: str | None, oof: Path | None, test: Path | None) -> None:
+    """Save a model's predictions for later blends.
+
+    With --oof and --test, take predictions made elsewhere on the folds that `leadline folds`
+    exports, and keep them under the name MODEL.
+    """
+    from leadline.serving.keeping import keep_model, keep_outside
+
+    if bool(oof) != bool(test):
+        raise click.UsageError("Give both --oof and --test.")
+    enter_fresh_workspace()
+    folder = keep_outside(name or model, oof, test) if oof and test else keep_model(model, name)
+    click.echo(f"Kept as {folder.as_posix()}. It stands for the blend from the next run on.")
+
+
+@click.command()
+@click.option("-o", "--out", type=WRITTEN, required=True, help="The CSV file to write.")
+def folds(out: Path) -> None:
+    """Export each train row's fold, for models made elsewhere."""
+    from leadline.serving.keeping import export_folds
+
+    enter_fresh_workspace()
+    columns = ", ".join(export_folds(out))
+    click.echo(f"Wrote {out}. Add each row's out-of-fold prediction under: {columns}")
+
+
+COMMANDS = [predict, keep, folds]

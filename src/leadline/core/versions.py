@@ -1,0 +1,13 @@
+"""The versions of installed libraries, found without importing them."""
+
+from functools import cache
+from importlib import metadata
+
+
+@cache
+def version_of(library: str) -> str | None:
+    # XGBoost comes in a build without CUDA, under another name.
+    for name in (library, f"{library}-cpu"):
+        for distribution in metadata.distributions(name=name):
+            return distribution.version
+    return None

@@ -1,0 +1,46 @@
+"""A linear model on members' predictions: a weight a member, none below zero, and an intercept."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from leadline.task.entry import log_odds
+from leadline.task.formulas import Weights
+from leadline.task.goal import Goal
+from leadline.task.target import softmax
+
+# How many rows' worth of evidence pulls the stack towards the members' plain mean.
+PULL = 10
+
+
+def fit_stack(
+    goal: Goal, ideal: np.ndarray, weights: Weights, members: Iterable[np.ndarray]
+) -> tuple[list[float], list[float]]:
+    from scipy.optimize import minimize
+
+    classifies, (rows, width) = goal.target.classifies, ideal.shape
+    centre, spread = (0.0, 1.0) if classifies else (ideal.mean(), ideal.std() or 1.0)
+    inputs = np.array([log_odds(m) if classifies else (m - centre) / spread for m in members])
+    inputs, ideal, count = inputs.reshape(len(inputs), -1), (ideal - centre) / spread, len(inputs)
+    mass = np.full((rows, 1), 1 / rows) if weights is None else (weights / weights.sum())[:, None]
+    start = np.append(np.full(count, 1 / count), np.zeros(width))
+
+    def loss_and_gradient(point: np.ndarray) -> tuple[float, np.ndarray]:
+        output = (point[:count] @ inputs).reshape(rows, width) + point[count:]
+        if classifies:
+            errors = softmax(output) - ideal
+            scores = output if width > 1 else np.hstack([0 * output, output])
+            losses = np.logaddexp.reduce(scores, axis=1) - (output * ideal).sum(axis=1)
+        elif goal.objective == "absolute":
+            softened = np.hypot(output - ideal, 0.01)
+            errors, losses = (output - ideal) / softened, softened[:, 0]
+        else:
+            errors, losses = output - ideal, (output - ideal)[:, 0] ** 2 / 2
+        errors, away = errors * mass, (point - start) * PULL / rows
+        gradient = np.append(inputs @ errors.ravel(), errors.sum(axis=0)) + away
+        return float(losses @ mass[:, 0] + away @ (point - start) / 2), gradient
+
+    bounds = [(0, None)] * count + [(None, None)] * width
+    point = minimize(loss_and_gradient, start, jac=True, bounds=bounds, options={"maxiter": 50}).x
+    slopes = point[:count]
+    return slopes.tolist(), (point[count:] * spread + centre * (1 - slopes.sum())).tolist()

@@ -1,0 +1,1 @@
+"""Recipes: feature steps, and fitting them so that no label leaks."""

@@ -1,0 +1,77 @@
+"""A recipe's features for every part, each distinct column held once."""
+
+import pickle
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from leadline.core import layout
+from leadline.core.files import write_bytes
+from leadline.core.stage import Plan
+from leadline.features.recipe import Pool, Recipe
+from leadline.features.registry import build_step
+from leadline.parallel.progress import tracked
+from leadline.parallel.workers import start_workers
+from leadline.store.features import Features
+from leadline.store.tables import Tables
+from leadline.task.folds import WHOLE, Folds, Split
+
+
+@dataclass
+class Work:
+    recipe: Recipe
+    pool: Pool
+    shared: pd.DataFrame
+
+
+def featurize(plan: Plan, tables: Tables, folds: Folds) -> tuple[Features, Recipe]:
+    steps = [build_step(spec) for spec in plan["recipe"]]
+    pool = Pool.gather(tables, folds, steps)
+    recipe = Recipe.of(steps, tables.schema, plan["fold_column"])
+    work = Work(recipe, pool, recipe.fit_shared(pool))
+    extra_labels = pool.labels.iloc[len(tables.labels) :]
+    features = Features({}, {}, len(tables.labels), extra_labels)
+    if not recipe.by_fold:
+        whole = recipe.finish(work.shared)
+        features.columns = dict.fromkeys(folds.parts, list(whole))
+        features.own = {WHOLE: whole}
+        return features, recipe
+
+    fitted = {}
+    with start_workers(work, plan, len(folds.parts)) as workers:
+        results = tracked(workers.map(fit_part, folds.parts.values()), "folds", len(folds.parts))
+        for part, (pickled, names, changed) in zip(folds.parts, results, strict=True):
+            fitted[part] = pickle.loads(pickled)
+            columns = {name: (changed if name in changed else work.shared)[name] for name in names}
+            table = pd.DataFrame(columns, copy=False)
+            features.columns[part] = names
+            features.own[part] = differing(table, features.own.get(WHOLE, pd.DataFrame()))
+    recipe.fitted = fitted
+    return features, recipe
+
+
+def fit_part(work: Work, split: Split | None) -> tuple[bytes, list[str], pd.DataFrame]:
+    steps, rows = work.recipe.fit_part(work.pool, work.shared, split)
+    table = work.recipe.finish(rows)
+    return pickle.dumps(steps), list(table), differing(table, work.shared)
+
+
+def differing(table: pd.DataFrame, base: pd.DataFrame) -> pd.DataFrame:
+    return table[[name for name in table if name not in base or not same(table[name], base[name])]]
+
+
+def same(first: pd.Series, second: pd.Series) -> bool:
+    # A column that no step touched is still the same memory, which spares reading it.
+    untouched = first.dtype == second.dtype == np.float64 and (
+        first.to_numpy().__array_interface__ == second.to_numpy().__array_interface__
+    )
+    return untouched or first.equals(second)
+
+
+def save_recipe(name: str, recipe: Recipe) -> None:
+    write_bytes(layout.FITTED_STEPS / f"{name}.pkl", pickle.dumps(recipe))
+
+
+def load_recipe(name: str) -> Recipe:
+    return pickle.loads((layout.FITTED_STEPS / f"{name}.pkl").read_bytes())

@@ -1,0 +1,1 @@
+"""The built-in feature steps. docs/steps.md describes each."""

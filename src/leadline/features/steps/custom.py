@@ -1,0 +1,111 @@
+"""The user's own function or transformer as a step."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from leadline.core.errors import UserError, suggest
+from leadline.core.imports import import_object
+from leadline.core.names import Names
+from leadline.features.columns import pick, with_columns
+from leadline.features.step import FitOn, FittedStep, Labels, LabelStep, Step
+
+
+@dataclass
+class Custom(Step):
+    """A function from a table to a table, or a class with `fit` and `transform`.
+
+    With `columns`, it gets only those, and what it returns is added to the table.
+    """
+
+    use: str
+    params: dict[str, Any] = field(default_factory=dict)
+    columns: Names | None = None
+    labels: bool = False
+    fit_on: FitOn | None = None
+    files: Names | None = None  # Read by the plan, so that editing them reruns the recipe.
+
+    def specialise(self) -> Step:
+        """The sort of step that the imported object makes."""
+        own = import_object(self.use)
+        self.check_arguments(own)
+        if not inspect.isclass(own):
+            if self.labels or self.fit_on:
+                raise UserError("a function is not fitted. Use a class with `fit` and `transform`.")
+            return self
+        if self.labels and self.fit_on not in (None, "fold"):
+            raise UserError("a step that reads labels is fitted in each fold. Remove `fit_on`.")
+        return OwnLabelStep(self) if self.labels else OwnFitted(self, fit_on=self.fit_on or "fold")
+
+    def check_arguments(self, own: Callable[..., Any]) -> None:
+        known = inspect.signature(own).parameters
+        if not any(argument.kind is argument.VAR_KEYWORD for argument in known.values()):
+            for name in sorted(set(self.params) - set(known)):
+                raise UserError(f"{self.use} has no argument '{name}'. {suggest(name, known)}")
+
+    def given(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.copy(deep=False) if self.columns is None else rows[pick(rows, self.columns)]
+
+    def fitted(self, rows: pd.DataFrame, labels: np.ndarray | None) -> Any:
+        transformer = import_object(self.use)(**self.params)
+        if getattr(transformer, "random_state", 0) is None:
+            transformer.random_state = 0
+        transformer.fit(self.given(rows), labels)
+        return transformer
+
+    def apply(self, change: Callable[[pd.DataFrame], Any], rows: pd.DataFrame) -> pd.DataFrame:
+        result = change(self.given(rows))
+        if hasattr(result, "toarray"):
+            result = result.toarray()
+        if isinstance(result, np.ndarray) and len(result) == len(rows):
+            prefix = f"{self.use.rpartition('.')[2].lower()}_"
+            added = pd.DataFrame(result, rows.index).add_prefix(prefix)
+            return with_columns(rows, dict(added.items()))
+        if not isinstance(result, pd.DataFrame) or not result.index.sort_values().equals(
+            rows.index
+        ):
+            raise UserError(f"{self.use} must return a DataFrame with the rows that it was given.")
+        kept = rows[[]] if self.columns is None else rows
+        return with_columns(kept, {str(name): values for name, values in result.items()})
+
+    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return self.apply(lambda given: import_object(self.use)(given, **self.params), rows)
+
+
+@dataclass
+class OwnFitted(FittedStep):
+    custom: Custom
+
+    def fit(self, rows: pd.DataFrame) -> Self:
+        self.transformer_ = self.custom.fitted(rows, None)
+        return self
+
+    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return self.custom.apply(self.transformer_.transform, rows)
+
+
+@dataclass
+class OwnLabelStep(LabelStep):
+    """Each training row is transformed by a copy that was fitted without it."""
+
+    custom: Custom
+
+    def fit_transform(self, rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
+        values = labels.values[:, 0] if len(labels.targets) == 1 else labels.values
+        self.transformer_ = self.custom.fitted(rows.iloc[labels.rows], values)
+        whole, inner = self.transform(rows), labels.inner_folds()
+        pieces = [whole.drop(index=labels.rows)]
+        for held in (inner == fold for fold in np.unique(inner)):
+            transformer = self.custom.fitted(rows.iloc[labels.rows[~held]], values[~held])
+            given = rows.iloc[labels.rows[held]]
+            piece = self.custom.apply(transformer.transform, given)
+            # A selector may keep other columns in an inner fold than in the whole.
+            pieces.append(with_columns(given, dict(piece.items())).reindex(columns=whole.columns))
+        return pd.concat(pieces).sort_index()
+
+    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return self.custom.apply(self.transformer_.transform, rows)

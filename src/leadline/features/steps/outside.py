@@ -1,0 +1,81 @@
+"""Steps that bring in other tables."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from leadline.core.errors import UserError, listing
+from leadline.core.names import Names, find_column
+from leadline.features.columns import is_date, is_number, pick, with_columns
+from leadline.features.groups import Groups, look_up
+from leadline.features.step import FittedStep, Step
+from leadline.features.steps.grouped import Statistic, summarise
+from leadline.settings.data import ColumnType
+
+
+@dataclass
+class Join(FittedStep):
+    """Add another table's columns by the keys in `by`. Rows with no match get missing values.
+
+    Where the table has several rows for a key, `aggregates` says how to sum them up.
+    """
+
+    path: str
+    by: Names
+    aggregates: dict[str, list[Statistic]] | None = None
+    prefix: str = ""
+    fit_on: str = field(default="train", init=False)  # type: ignore[assignment]
+
+    def fit(self, rows: pd.DataFrame) -> Self:
+        from leadline.tables.more_rows import read_side_table
+
+        keys = pick(rows, self.by)
+        types: dict[str, ColumnType] = {
+            key: "number" if is_number(rows[key]) else "date" if is_date(rows[key]) else "category"
+            for key in keys
+        }
+        table = read_side_table(Path(self.path), types).dropna(subset=keys)
+        self.groups_, codes = Groups.find(table, keys)
+        self.sizes_ = np.bincount(codes)
+        if self.aggregates is not None:
+            asked = {
+                find_column(name, table.columns, "a join's aggregate", self.path): statistics
+                for name, statistics in self.aggregates.items()
+            }
+            self.table_ = pd.DataFrame(summarise(table, codes, asked), range(len(self.groups_)))
+        elif len(self.groups_) < len(table):
+            repeated = table.loc[table.duplicated(keys), keys].iloc[0]
+            raise UserError(
+                f"{self.path} has several rows where {listing(keys)} is {listing(repeated)}. "
+                "Add `aggregates`, such as {amount: [sum, mean]}."
+            )
+        else:
+            self.table_ = table.drop(columns=keys).reset_index(drop=True)
+        return self
+
+    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        codes = self.groups_.codes(rows)
+        matched = self.table_.reindex(codes).set_axis(rows.index)
+        if self.aggregates is not None:
+            matched[f"{Path(self.path).stem}_rows"] = look_up(self.sizes_, codes, unseen=0)
+        matched = matched.add_prefix(self.prefix)
+        if taken := [name for name in matched if name in rows]:
+            raise UserError(f"{self.path} would replace {listing(taken)}. Give it a `prefix`.")
+        return with_columns(rows, dict(matched.items()))
+
+
+@dataclass
+class AddRows(Step):
+    """Add labelled rows that train in every fold and are never scored.
+
+    The recipe appends them before its first step runs, wherever this one stands. Copies of train's
+    rows are left out, since they would show a model the labels that it is scored on.
+    """
+
+    path: str
+
+    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return rows

@@ -1,0 +1,116 @@
+"""Steps that take text apart."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+import numpy as np
+import pandas as pd
+from annotated_types import Ge, MinLen
+
+from leadline.core.errors import UserError
+from leadline.features.columns import as_text, by_distinct, column_of, with_columns
+from leadline.features.step import FittedStep, Step
+
+MOST_FITTED_TEXTS = 50_000
+
+
+@dataclass
+class Extract(Step):
+    """The pattern's first group, or its whole match. Missing where it does not match."""
+
+    column: str
+    pattern: str
+    into: str
+    lower: bool = False
+    number: bool = False
+
+    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        try:
+            pattern = re.compile(self.pattern)
+        except re.error as error:
+            raise UserError(f"'{self.pattern}' is no regular expression: {error}.") from error
+
+        def extract(text: str) -> str | None:
+            return match[min(pattern.groups, 1)] if (match := pattern.search(text)) else None
+
+        found = by_distinct(as_text(column_of(rows, self.column)), extract, "str")
+        if self.number:
+            found = pd.to_numeric(found, errors="coerce")
+        elif self.lower:
+            found = found.str.lower()
+        return with_columns(rows, {self.into: found})
+
+
+@dataclass
+class Split(FittedStep):
+    """A column for each part of a code. Parts that are always digits become numbers."""
+
+    column: str
+    separator: Annotated[str, MinLen(1)]
+    into: Annotated[list[str], MinLen(1)]
+
+    def parts(self, rows: pd.DataFrame) -> dict[str, pd.Series]:
+        rest, parts = as_text(column_of(rows, self.column)), {}
+        for name in self.into[:-1]:
+            cut = f"(?s)^(.*?){re.escape(self.separator)}(.*)$"
+            parts[name] = rest.str.replace(cut, r"\1", regex=True)
+            rest = rest.str.replace(cut, r"\2", regex=True).where(rest != parts[name])
+        return parts | {self.into[-1]: rest}
+
+    def fit(self, rows: pd.DataFrame) -> Self:
+        self.numeric_ = [
+            name
+            for name, part in self.parts(rows).items()
+            if part.dropna().str.fullmatch("[0-9]{1,15}").all()
+        ]
+        return self
+
+    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        parts = self.parts(rows)
+        for name in self.numeric_:
+            parts[name] = parts[name].where(parts[name].str.fullmatch("[0-9]+")).astype(float)
+        return with_columns(rows, parts)
+
+
+@dataclass
+class Tfidf(FittedStep):
+    """Replace free text by its length and the main directions of its words' TF-IDF.
+
+    Missing text counts as empty, and unseen words are ignored.
+    """
+
+    column: str
+    components: Annotated[int, Ge(1)] = 32
+    characters: bool = False
+
+    def fit(self, rows: pd.DataFrame) -> Self:
+        from sklearn.feature_extraction.text import TfidfVectorizer
+        from sklearn.utils.extmath import randomized_svd
+
+        texts = as_text(column_of(rows, self.column)).dropna()
+        texts = texts.sample(min(len(texts), MOST_FITTED_TEXTS), random_state=0)
+        self.vectorizer_ = TfidfVectorizer(
+            analyzer="char_wb" if self.characters else "word",
+            ngram_range=(2, 4) if self.characters else (1, 2),
+            max_features=50_000,
+            sublinear_tf=True,
+            dtype=np.float32,
+        )
+        self.directions_ = None
+        if any(map(self.vectorizer_.build_analyzer(), texts)):
+            weights = self.vectorizer_.fit_transform(texts)
+            count = min(self.components, *weights.shape)
+            self.directions_ = randomized_svd(weights, count, n_iter=3, random_state=0)[2].T
+        return self
+
+    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        column = column_of(rows, self.column)
+        codes, texts = pd.factorize(as_text(column).fillna(""))
+        new = {f"{column.name}_length": texts.str.len().to_numpy()[codes]}
+        if self.directions_ is not None:
+            topics = self.vectorizer_.transform(texts.tolist()) @ self.directions_
+            new |= {
+                f"{column.name}_topic_{i + 1}": topic[codes] for i, topic in enumerate(topics.T)
+            }
+        return with_columns(rows.drop(columns=column.name), new)

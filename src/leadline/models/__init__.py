@@ -1,0 +1,1 @@
+"""Model kinds behind one interface, and the encodings that they need."""

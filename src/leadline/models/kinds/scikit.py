@@ -1,0 +1,143 @@
+"""Estimators that follow scikit-learn's protocol: its own, and any named by import path."""
+
+import inspect
+from collections.abc import Collection
+from typing import Any, ClassVar
+
+import numpy as np
+
+from leadline.core.errors import UserError
+from leadline.core.imports import import_object
+from leadline.models.encoding import Encoder
+from leadline.models.learner import Brief, Encoded, Learner, Space, Stop
+from leadline.settings.models import Estimator, Range
+from leadline.task.target import normalised, softmax
+
+
+class Scikit(Learner):
+    classifier: str
+    regressor: str
+
+    def estimator_class(self) -> Any:
+        return import_object(self.classifier if self.brief.classes else self.regressor)
+
+    def arguments(self) -> Collection[str]:
+        """Constructors that take `**kwargs` hand them to a parent, so the parents' count too."""
+        names: list[str] = []
+        for parent in self.estimator_class().__mro__:
+            own = list(inspect.signature(parent.__init__).parameters.values())[1:]
+            names += [p.name for p in own if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+            if not any(p.kind is p.VAR_KEYWORD for p in own):
+                break
+        return names
+
+    def estimator_params(self) -> dict[str, Any]:
+        ours = {"random_state": self.brief.seed} | self.defaults
+        known = self.arguments()
+        params = {name: value for name, value in ours.items() if name in known} | self.spec.params
+        if isinstance(weights := params.get("class_weight"), dict):
+            params["class_weight"] = {int(code): weight for code, weight in weights.items()}
+        return params
+
+    def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
+        self.estimator = self.estimator_class()(**self.estimator_params())
+        weighs = "sample_weight" in inspect.signature(self.estimator.fit).parameters
+        extra = {"sample_weight": rows.weights} if weighs and rows.weights is not None else {}
+        self.estimator.fit(rows.x, rows.y, **extra)
+
+    def predict(self, x: Any, size: int | None = None) -> np.ndarray:
+        """Without probabilities, margins are squashed so that the likeliest class is the same."""
+        if not self.brief.classes:
+            return self.estimator.predict(x)
+        if hasattr(self.estimator, "predict_proba"):
+            return normalised(np.asarray(self.estimator.predict_proba(x), float))
+        if hasattr(self.estimator, "decision_function"):
+            return softmax(self.estimator.decision_function(x).reshape(len(x), -1))
+        labels = np.ravel(self.estimator.predict(x))
+        if not np.isin(labels, range(self.brief.classes)).all():
+            raise UserError(f"{self.spec.kind} predicts values, not classes. Name a classifier.")
+        return normalised(np.eye(self.brief.classes)[labels.astype(np.intp)])
+
+
+class Imported(Scikit):
+    def __init__(self, spec: Estimator, brief: Brief) -> None:
+        super().__init__(spec, brief)
+        self.classifier = self.regressor = spec.kind
+        self.needs = spec.input or "one_hot"
+        if not all(hasattr(self.estimator_class(), method) for method in ("fit", "predict")):
+            raise UserError(f"{spec.kind} is no estimator. Name a class with `fit` and `predict`.")
+
+
+class Logistic(Scikit):
+    """Logistic regression, and ridge regression for values."""
+
+    classifier = "sklearn.linear_model.LogisticRegression"
+    regressor = "sklearn.linear_model.Ridge"
+    defaults: ClassVar[dict[str, Any]] = {"max_iter": 1000}
+    space: ClassVar[Space] = {
+        "C": Range(low=0.001, high=100.0, log=True),
+        "alpha": Range(low=0.01, high=1000.0, log=True),
+    }
+
+
+class Linear(Scikit):
+    """Least squares. On classes it fits their indicators, and of two it cuts at `threshold`."""
+
+    classifier = regressor = "sklearn.linear_model.LinearRegression"
+    space: ClassVar[Space] = {"fit_intercept": [True, False]}
+
+    def arguments(self) -> Collection[str]:
+        return [*super().arguments(), *["threshold"] * (self.brief.classes == 2)]
+
+    def estimator_params(self) -> dict[str, Any]:
+        return {name: value for name, value in self.params.items() if name != "threshold"}
+
+    def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
+        indicators = np.eye(self.brief.classes)[rows.y] if self.brief.classes > 2 else rows.y
+        super().fit(rows._replace(y=indicators), encoder, stop)
+
+    def predict(self, x: Any, size: int | None = None) -> np.ndarray:
+        values = self.estimator.predict(x)
+        if self.brief.classes == 2:
+            return np.clip(values + 0.5 - self.params.get("threshold", 0.5), 1e-3, 1 - 1e-3)
+        return np.maximum(values, 1e-3) if self.brief.classes else values
+
+
+class Sgd(Scikit):
+    classifier = "sklearn.linear_model.SGDClassifier"
+    regressor = "sklearn.linear_model.SGDRegressor"
+    needs_standard_labels = True
+    space: ClassVar[Space] = {
+        "alpha": Range(low=1e-6, high=1.0, log=True),
+        "penalty": ["l2", "l1", "elasticnet"],
+    }
+
+
+class NaiveBayes(Scikit):
+    """Gaussian naive Bayes, and Bayesian ridge regression for values."""
+
+    classifier = "sklearn.naive_bayes.GaussianNB"
+    regressor = "sklearn.linear_model.BayesianRidge"
+    space: ClassVar[Space] = {
+        "var_smoothing": Range(low=1e-10, high=1.0, log=True),
+        "lambda_1": Range(low=1e-6, high=10.0, log=True),
+    }
+
+
+class Neighbours(Scikit):
+    classifier = "sklearn.neighbors.KNeighborsClassifier"
+    regressor = "sklearn.neighbors.KNeighborsRegressor"
+    space: ClassVar[Space] = {
+        "n_neighbors": Range(low=1, high=40, log=True),
+        "weights": ["uniform", "distance"],
+    }
+
+
+class SupportVectors(Scikit):
+    classifier = "sklearn.svm.SVC"
+    regressor = "sklearn.svm.SVR"
+    needs_standard_labels = True
+    space: ClassVar[Space] = {
+        "C": Range(low=0.03, high=100.0, log=True),
+        "gamma": Range(low=1e-4, high=1.0, log=True),
+    }

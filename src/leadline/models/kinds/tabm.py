@@ -1,0 +1,83 @@
+"""TabM (Gorishniy, Kotelnikov and Babenko, 2025), from its makers' package."""
+
+import copy
+import math
+from typing import Any, ClassVar
+
+import numpy as np
+import tabm
+import torch
+
+from leadline.models.encoding import Encoder
+from leadline.models.kinds.torch_learner import TorchLearner
+from leadline.models.learner import Encoded, Space, Stop
+from leadline.models.smoothing import Ramps, Squash
+from leadline.settings.models import Range
+
+
+class TabM(TorchLearner):
+    """`k` networks that share most weights, on numbers cut into `pieces` linear spans."""
+
+    defaults: ClassVar[dict[str, Any]] = {
+        "k": 8,
+        "n_blocks": 2,
+        "d_block": 128,
+        "dropout": 0.1,
+        "pieces": 16,
+        "learning_rate": 0.003,
+        "weight_decay": 0.01,
+        "batch_size": 128,
+        "epochs": 40,
+    }
+    space: ClassVar[Space] = {
+        "n_blocks": Range(low=1, high=4),
+        "dropout": Range(low=0.0, high=0.4),
+        "pieces": Range(low=2, high=48, log=True),
+        "learning_rate": Range(low=0.0005, high=0.01, log=True),
+    }
+
+    def prepare(self, x: np.ndarray) -> np.ndarray:
+        return np.hstack([self.squash(x), self.ramps(x) - 0.5])
+
+    def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
+        self.start()
+        params = self.params
+        self.squash, self.ramps = Squash.fit(rows.x), Ramps.fit(rows.x, params["pieces"])
+        x, labels, weights = self.tensors(rows)
+        shape = {name: params[name] for name in ("k", "n_blocks", "d_block", "dropout")}
+        self.module = tabm.TabM.make(n_num_features=x.shape[1], d_out=self.outputs, **shape)
+        self.module.to(self.spec.device)
+        optimizer = torch.optim.AdamW(
+            self.module.parameters(),
+            params["learning_rate"],
+            weight_decay=params["weight_decay"],
+            fused=True,
+        )
+        # The running mean of the weights is what predicts: it is steadier than any one step's.
+        mean = torch.optim.swa_utils.get_ema_multi_avg_fn(
+            1 - min(params["batch_size"] / len(x), 0.1)
+        )
+        learning, self.module = self.module, copy.deepcopy(self.module)
+        held_out = self.tensors(stop.held_out) if stop else None
+        losses, best, kept = [], math.inf, self.snapshot()
+        for epoch in range(1, params["epochs"] + 1):
+            for batch in torch.randperm(len(x)).split(params["batch_size"]):
+                optimizer.zero_grad()
+                self.loss(learning(x[batch]), labels[batch], weights[batch]).backward()
+                optimizer.step()
+                mean(list(self.module.parameters()), list(learning.parameters()), epoch)
+            if stop and held_out:
+                losses.append(self.held_out_loss(*held_out))
+                if losses[-1] < best:
+                    best, kept, self.best_size = losses[-1], self.snapshot(), epoch
+                elif epoch - (self.best_size or 0) >= stop.patience:
+                    break
+        if stop:
+            self.module.load_state_dict(kept)
+            self.curves = {"held out": losses}
+        self.finish()
+
+    def held_out_loss(self, x: Any, labels: Any, weights: Any) -> float:
+        prediction = self.mean_of_heads(x)[:, None]
+        outputs = prediction.clamp_min(1e-12).log() if self.brief.classes else prediction
+        return self.loss(outputs, labels, weights).item()

@@ -1,0 +1,79 @@
+"""What the PyTorch kinds share."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from leadline.core.errors import UserError
+from leadline.models.learner import Encoded, Learner, no_cuda
+from leadline.task.target import normalised
+
+PREDICTED_AT_ONCE = 4096
+
+
+class TorchLearner(Learner):
+    """A module's output is (rows, heads, outputs). Its heads' predictions are averaged."""
+
+    dtype = np.float32
+    needs_standard_labels = True
+    size_argument = "epochs"
+    module: Any
+
+    @property
+    def outputs(self) -> int:
+        return self.brief.classes or 1
+
+    def check_device(self) -> None:
+        if not torch.cuda.is_available():
+            raise UserError(no_cuda("PyTorch"))
+
+    def start(self) -> None:
+        torch.set_num_threads(1)
+        torch.manual_seed(self.brief.seed)
+        # Weights of dead units decay into denormal numbers, which are many times slower.
+        torch.set_flush_denormal(True)
+
+    def finish(self) -> None:
+        torch.set_flush_denormal(False)
+        self.module.cpu().eval()
+
+    def prepare(self, x: np.ndarray) -> np.ndarray:
+        return x
+
+    def tensors(self, rows: Encoded) -> list[Any]:
+        weights = (
+            np.ones(len(rows.y)) if rows.weights is None else rows.weights / rows.weights.mean()
+        )
+        labels = rows.y.astype(np.int64 if self.brief.classes else np.float32)
+        arrays = np.ascontiguousarray(self.prepare(rows.x)), labels, weights.astype(np.float32)
+        return [torch.from_numpy(array).to(self.spec.device) for array in arrays]
+
+    def forward(self, x: Any) -> Any:
+        return self.module(x).reshape(len(x), -1, self.outputs)
+
+    def loss(self, outputs: Any, labels: Any, weights: Any) -> Any:
+        labels = labels[:, None].expand(outputs.shape[:2])
+        if self.brief.classes:
+            losses = functional.cross_entropy(outputs.transpose(1, 2), labels, reduction="none")
+        else:
+            losses = (outputs[..., 0] - labels).abs() ** (1 + (self.brief.objective == "squared"))
+        return (losses.mean(dim=1) * weights).mean()
+
+    def mean_of_heads(self, x: Any) -> Any:
+        """(rows, outputs) probabilities or values, with dropout off."""
+        self.module.eval()
+        with torch.no_grad():
+            batches = (self.forward(batch) for batch in x.split(PREDICTED_AT_ONCE))
+            return torch.cat(
+                [(b.softmax(-1) if self.brief.classes else b).mean(1) for b in batches]
+            )
+
+    def snapshot(self) -> dict[str, Any]:
+        return {name: value.clone() for name, value in self.module.state_dict().items()}
+
+    def predict(self, x: Any, size: int | None = None) -> np.ndarray:
+        prediction = self.mean_of_heads(torch.from_numpy(np.ascontiguousarray(self.prepare(x))))
+        values = prediction.double().nan_to_num(1e-9, 1e30, -1e30).numpy()
+        return normalised(values) if self.brief.classes else values

@@ -1,0 +1,84 @@
+"""XGBoost, with native categories."""
+
+import json
+import warnings
+from collections.abc import Collection
+from typing import Any, ClassVar
+
+import numpy as np
+import xgboost
+
+from leadline.core.errors import UserError
+from leadline.models.encoding import Encoder
+from leadline.models.learner import Brief, Encoded, Learner, Space, Stop, no_cuda
+from leadline.settings.models import Estimator, Range
+
+# The scikit-learn wrapper's arguments that leadline's own settings stand in for.
+NOT_PASSED = {
+    *("callbacks", "device", "early_stopping_rounds", "enable_categorical", "feature_types"),
+    *("feature_weights", "importance_type", "missing", "n_jobs"),
+}
+NATIVE_NAMES = {"alpha", "eta", "lambda", "huber_slope", "quantile_alpha", "tweedie_variance_power"}
+
+
+class XGBoost(Learner):
+    needs = "native"
+    dtype = np.float32
+    size_argument = "n_estimators"
+    defaults: ClassVar[dict[str, Any]] = {"n_estimators": 100}
+    space: ClassVar[Space] = {
+        "max_depth": Range(low=2, high=10),
+        "learning_rate": Range(low=0.02, high=0.2, log=True),
+        "min_child_weight": Range(low=0.5, high=50.0, log=True),
+        "subsample": Range(low=0.6, high=1.0),
+        "colsample_bytree": Range(low=0.3, high=1.0),
+        "reg_lambda": Range(low=0.1, high=50.0, log=True),
+    }
+
+    def __init__(self, spec: Estimator, brief: Brief) -> None:
+        super().__init__(spec, brief)
+        self.holds_smaller_fits = self.params.get("booster", "gbtree") == "gbtree"
+
+    def arguments(self) -> Collection[str]:
+        return sorted(set(xgboost.XGBRegressor().get_params()) - NOT_PASSED | NATIVE_NAMES)
+
+    def check_device(self) -> None:
+        # Without a device XGBoost only warns, and trains on the CPU.
+        with warnings.catch_warnings(action="ignore"):
+            rows = xgboost.DMatrix(np.zeros((2, 1)), [0, 1])
+            config = json.loads(xgboost.train({"device": "cuda"}, rows, 1).save_config())
+        if not config["learner"]["generic_param"]["device"].startswith("cuda"):
+            raise UserError(no_cuda("XGBoost"))
+
+    def objective(self) -> dict[str, Any]:
+        if self.brief.classes > 2:
+            return {"objective": "multi:softprob", "num_class": self.brief.classes}
+        names = {"classes": "binary:logistic", "absolute": "reg:absoluteerror"}
+        return {"objective": names.get(self.brief.objective, "reg:squarederror")}
+
+    def matrix(self, x: np.ndarray, **labels: Any) -> Any:
+        return xgboost.DMatrix(x, **labels, feature_types=self.types, nthread=1)
+
+    def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
+        self.types = ["c" if is_category else "q" for is_category in encoder.is_category]
+        params = self.objective() | {"random_state": self.brief.seed} | self.params
+        rounds, history = params.pop("n_estimators"), dict[str, Any]()
+        watched = [stop.held_out] if stop else []
+        self.booster = xgboost.train(
+            params | {"device": self.spec.device, "nthread": 1},
+            self.matrix(rows.x, label=rows.y, weight=rows.weights),
+            rounds,
+            evals=[(self.matrix(x, label=y, weight=w), "held out") for x, y, w in watched],
+            early_stopping_rounds=stop.patience if stop else None,
+            evals_result=history,
+            verbose_eval=False,
+        )
+        # Prediction runs on the CPU, so that the saved model needs no GPU.
+        self.booster.set_param({"device": "cpu"})
+        if stop:
+            self.best_size = self.booster.best_iteration + 1
+            self.curves = {name: list(losses.values())[-1] for name, losses in history.items()}
+
+    def predict(self, x: Any, size: int | None = None) -> np.ndarray:
+        rounds = (0, size or self.best_size or 0)
+        return self.booster.predict(self.matrix(x), iteration_range=rounds)

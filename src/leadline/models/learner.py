@@ -1,0 +1,99 @@
+"""The interface of a model kind."""
+
+import importlib
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from leadline.core.imports import import_extra
+from leadline.models.encoding import Encoder, Input
+from leadline.settings.models import Estimator, Range
+from leadline.task.goal import Goal, Objective
+
+Space = dict[str, list[Any] | Range]
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a learner is asked to do."""
+
+    objective: Objective
+    classes: int  # 0 in a regression. Labels run from 0, and every class has a training row.
+    seed: int
+    threads: int = 1
+
+    @classmethod
+    def of(cls, goal: Goal, seed: int = 0, threads: int = 1) -> "Brief":
+        classes = len(goal.target.classes) if goal.target.classifies else 0
+        return cls(goal.objective, classes, seed, threads)
+
+    @property
+    def width(self) -> int:
+        return self.classes if self.classes > 2 else 1
+
+
+class Encoded(NamedTuple):
+    x: Any
+    y: np.ndarray
+    weights: np.ndarray | None
+
+
+class Stop(NamedTuple):
+    """Rows to stop early on, and how many rounds without a gain to bear."""
+
+    held_out: Encoded
+    patience: int
+
+
+class Learner:
+    """A kind declares what it needs, and `Fit` provides it, so any kind runs on any recipe."""
+
+    needs: Input = "one_hot"
+    dtype: ClassVar[type] = np.float64
+    # Whether a regression's labels must be brought to mean 0 and deviation 1.
+    needs_standard_labels: ClassVar[bool] = False
+    # The argument that counts trees, rounds or epochs.
+    size_argument: ClassVar[str | None] = None
+    # Whether a fit can also predict exactly as a smaller one would.
+    holds_smaller_fits: bool = False
+    # What a search tries when params.yaml gives it no space.
+    space: ClassVar[Space] = {}
+    # Arguments that leadline passes unless params.yaml does.
+    defaults: ClassVar[dict[str, Any]] = {}
+
+    def __init__(self, spec: Estimator, brief: Brief) -> None:
+        self.spec, self.brief = spec, brief
+        self.params = self.defaults | spec.params
+        self.best_size: int | None = None  # Set by a fit that stopped early.
+        self.curves: dict[str, list[float]] = {}
+
+    def arguments(self) -> Collection[str]:
+        """The names that `params` may hold."""
+        return self.defaults
+
+    def check_device(self) -> None:
+        """Raise UserError if `device: cuda` cannot be honoured."""
+
+    def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
+        raise NotImplementedError
+
+    def predict(self, x: Any, size: int | None = None) -> np.ndarray:
+        """(rows, width): probabilities, or values."""
+        raise NotImplementedError
+
+
+def make_learner(spec: Estimator, brief: Brief) -> Learner:
+    if "torch" in spec.traits.libraries:
+        for library in spec.traits.libraries:
+            import_extra(library, "torch", f"The model kind '{spec.kind}'")
+    module, name = spec.traits.learner.split(".")
+    return getattr(importlib.import_module(f"leadline.models.kinds.{module}"), name)(spec, brief)
+
+
+def no_cuda(kind: str) -> str:
+    return (
+        f"params.yaml sets device to cuda, but {kind} finds no CUDA device here, or was built "
+        "without CUDA. Remove `device`, or run on a machine with an NVIDIA GPU."
+    )

@@ -1,0 +1,58 @@
+"""Numbers made fit for smooth models, which an outlier or a long tail would otherwise rule."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+MOST_ROWS = 20_000
+
+
+def thinned(x: np.ndarray) -> np.ndarray:
+    """Enough evenly spaced rows to measure a distribution."""
+    return x[:: max(len(x) // MOST_ROWS, 1)]
+
+
+@dataclass
+class Squash:
+    """Centre and scale each column robustly, then bend its tails in. Flags are only centred."""
+
+    centres: np.ndarray
+    spreads: np.ndarray
+
+    @classmethod
+    def fit(cls, x: np.ndarray) -> "Squash":
+        x = thinned(x).astype(float)
+        least, low, middle, high, most = np.quantile(x, [0, 0.1, 0.5, 0.9, 1], axis=0)
+        spreads = np.where(high > low, (high - low) / 2.56, np.maximum(x.std(axis=0), 1e-12))
+        is_flag = ((x == least) | (x == most)).all(axis=0)
+        flag_spreads = np.where(most > least, (most - least) / 1.5, np.inf)
+        return cls(
+            np.where(is_flag, x.mean(axis=0), middle), np.where(is_flag, flag_spreads, spreads)
+        )
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        scaled = (x - self.centres) / self.spreads
+        return (scaled / np.sqrt(1 + (scaled / 4) ** 2)).astype(np.float32)
+
+
+@dataclass
+class Ramps:
+    """Piecewise-linear encoding: for each span between a column's quantiles, a ramp from 0 to 1."""
+
+    columns: np.ndarray
+    starts: np.ndarray
+    widths: np.ndarray
+
+    @classmethod
+    def fit(cls, x: np.ndarray, pieces: int) -> "Ramps":
+        quantiles = np.quantile(thinned(x), np.linspace(0, 1, pieces + 1), axis=0, method="nearest")
+        knots = [np.unique(column) for column in quantiles.T]
+        knots = [edges if len(edges) > 2 else edges[:1] for edges in knots]
+        return cls(
+            np.repeat(np.arange(len(knots)), [len(edges) - 1 for edges in knots]),
+            np.concatenate([edges[:-1] for edges in knots]),
+            np.concatenate([np.diff(edges) for edges in knots]),
+        )
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        return np.clip((x[:, self.columns] - self.starts) / self.widths, 0, 1).astype(np.float32)

@@ -1,0 +1,107 @@
+"""Workers on a Dask cluster."""
+
+import pickle
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from leadline.core.errors import UserError, listing
+from leadline.core.files import write_bytes
+from leadline.core.imports import import_extra
+from leadline.core.stage import Plan, hash_source
+from leadline.core.versions import version_of
+
+CONNECT_SECONDS = 5
+WORKER_SECONDS = 30
+# Several libraries seed a generator that the whole process shares.
+one_job_at_a_time = threading.Lock()
+
+
+def call(work: Callable[[Any, Any], Any], plan: Plan, job: object, parcel: "Parcel") -> Any:
+    """Run a job as a local worker would, on a worker that has the plan's code."""
+    code = {
+        name: hashed for name, hashed in plan["sources"].items() if name.startswith("leadline.")
+    }
+    libraries = {name: version for name, version in plan["versions"].items() if name != "python"}
+    differing = [name for name in code if hash_source(name) != code[name]]
+    differing += [name for name in libraries if version_of(name) != libraries[name]]
+    if differing:
+        raise UserError(
+            f"A Dask worker has another version of {listing(differing)} than this machine. "
+            "Install the same versions there, and restart the workers."
+        )
+    with one_job_at_a_time, threadpool_limits(1):
+        return work(parcel.shared, job)
+
+
+@dataclass
+class Parcel:
+    """What the workers share, with the user's code that it may need to be unpickled."""
+
+    own_code: dict[str, bytes]
+    pickled: bytes
+
+    @cached_property
+    def shared(self) -> object:
+        self.folder = tempfile.TemporaryDirectory()
+        for name, code in self.own_code.items():
+            write_bytes(Path(self.folder.name, name), code)
+            # A worker outlives a run, and may hold the module as it was before an edit.
+            package = Path(name).parts[0].removesuffix(".py")
+            for module in [m for m in sys.modules if m.partition(".")[0] == package]:
+                del sys.modules[module]
+        sys.path.insert(0, self.folder.name)
+        return pickle.loads(self.pickled)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"own_code": self.own_code, "pickled": self.pickled}
+
+
+@dataclass
+class ClusterWorkers:
+    client: Any
+    parcel: Any
+    plan: Plan
+
+    def threads_each(self, jobs: int) -> int:
+        return 1
+
+    def map(self, work: Callable[[Any, Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
+        futures = [
+            self.client.submit(partial(call, work, self.plan, job), self.parcel, pure=False)
+            for job in jobs
+        ]
+        while futures:
+            yield futures.pop(0).result()
+
+
+@contextmanager
+def cluster_workers(shared: object, scheduler: str, plan: Plan) -> Iterator[ClusterWorkers]:
+    distributed = import_extra("distributed", "dask", "compute.scheduler")
+    setting = f"params.yaml sets compute.scheduler to '{scheduler}', but"
+    try:
+        client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UserError(
+            f"{setting} no scheduler answers there. Start `dask scheduler`, correct the address, "
+            "or remove the setting to work on this machine."
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError as error:
+            raise UserError(f"{setting} it has no workers. Start `dask worker`.") from error
+        own_code = {
+            name: Path(name).read_bytes() for name in plan["sources"] if name.endswith(".py")
+        }
+        # Every worker gets a copy, so losing one worker loses no data.
+        parcel = client.scatter(Parcel(own_code, pickle.dumps(shared)), broadcast=True, hash=False)
+        yield ClusterWorkers(client, parcel, plan)

@@ -1,0 +1,185 @@
+"""Each stage's plan.
+
+DVC alone would skip a stage after an edit to a module that it imports, after a library upgrade,
+or after `1` became `1.0`. A stage depends on its plan, which changes in all of these cases, and
+it reads its settings from there, so an edit during a run cannot reach it.
+"""
+
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from leadline.core import layout
+from leadline.core.errors import UserError, suggest
+from leadline.core.stage import Plan, hash_source, plan_path
+from leadline.core.versions import version_of
+from leadline.plan.reporting import REPORT_LIBRARIES, REPORT_SUBPACKAGES, report_settings
+from leadline.plan.sources import Uses
+from leadline.settings.metric import OwnMetric
+from leadline.settings.models import Estimator
+from leadline.settings.params import RESERVED_NAMES, Params
+from leadline.settings.recipes import StepSpec, placed_steps, scaling_of
+
+EVERY_STAGE = ["core", "settings", "task", "store"]
+SUBPACKAGES = {
+    "ingest": ["tables"],
+    "digest": ["digest", "audit", "tables"],
+    "check": ["checking", "features", "models", "submission", "tables"],
+    "featurize": ["features", "parallel"],
+    "scale": ["scaling"],
+    "train": ["models", "training", "parallel", "scaling"],
+    "evaluate": ["evaluation"],
+    "submit": ["submission", "tables"],
+} | REPORT_SUBPACKAGES
+READERS = ["clevercsv", "charset-normalizer", "python-calamine"]
+LIBRARIES = {
+    "ingest": READERS,
+    "digest": ["scikit-learn", "scipy"],
+    "evaluate": ["scipy"],
+} | REPORT_LIBRARIES
+STEP_LIBRARIES = {"tfidf": ["scikit-learn", "scipy"], "generate": ["lightgbm"], "link": ["scipy"]}
+
+IDLE: Plan = {"idle": True, "sources": {}}
+
+hash_once = cache(hash_source)
+
+
+def make_plans(params: Params) -> Iterator[tuple[Path, Plan]]:
+    check_members(params)
+    own_metric = params.metric if isinstance(params.metric, OwnMetric) else None
+    metric = own_metric.given() if own_metric else params.metric
+    scoring = [own_metric.use] if own_metric else []
+    used = sorted({model.recipe for model in params.models.values()})
+    steps = {name: placed_steps(name, params.recipes) for name in used}
+    models = {name: model_settings(name, params) for name in params.models}
+
+    yield plan("ingest", data=params.data.given())
+    yield plan("digest", validation=params.validation.given())
+    yield plan(
+        "check",
+        steps=[step for placed in steps.values() for step in placed],
+        estimators=params.models.values(),
+        imports=scoring,
+        metric=metric,
+        recipes=steps,
+        # Names alone, so that trying another value does not import every model's library.
+        arguments=list(argument_names(params)),
+        grouped_by=[
+            [name, model.recipe, model.params.get("by", [])]
+            for name, model in params.models.items()
+            if model.kind == "group_majority"
+        ],
+    )
+    for name in params.recipes:
+        if name not in used:
+            # DVC makes stages for a recipe that is only extended. They have nothing to do.
+            yield from ((plan_path(stage, name), IDLE) for stage in ("featurize", "scale"))
+            continue
+        recipe = [step for _, step in steps[name]]
+        fold_column = params.validation.column if params.validation.scheme == "column" else None
+        yield plan("featurize", name, steps[name], recipe=recipe, fold_column=fold_column)
+        scaling = scaling_of(name, params.recipes)
+        if scaling.method == "none":
+            yield plan_path("scale", name), IDLE
+        else:
+            yield plan("scale", name, scaling=scaling.given())
+    for name, model in params.models.items():
+        searching = ["optuna"] if model.search and model.search.method == "optuna" else []
+        yield plan("train", name, (), [model], scoring, searching, metric=metric, **models[name])
+    yield plan(
+        "evaluate",
+        imports=scoring,
+        metric=metric,
+        models=list(params.models),
+        submit=params.submit.given(),
+        blend=params.blend.given(),
+    )
+    yield plan("submit", metric=metric)
+    for stage, settings in report_settings(params).items():
+        yield plan(stage, imports=scoring, metric=metric, **settings)
+
+
+def plan(
+    stage: str,
+    name: str | None = None,
+    /,
+    steps: Iterable[tuple[str, StepSpec]] = (),
+    estimators: Iterable[Estimator] = (),
+    imports: Iterable[str] = (),
+    libraries: Iterable[str] = (),
+    **settings: Any,
+) -> tuple[Path, Plan]:
+    uses = Uses(
+        {f"leadline.{subpackage}" for subpackage in EVERY_STAGE + SUBPACKAGES[stage]},
+        {"numpy", "pandas", "pyarrow", *LIBRARIES.get(stage, []), *libraries},
+    )
+    uses.add_import_paths(imports)
+    for place, step in steps:
+        add_step(uses, place, step)
+    for estimator in (member for outer in estimators for member in outer.walk()):
+        uses.libraries.update(estimator.traits.libraries)
+        uses.add_import_paths([estimator.kind])
+    versions = {library: version_of(library) for library in sorted(uses.libraries)}
+    return plan_path(stage, name), settings | {
+        "sources": {source: hash_once(source) for source in sorted(uses.sources)},
+        "versions": versions | {"python": "{}.{}".format(*sys.version_info)},
+    }
+
+
+def add_step(uses: Uses, place: str, step: StepSpec) -> None:
+    [(kind, given)] = step.items()
+    uses.libraries.update(STEP_LIBRARIES.get(kind, []))
+    first = "use" if kind == "custom" else "path"
+    arguments = given if isinstance(given, dict) else {first: given}
+    files = []
+    if kind == "custom":
+        uses.add_import_paths([str(arguments.get("use", ""))])
+        files = arguments.get("files", [])
+    elif kind in ("join", "add_rows") and "path" in arguments:
+        uses.sources.add("leadline.tables")
+        uses.libraries.update(READERS)
+        files = [arguments["path"]]
+    for file in map(str, files if isinstance(files, list) else [files]):
+        if not Path(file).is_file():
+            beside = [path.as_posix() for path in layout.RAW.rglob("*.*")]
+            raise UserError(
+                f"params.yaml, {place}: there is no file {file}. {suggest(file, beside)}"
+            )
+        uses.sources.add(file)
+
+
+def model_settings(name: str, params: Params) -> dict[str, Any]:
+    model, training = params.models[name], params.training
+    return {
+        "model": model.given() | {"predict": model.predict or training.predict},
+        "seed": training.seed,
+        "save": training.save_models,
+    }
+
+
+def argument_names(params: Params) -> Iterator[dict[str, Any]]:
+    for name, model in params.models.items():
+        for estimator in model.walk():
+            search = model.search if estimator is model else None
+            yield {
+                "model": name,
+                "estimator": {"kind": estimator.kind, "device": estimator.device},
+                "names": sorted([*estimator.params, *(search.space if search else ())]),
+                "needs_space": bool(search and not search.space),
+            }
+
+
+def check_members(params: Params) -> None:
+    kept = [about.parent.name for about in layout.KEPT.glob("[!.]*/about.json")]
+    for name in sorted(set(kept) & set(params.models)):
+        raise UserError(f"models.{name} has the name of kept/{name}. Rename one of them.")
+    members = [*params.models, *kept]
+    named = [("blend.members", name, members) for name in params.blend.members or []]
+    named.append(("submit.model", params.submit.model, [*members, *RESERVED_NAMES]))
+    for setting, name, known in named:
+        if name not in known:
+            raise UserError(
+                f"params.yaml, {setting}: there is no model '{name}'. {suggest(name, known)}"
+            )

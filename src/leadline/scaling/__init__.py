@@ -1,0 +1,1 @@
+"""Scaling statistics by part. Train applies them, so no scaled table is ever stored."""

@@ -1,0 +1,68 @@
+"""Standard, min-max and quantile scaling of a recipe's numeric columns."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from leadline.core import layout
+from leadline.core.files import read_json
+from leadline.settings.recipes import Scaling
+from leadline.store.features import Features
+from leadline.task.folds import Folds
+
+QUANTILES = np.linspace(0, 1, 65)
+
+
+@dataclass
+class Scale:
+    """By column: the centre and the spread, or the quantiles. Missing values stay missing."""
+
+    method: str = "none"
+    statistics: dict[str, list[float]] = field(default_factory=dict)
+
+    def apply(self, column: str, values: np.ndarray) -> np.ndarray:
+        if (statistics := self.statistics.get(column)) is None:
+            return values
+        if self.method == "quantile":
+            knots, tied = np.unique(statistics, return_inverse=True)
+            ranks = np.interp(values, knots, np.bincount(tied, QUANTILES) / np.bincount(tied))
+            return np.where(np.isnan(values), np.nan, ranks)
+        centre, spread = statistics
+        return (values - centre) / spread
+
+
+def measure(method: str, values: np.ndarray) -> list[float]:
+    known = values[~np.isnan(values)]
+    if not len(known):
+        known = np.zeros(1)
+    if method == "quantile":
+        return np.quantile(known, QUANTILES).tolist()
+    if not np.ptp(known):
+        return [float(known[0]), 1.0]
+    if method == "minmax":
+        return [float(known.min()), float(np.ptp(known))]
+    return [float(known.mean()), float(known.std())]
+
+
+def fit_scales(scaling: Scaling, features: Features, folds: Folds) -> dict[str, dict[str, Any]]:
+    folds = folds.with_extra_rows(len(features.extra_labels))
+    scales = {}
+    for part, split in folds.parts.items():
+        rows = {
+            "fold": folds.training_rows(split),
+            "train": slice(features.labelled_rows),
+            "pooled": slice(None),
+        }[scaling.fit_on]
+        statistics = {
+            name: measure(scaling.method, values.to_numpy()[rows])
+            for name, values in features.table(part).select_dtypes("number").items()
+        }
+        scales[part] = asdict(Scale(scaling.method, statistics))
+    return scales
+
+
+def read_scales(recipe: str) -> dict[str, Scale]:
+    """Empty for a recipe that does not scale."""
+    stored = read_json(layout.SCALES / f"{recipe}.json")
+    return {part: Scale(**scale) for part, scale in stored.items()}

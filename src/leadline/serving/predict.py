@@ -1,0 +1,71 @@
+"""The submitted entry, applied to new rows."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from leadline.core import layout
+from leadline.core.errors import UserError, listing
+from leadline.core.stage import read_plan
+from leadline.features.featurize import load_recipe
+from leadline.features.recipe import Recipe, stack, transform
+from leadline.features.steps.custom import Custom
+from leadline.models.matrix import Matrix
+from leadline.scaling.scales import Scale, read_scales
+from leadline.store.evaluation import read_evaluation
+from leadline.store.parquet import read_frame
+from leadline.store.results import fitted_path, read_fitted, read_result
+from leadline.store.tables import read_rows, read_schema, read_task
+from leadline.submission.writing import write_submission
+from leadline.tables.more_rows import read_new_rows
+from leadline.training.workload import scaled
+
+
+def predict_file(file: Path, out: Path) -> int:
+    """Write the answers as a submission holds them, and return how many there are."""
+    if out == file or out.is_relative_to(layout.RAW.resolve()):
+        raise UserError(f"Writing {out} would replace or change the input. Choose another --out.")
+    entry, task = read_evaluation().entry, read_task(read_plan("submit")["metric"])
+    check_runnable(list(entry.shares))
+    rows, ids = read_new_rows(file, read_schema())
+
+    @cache
+    def after_shared_steps(name: str) -> tuple[Recipe, pd.DataFrame]:
+        recipe = load_recipe(name)
+        # A user's function saw train's rows beside test's, and may count on them.
+        pooled = any(isinstance(step, Custom) for step in recipe.shared + recipe.by_fold)
+        given = stack(read_schema(), [read_rows("train"), rows] if pooled else [rows])
+        return recipe, transform(recipe.shared, given)
+
+    def predict_with(model: str) -> np.ndarray:
+        name = read_plan("train", model)["model"]["recipe"]
+        (recipe, shared), scales, total = after_shared_steps(name), read_scales(name), np.zeros(1)
+        for part, share in read_result(model).shares.items():
+            table = recipe.finish(transform(recipe.fitted.get(part, []), shared).tail(len(rows)))
+            features = scaled(Matrix.of(table), scales.get(part, Scale()))
+            total = total + share * read_fitted(model, part).predict(features)
+        goal = task.goals[0]
+        return goal.to_working_scale(goal.to_natural_scale(total))  # As if stored and read back.
+
+    prediction = entry.predict(task, {model: predict_with(model) for model in entry.shares})
+    answers, sample = entry.answers(task, prediction), read_frame(layout.SAMPLE)
+    whole_numbers = entry.rules[0].whole_numbers
+    write_submission(out, task.goals, answers, ids, sample, whole_numbers, match_rows=False)
+    return len(rows)
+
+
+def check_runnable(members: list[str]) -> None:
+    if kept := [name for name in members if name not in read_plan("evaluate")["models"]]:
+        raise UserError(
+            f"The submission uses {listing(kept)}, of which only predictions were kept, so it "
+            "cannot be applied to new rows. In params.yaml, list the models that can run under "
+            "blend.members, or name one as submit.model, and run again."
+        )
+    for model in members:
+        if not all(fitted_path(model, part).exists() for part in read_result(model).shares):
+            raise UserError(
+                f"{model} was not saved, as training.save_models is false in params.yaml. "
+                "Set it to true, and run again."
+            )

@@ -1,0 +1,58 @@
+"""What evaluate writes for submit, the report and `leadline predict`."""
+
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+import numpy as np
+
+from leadline.core import layout
+from leadline.core.files import atomic, read_json, write_json
+from leadline.task.entry import Entry, Mix
+from leadline.task.goal import Rule
+
+
+@dataclass
+class Standing:
+    name: str
+    sort: Literal["model", "kept", "blend"]
+    score: float
+    error: float  # The score's standard error.
+    fold_scores: list[float]
+    # The score of a search's best candidate on the folds that chose it, which flatters.
+    best_candidate: float | None = None
+
+
+@dataclass
+class Evaluation:
+    metric: str
+    higher_is_better: bool
+    ranking: list[Standing]  # Best first.
+    # The estimate for the submission. It allows for the choice among the candidates.
+    estimate: Standing
+    entry: Entry
+
+
+def write_evaluation(evaluation: Evaluation, answers: list[np.ndarray]) -> None:
+    write_json(layout.EVALUATION / "evaluation.json", asdict(evaluation), indent=None)
+    for index, answer in enumerate(answers):
+        with atomic(layout.EVALUATION / f"answers_{index}.npy") as path, path.open("wb") as file:
+            np.save(file, answer)
+
+
+def read_evaluation() -> Evaluation:
+    stored = read_json(layout.EVALUATION / "evaluation.json")
+    entry = stored["entry"]
+    return Evaluation(
+        stored["metric"],
+        stored["higher_is_better"],
+        [Standing(**standing) for standing in stored["ranking"]],
+        Standing(**stored["estimate"]),
+        Entry(
+            entry["name"], [Mix(**m) for m in entry["mixes"]], [Rule(**r) for r in entry["rules"]]
+        ),
+    )
+
+
+def read_oof_answers(target: int) -> np.ndarray:
+    """The submitted candidate's cross-fitted answers, in the order of `Folds.oof_rows`."""
+    return np.load(layout.EVALUATION / f"answers_{target}.npy")

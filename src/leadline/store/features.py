@@ -1,0 +1,60 @@
+"""What featurize writes: a recipe's table of train, extra and test rows, for each part."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from leadline.core import layout
+from leadline.core.files import read_json, write_json
+from leadline.store.parquet import read_frame, write_frame
+from leadline.task.folds import WHOLE
+
+
+@dataclass
+class Features:
+    """Columns are float64 or text. A fold holds only those that differ from the whole's."""
+
+    columns: dict[str, list[str]]
+    own: dict[str, pd.DataFrame]
+    train_rows: int
+    extra_labels: pd.DataFrame
+
+    @property
+    def labelled_rows(self) -> int:
+        return self.train_rows + len(self.extra_labels)
+
+    @cached_property
+    def test_rows(self) -> np.ndarray:
+        return np.arange(self.labelled_rows, len(self.own[WHOLE]))
+
+    def holder(self, part: str, column: str) -> str:
+        return part if column in self.own[part] else WHOLE
+
+    def table(self, part: str = WHOLE) -> pd.DataFrame:
+        columns = {name: self.own[self.holder(part, name)][name] for name in self.columns[part]}
+        return pd.DataFrame(columns, copy=False)
+
+
+def write_features(recipe: str, features: Features) -> None:
+    folder = layout.FEATURES / recipe
+    frames = features.own | {"extra_labels": features.extra_labels}
+    for name, frame in frames.items():
+        if frame.size:
+            write_frame(folder / f"{name}.parquet", frame)
+    manifest = {"train_rows": features.train_rows, "columns": features.columns}
+    write_json(folder / "manifest.json", manifest, indent=None)
+
+
+def read_features(recipe: str, parts: list[str] | None = None) -> Features:
+    folder = layout.FEATURES / recipe
+    manifest = read_json(folder / "manifest.json")
+
+    def read(name: str) -> pd.DataFrame:
+        path = folder / f"{name}.parquet"
+        return read_frame(path) if path.exists() else pd.DataFrame()
+
+    columns = {part: manifest["columns"][part] for part in parts or manifest["columns"]}
+    own = {part: read(part) for part in dict.fromkeys([WHOLE, *columns])}
+    return Features(columns, own, manifest["train_rows"], read("extra_labels"))

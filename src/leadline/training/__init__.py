@@ -1,0 +1,1 @@
+"""Cross-validating one model: its fits by fold, its search and its refit."""

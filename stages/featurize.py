@@ -1,0 +1,24 @@
+"""Fit a recipe and write its features: python -m stages.featurize RECIPE."""
+
+from leadline.core import layout, stage
+from leadline.core.files import write_bytes
+
+
+def main(plan: stage.Plan, name: str) -> None:
+    if plan.get("idle"):
+        (layout.FEATURES / name).mkdir(parents=True, exist_ok=True)
+        write_bytes(layout.FITTED_STEPS / f"{name}.pkl", b"")
+        return
+    # Imported here, so that a recipe which is only extended costs no import of pandas.
+    from leadline.features.featurize import featurize, save_recipe
+    from leadline.store.features import write_features
+    from leadline.store.folds import read_folds
+    from leadline.store.tables import read_tables
+
+    features, recipe = featurize(plan, read_tables(), read_folds())
+    write_features(name, features)
+    save_recipe(name, recipe)
+
+
+if __name__ == "__main__":
+    stage.run("featurize", main)

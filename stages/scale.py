@@ -1,0 +1,21 @@
+"""Measure a recipe's scaling for each fold: python -m stages.scale RECIPE."""
+
+from leadline.core import layout, stage
+from leadline.core.files import write_json
+
+
+def main(plan: stage.Plan, name: str) -> None:
+    scales = {}
+    if not plan.get("idle"):
+        # Imported here, so that a recipe without scaling costs no import of pandas.
+        from leadline.scaling.scales import fit_scales
+        from leadline.settings.recipes import Scaling
+        from leadline.store.features import read_features
+        from leadline.store.folds import read_folds
+
+        scales = fit_scales(Scaling(**plan["scaling"]), read_features(name), read_folds())
+    write_json(layout.SCALES / f"{name}.json", scales, indent=None)
+
+
+if __name__ == "__main__":
+    stage.run("scale", main)

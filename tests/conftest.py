@@ -1,0 +1,17 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from leadline.core.process import use_one_thread
+
+use_one_thread()
+os.environ["DVC_NO_ANALYTICS"] = "1"
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_git_configuration():
+    """Tests run as a user who has never set git up."""
+    os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")

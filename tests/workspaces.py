@@ -1,0 +1,145 @@
+"""Workspaces for tests, driven through real DVC and git or, where that adds nothing, directly."""
+
+import contextlib
+import importlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from ruamel.yaml import YAML
+
+from leadline.core import stage
+from leadline.plan import plans
+from leadline.settings.load import load_params
+from leadline.workspace.create import create_for_titanic
+
+CHECKOUT = Path(__file__).parent.parent
+BIN = Path(sys.executable).parent
+
+
+@dataclass
+class Workspace:
+    root: Path
+
+    @classmethod
+    def titanic(cls, root, example=None):
+        create_for_titanic(root, example)
+        return cls(root)
+
+    @classmethod
+    def holding(cls, root, train, test, sample=None, **params):
+        """A workspace for these tables. `params` replace the sections of a quick default."""
+        workspace = cls.titanic(root)
+        shutil.rmtree(root / "data/raw")
+        (root / "data/raw").mkdir()
+        files = {"train": train, "test": test, "sample": sample}
+        paths = {name: f"data/raw/{name}.csv" for name in files if files[name] is not None}
+        for name, path in paths.items():
+            files[name].to_csv(root / path, index=False)
+        data = paths | {"id": "id", "target": "y", "task": "binary"} | params.pop("data", {})
+        defaults = {
+            "data": data,
+            "metric": "accuracy",
+            "validation": {"scheme": "stratified", "folds": 3},
+            "recipes": {"plain": {"steps": []}},
+            "models": {
+                "rule": {"kind": "group_majority", "recipe": "plain", "params": {"by": "c"}}
+            },
+            "submit": {"model": "auto"},
+        }
+        YAML().dump(defaults | params, root / "params.yaml")
+        return workspace
+
+    def copy(self, root):
+        shutil.copytree(self.root, root)
+        return Workspace(root)
+
+    def start(self, *command, **options):
+        path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        environment = os.environ | {"PATH": path} | options.pop("env", {})
+        return subprocess.Popen(command, cwd=self.root, env=environment, **pipes, **options)
+
+    def run(self, *command, fails=False, **options):
+        """Run a command in the workspace, and return what it printed."""
+        with self.start(*command, **options) as process:
+            output = process.communicate()[0]
+        assert bool(process.returncode) == fails, output
+        assert "Traceback" not in output, output
+        return output
+
+    def repro(self):
+        """`dvc repro`. Returns the stages that ran, the plan aside."""
+        return set(re.findall(r"Running stage '(.+)'", self.run("dvc", "repro"))) - {"plan"}
+
+    def run_stages(self, *later):
+        """Call the stages up to submit in this process, then those named. Far quicker than DVC."""
+        with self.entered():
+            plans.hash_once.cache_clear()
+            shutil.rmtree("data/models", ignore_errors=True)
+            shutil.rmtree("data/features", ignore_errors=True)
+            importlib.import_module("stages.plan").main()
+            params = load_params()
+            calls = [("ingest",), ("digest",), ("check",)]
+            calls += [
+                (name, recipe) for recipe in params.recipes for name in ("featurize", "scale")
+            ]
+            calls += [("train", model) for model in params.models]
+            for name, *key in [*calls, ("evaluate",), ("submit",), *((name,) for name in later)]:
+                importlib.import_module(f"stages.{name}").main(stage.read_plan(name, *key), *key)
+        return self
+
+    @contextlib.contextmanager
+    def entered(self):
+        sys.path.append(str(self.root))
+        try:
+            with contextlib.chdir(self.root):
+                yield
+        finally:
+            sys.path.remove(str(self.root))
+            for own in self.root.glob("*.py"):
+                sys.modules.pop(own.stem, None)
+
+    @contextlib.contextmanager
+    def params(self):
+        """Yield params.yaml's content, and write it back."""
+        content = YAML().load(self.root / "params.yaml")
+        yield content
+        YAML().dump(content, self.root / "params.yaml")
+
+    @property
+    def summary(self):
+        return json.loads((self.root / "metrics/summary.json").read_text("utf-8"))
+
+    @property
+    def submission(self):
+        path = self.root / "submissions/submission.csv"
+        return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+    @property
+    def results(self):
+        """The bytes of everything that a run leaves for git."""
+        files = [*self.root.glob("metrics/**/*.*"), self.root / "submissions/submission.csv"]
+        return {file.relative_to(self.root).as_posix(): file.read_bytes() for file in files}
+
+
+def made_up_tables(label=lambda signal: (signal > 0).astype(int), rows=240, seed=0):
+    """Train and test, with two numbers and a category. `label` makes `y` from a noisy signal."""
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "id": range(rows + 60),
+            "a": random.normal(size=rows + 60).round(3),
+            "b": random.normal(size=rows + 60).round(3),
+            "c": random.choice(["red", "green", "blue"], rows + 60),
+        }
+    )
+    signal = 1.5 * table.a + 2 * (table.c == "red") - 0.7 + 0.6 * random.normal(size=len(table))
+    return table[:rows].assign(y=label(signal[:rows])), table[rows:]
