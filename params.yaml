@@ -36,7 +36,7 @@ recipes:
       - compute: {into: mates_lived, formula: mates == 1}
       - compute: {into: mates_died, formula: mates == 0}
       - compute: {into: third_class, formula: Pclass == 3}
-      - select: [woman, boy, mates_lived, mates_died, third_class]
+    columns: [woman, boy, mates_lived, mates_died, third_class]
     scale: standard
 
 models:

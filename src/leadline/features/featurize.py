@@ -34,7 +34,7 @@ def featurize(plan: Plan, tables: Tables, folds: Folds) -> tuple[Features, Recip
     features = Features({}, {}, len(tables.labels), extra_labels)
     if not recipe.by_fold:
         whole = recipe.finish(work.shared)
-        features.columns = dict.fromkeys(folds.parts, list(whole))
+        features.columns = {part: list(whole) for part in folds.parts}
         features.own = {WHOLE: whole}
         return features, recipe
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from leadline.core.errors import suggest
 from leadline.settings.section import Section
@@ -18,7 +18,9 @@ class Scaling(Section):
 
 class Recipe(Section):
     extends: str | None = None
-    steps: list[StepSpec]
+    steps: list[StepSpec] = Field(default_factory=list)
+    # What models get. Unlike a `select` step, it hides nothing from a recipe that extends this one.
+    columns: list[str] | None = None
     scale: Scaling | None = None
 
     @field_validator("scale", mode="before")
@@ -52,11 +54,18 @@ def lineage(name: str, recipes: dict[str, Recipe]) -> list[str]:
 
 def placed_steps(name: str, recipes: dict[str, Recipe]) -> list[tuple[str, StepSpec]]:
     """A recipe's steps, inherited ones first, each with its place in params.yaml."""
-    return [
+    owners = lineage(name, recipes)
+    steps = [
         (f"recipes.{owner}, step {number}", step)
-        for owner in lineage(name, recipes)
+        for owner in owners
         for number, step in enumerate(recipes[owner].steps, 1)
     ]
+    selections = [
+        (f"recipes.{owner}.columns", {"select": recipes[owner].columns})
+        for owner in owners
+        if recipes[owner].columns is not None
+    ]
+    return steps + selections[-1:]
 
 
 def scaling_of(name: str, recipes: dict[str, Recipe]) -> Scaling:
