@@ -25,6 +25,10 @@ import click
 @click.option("--test", help="The test file's name.")
 @click.option("--sample", help="The sample submission's name.")
 @click.option("--labels", help="The name of a separate file of labels.")
+@click.option("--weight", help="A column of row weights.")
+@click.option("--classes", multiple=True, help="A class. Repeat it to give them all, in order.")
+@click.option("--decimal", type=click.Choice(["point", "comma"]))
+@click.option("--date-order", type=click.Choice(["day_first", "month_first", "year_first"]))
 def init(directory: Path, example: str | None, source: Path | None, **options: Any) -> None:
     """Make a workspace: for Titanic, a write-up, or any competition.
 
@@ -36,7 +40,7 @@ def init(directory: Path, example: str | None, source: Path | None, **options: A
     given = {name: list(v) if isinstance(v, tuple) else v for name, v in options.items() if v}
     if source is None:
         if given:
-            raise click.UsageError(f"--{next(iter(given))} goes with --from.")
+            raise click.UsageError(f"--{next(iter(given)).replace('_', '-')} goes with --from.")
         create_for_titanic(directory, example)
     elif example:
         raise click.UsageError("Give --example or --from, not both.")

@@ -9,6 +9,7 @@ from leadline.settings.submit import Blend
 from leadline.task.entry import Mix, ranks
 from leadline.task.formulas import Weights
 from leadline.task.goal import Goal
+from leadline.task.losses import indicators
 
 # A fit reads at most this many cells of each member, and of all members together.
 MOST_CELLS = 1_000_000
@@ -36,10 +37,7 @@ class Evidence:
 
     def ideal(self) -> np.ndarray:
         """The prediction that would be exactly right."""
-        width = self.goal.target.width
-        if width > 1:
-            return np.eye(width)[self.truth.astype(np.intp)]
-        return self.goal.to_working_scale(self.truth)[:, None]
+        return indicators(self.goal.to_working_scale(self.truth), self.goal.target.width)
 
 
 def fit_mix(settings: Blend, evidence: Evidence, positions: np.ndarray) -> Mix:

@@ -7,7 +7,7 @@ import numpy as np
 from leadline.task.entry import log_odds
 from leadline.task.formulas import Weights
 from leadline.task.goal import Goal
-from leadline.task.target import softmax
+from leadline.task.losses import losses_and_slopes
 
 # How many rows' worth of evidence pulls the stack towards the members' plain mean.
 PULL = 10
@@ -27,15 +27,7 @@ def fit_stack(
 
     def loss_and_gradient(point: np.ndarray) -> tuple[float, np.ndarray]:
         output = (point[:count] @ inputs).reshape(rows, width) + point[count:]
-        if classifies:
-            errors = softmax(output) - ideal
-            scores = output if width > 1 else np.hstack([0 * output, output])
-            losses = np.logaddexp.reduce(scores, axis=1) - (output * ideal).sum(axis=1)
-        elif goal.objective == "absolute":
-            softened = np.hypot(output - ideal, 0.01)
-            errors, losses = (output - ideal) / softened, softened[:, 0]
-        else:
-            errors, losses = output - ideal, (output - ideal)[:, 0] ** 2 / 2
+        losses, errors = losses_and_slopes(goal.objective, output, ideal)
         errors, away = errors * mass, (point - start) * PULL / rows
         gradient = np.append(inputs @ errors.ravel(), errors.sum(axis=0)) + away
         return float(losses @ mass[:, 0] + away @ (point - start) / 2), gradient

@@ -7,6 +7,7 @@ from leadline.core.errors import UserError, suggest
 from leadline.features.step import Step
 from leadline.features.steps import (
     custom,
+    generate,
     grouped,
     outcomes,
     outside,
@@ -36,6 +37,7 @@ STEPS: dict[str, Any] = {
     "link": grouped.Link,
     "target_encode": outcomes.TargetEncode,
     "group_outcome": outcomes.GroupOutcome,
+    "generate": generate.Generate,
     "join": outside.Join,
     "add_rows": outside.AddRows,
     "select": selection.Select,

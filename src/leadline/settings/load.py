@@ -39,3 +39,12 @@ def refuse_dates(content: Any, place: str) -> None:
         for key, value in content.items() if isinstance(content, dict) else enumerate(content):
             refuse_dates(key, place)
             refuse_dates(value, f"{place}, {key}")
+
+
+def styled_yaml() -> YAML:
+    """For writing params.yaml: it keeps comments, and indents as the shipped files do."""
+    yaml = YAML()
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.preserve_quotes = True
+    yaml.width = 4096
+    return yaml

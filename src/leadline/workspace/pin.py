@@ -5,9 +5,8 @@ from typing import Any
 from leadline.core import layout
 from leadline.core.errors import UserError, suggest
 from leadline.core.files import atomic
-from leadline.settings.load import load_params
+from leadline.settings.load import load_params, styled_yaml
 from leadline.store.results import read_result
-from leadline.workspace.yaml_style import styled_yaml
 
 
 def pin_winner(name: str) -> dict[str, Any]:

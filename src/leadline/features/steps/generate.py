@@ -1,0 +1,169 @@
+"""Making many features, and keeping the few that help."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import combinations, product
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from annotated_types import Ge
+
+from leadline.features.columns import is_number, is_text, with_columns
+from leadline.features.step import FittedStep, Labels, LabelStep, Step
+from leadline.features.steps.grouped import Aggregate, Count
+from leadline.features.steps.outcomes import TargetEncode
+from leadline.task.folds import Folds
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+}
+MOST_CELLS = 400_000
+MOST_ROWS = 12_000
+FEWEST_ROWS = 100
+GROUPING_COLUMNS = 5
+BUILT_UPON = 3
+
+
+@dataclass
+class Arithmetic(Step):
+    """Each of `pairs` is a column, an operation and a column, which may be an earlier result."""
+
+    pairs: dict[str, tuple[str, str, str]]
+
+    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        new: dict[str, np.ndarray] = {}
+        with np.errstate(all="ignore"):
+            for name, (left, sign, right) in self.pairs.items():
+                sides = (
+                    new[side] if side in new else rows[side].to_numpy() for side in (left, right)
+                )
+                new[name] = OPERATIONS[sign](*sides)
+        return with_columns(rows, new)
+
+
+def arithmetic(pairs: Any) -> dict[str, tuple[str, str, str]]:
+    return {f"({a} {sign} {b})": (a, sign, b) for a, b in pairs for sign in OPERATIONS}
+
+
+@dataclass
+class Generate(LabelStep):
+    """Try sums, differences, products and ratios of the `top` columns, with group means, counts
+    and target-encoded crosses. Keep the `most` that a quick booster uses most, and only if they
+    lower its loss on training rows that it has not seen.
+    """
+
+    top: Annotated[int, Ge(0)] = 8
+    most: Annotated[int, Ge(1)] = 12
+
+    def for_dry_run(self) -> Step:
+        return replace(self, top=0)
+
+    def fit_transform(self, rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
+        self.steps_: list[Step] = []
+        self.kept_: list[str] = []
+        if self.top and len(labels.rows) >= FEWEST_ROWS:
+            self.choose(*sampled(rows, labels))
+        grown = rows
+        for step in self.steps_:
+            grown = fitted(step, grown, labels)
+        return grown[[*rows, *self.kept_]]
+
+    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        grown = rows
+        for step in self.steps_:
+            grown = step.transform(grown)
+        return grown[[*rows, *self.kept_]]
+
+    def choose(self, rows: pd.DataFrame, labels: Labels) -> None:
+        usable = [name for name in rows if is_number(rows[name]) or is_text(rows[name].dtype)]
+        probe = Probe(labels)
+        plain_loss, ranked = probe(rows[usable])
+        base, distinct = ranked[: 4 * self.top], rows[ranked].nunique()
+        numbers = [n for n in ranked if is_number(rows[n]) and distinct[n] > 2][: self.top]
+        keys = [n for n in ranked if not is_number(rows[n]) or distinct[n] <= 24][:GROUPING_COLUMNS]
+        crosses: list[Any] = [list(pair) for pair in combinations(keys, 2)]
+        groupers = [
+            *(Aggregate(name, key) for name, key in product(numbers[:3], keys[:3]) if name != key),
+            *(Count([group]) for group in [*keys, *crosses[:3]]),
+            *(TargetEncode([cross]) for cross in crosses),
+        ]
+        pairs, makers = arithmetic(combinations(numbers, 2)), {}
+        grown = Arithmetic(pairs).transform(
+            rows[base + [n for n in numbers + keys if n not in base]]
+        )
+        for step in groupers:
+            before, grown = set(grown), fitted(step, grown, labels)
+            makers |= {name: step for name in grown if name not in before}
+        best = [name for name in probe(grown)[1] if name not in rows][: self.most]
+
+        # A second round builds on the best, and so finds a total of three or a ratio to a sum.
+        leaders = [name for name in best if name in pairs][:BUILT_UPON]
+        deeper = arithmetic((a, b) for a in leaders for b in numbers if b not in pairs[a])
+        grown = Arithmetic(deeper).transform(grown)
+        ranked = probe(grown[base + best + list(deeper)])[1]
+        best = [name for name in ranked if name not in rows][: self.most]
+        if probe(with_columns(rows[usable], dict(grown[best].items())))[0] >= plain_loss:
+            return
+        needed = {*best, *(deeper[name][0] for name in best if name in deeper)}
+        self.kept_ = best
+        self.steps_ = [Arithmetic({n: pair for n, pair in (pairs | deeper).items() if n in needed})]
+        self.steps_ += [step for step in groupers if any(makers.get(n) is step for n in best)]
+
+
+def fitted(step: Step, rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
+    if isinstance(step, LabelStep):
+        return step.fit_transform(rows, labels)
+    return (step.fit(rows) if isinstance(step, FittedStep) else step).transform(rows)
+
+
+def sampled(rows: pd.DataFrame, labels: Labels) -> tuple[pd.DataFrame, Labels]:
+    """Some of the training rows, as a table of their own."""
+    count = min(MOST_ROWS, max(MOST_CELLS // rows.shape[1], 10 * FEWEST_ROWS))
+    chosen = np.sort(np.random.default_rng(0).permutation(len(labels.rows))[:count])
+    positions, groups = labels.rows[chosen], labels.folds.groups
+    folds = Folds(np.zeros((1, len(chosen))), None if groups is None else groups[positions])
+    table = rows.iloc[positions].reset_index(drop=True)
+    return table, Labels(np.arange(len(chosen)), labels.values[chosen], labels.targets, folds)
+
+
+@dataclass
+class Probe:
+    """A quick booster on the first target."""
+
+    labels: Labels
+
+    def __call__(self, table: pd.DataFrame) -> tuple[float, list[str]]:
+        """Its loss on an inner fold that it does not fit, and the columns it used, by their gain."""
+        import lightgbm
+
+        target, truth = self.labels.targets[0], self.labels.values[:, 0]
+        params = {"learning_rate": 0.15, "num_leaves": 12, "max_bin": 127, "feature_fraction": 0.5}
+        params |= {"verbosity": -1, "num_threads": 1, "force_col_wise": True, "objective": "l2"}
+        if target.classifies:
+            # Beyond a few classes, the rest count as one.
+            common = np.argsort(-np.bincount(truth.astype(np.intp)), kind="stable")[:4]
+            truth = pd.Index(common).get_indexer(truth) % 5 if target.width > 4 else truth
+            many = {"objective": "multiclass", "num_class": min(target.width, 5)}
+            params |= many if target.width > 1 else {"objective": "binary"}
+        is_category = [not is_number(dtype) for dtype in table.dtypes]
+        columns = [
+            pd.factorize(v)[0] if c else v
+            for (_, v), c in zip(table.items(), is_category, strict=True)
+        ]
+        x, held = np.column_stack(columns), self.labels.inner_folds() == 0
+        categories = np.flatnonzero(is_category).tolist()
+        training = lightgbm.Dataset(x[~held], truth[~held], categorical_feature=categories)
+        booster = lightgbm.train(
+            params,
+            training,
+            num_boost_round=120 // min(target.width, 3),
+            valid_sets=[training.create_valid(x[held], truth[held])],
+            callbacks=[lightgbm.early_stopping(10, verbose=False)],
+        )
+        gains = pd.Series(booster.feature_importance("gain"), table.columns)
+        [loss] = booster.best_score["valid_0"].values()
+        return loss, list(gains[gains > 0].sort_values(ascending=False, kind="stable").index)

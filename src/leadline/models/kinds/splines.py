@@ -1,0 +1,38 @@
+"""A regularised linear model on splines: a smooth curve for each column, added up."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from leadline.models.encoding import Encoder
+from leadline.models.learner import Encoded, Learner, Space, Stop
+from leadline.models.linear_head import LinearHead
+from leadline.models.smoothing import Ramps, Squash
+from leadline.settings.models import Range
+
+MOST_RAMPS = 1500
+
+
+class Splines(Learner):
+    """`bend` is how freely a curve departs from a line, and `stiffness` scales the penalty."""
+
+    dtype = np.float32
+    needs_standard_labels = True
+    defaults: ClassVar[dict[str, Any]] = {"pieces": 12, "bend": 0.7, "stiffness": 1.0}
+    space: ClassVar[Space] = {
+        "pieces": Range(low=2, high=40, log=True),
+        "bend": Range(low=0.1, high=3.0, log=True),
+        "stiffness": Range(low=0.2, high=5.0, log=True),
+    }
+
+    def basis(self, x: np.ndarray) -> np.ndarray:
+        return np.hstack([self.squash(x), self.ramps(x) * np.float32(self.params["bend"])])
+
+    def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
+        pieces = min(self.params["pieces"], MOST_RAMPS // max((~encoder.is_category).sum(), 1))
+        self.squash, self.ramps = Squash.fit(rows.x), Ramps.fit(rows.x, max(pieces, 1))
+        basis = rows._replace(x=self.basis(rows.x))
+        self.head = LinearHead.fit(basis, self.brief, self.params["stiffness"])
+
+    def predict(self, x: Any, size: int | None = None) -> np.ndarray:
+        return self.head.predict(self.basis(x))

@@ -1,0 +1,86 @@
+"""A linear model on a wide basis, which finds its own penalty.
+
+One eigendecomposition gives ridge regression's generalised cross-validation error for every
+penalty, and then preconditions the fit of any other loss. scikit-learn would refit for each.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+
+from leadline.models.learner import Brief, Encoded
+from leadline.task.losses import indicators, losses_and_slopes
+from leadline.task.target import softmax
+
+PENALTIES = np.logspace(-4, 4, 49)
+STEPS = 30
+
+
+@dataclass
+class LinearHead:
+    slopes: np.ndarray
+    intercept: np.ndarray
+    classifies: bool
+
+    @classmethod
+    def fit(cls, rows: Encoded, brief: Brief, stiffness: float) -> "LinearHead":
+        """`rows.x` is the float32 basis, and is centred in place. `stiffness` scales the penalty."""
+        basis, ideal = rows.x, indicators(rows.y, brief.width)
+        weights = (
+            np.ones(len(ideal)) if rows.weights is None else rows.weights / rows.weights.mean()
+        )
+        centre, mean = weights.astype(np.float32) @ basis / len(ideal), weights @ ideal / len(ideal)
+        basis -= centre
+        roots = np.sqrt(weights, dtype=np.float32)[:, None]
+        weighted = basis if rows.weights is None else basis * roots
+        strengths, axes = np.linalg.eigh((weighted.T @ weighted).astype(float))
+        strengths, wanted = np.maximum(strengths, 0)[:, None], (ideal - mean) * roots
+        pulls = axes.T @ (weighted.T @ wanted.astype(np.float32))
+        penalty, noise = best_penalty(strengths, pulls, wanted)
+        penalty *= stiffness
+        # In these coordinates the penalised squared loss is a round bowl.
+        rounding = axes / np.sqrt(strengths + penalty).T
+        ridge = pulls / np.sqrt(strengths + penalty)
+        if brief.objective == "squared":
+            slopes, intercept = rounding @ ridge, mean
+        else:
+            # The same prior, in the units of log-odds or of absolute errors.
+            curvature = noise if brief.classes else 1 / np.sqrt(noise)
+            prior = curvature * penalty / (strengths + penalty)
+            scale = np.sqrt(len(ideal))
+
+            def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
+                point = flat.reshape(-1, brief.width)
+                output = basis @ (rounding @ point[1:]).astype(np.float32) + point[0] / scale
+                losses, errors = losses_and_slopes(brief.objective, output, ideal)
+                errors = errors * weights[:, None]
+                inner = rounding.T @ (basis.T @ errors.astype(np.float32)) + prior * point[1:]
+                loss = weights @ losses + (prior * point[1:] ** 2).sum() / 2
+                return loss, np.vstack([errors.sum(axis=0) / scale, inner]).ravel()
+
+            start = np.vstack([mean * scale, ridge]) * (not brief.classes)
+            options = {"maxiter": STEPS, "ftol": 1e-6}
+            found = minimize(
+                loss_and_gradient, start.ravel(), jac=True, method="L-BFGS-B", options=options
+            )
+            point = found.x.reshape(-1, brief.width)
+            slopes, intercept = rounding @ point[1:], point[0] / scale
+        return cls(slopes, intercept - centre @ slopes, bool(brief.classes))
+
+    def predict(self, basis: np.ndarray) -> np.ndarray:
+        output = basis @ self.slopes + self.intercept
+        return softmax(output) if self.classifies else output
+
+
+def best_penalty(
+    strengths: np.ndarray, pulls: np.ndarray, wanted: np.ndarray
+) -> tuple[float, float]:
+    """The penalty with the least estimated error, and that error for one output."""
+    shrunk = strengths + PENALTIES
+    explained = (pulls**2).sum(axis=1) @ ((shrunk + PENALTIES) / shrunk**2)
+    total, rows = (wanted**2).sum(), len(wanted)
+    # Counting each degree of freedom 1.2 times guards against the estimate's taste for tight fits.
+    free = np.maximum(1 - (1.2 * (strengths / shrunk).sum(axis=0) + 1) / rows, 1e-3)
+    errors = np.maximum(total - explained, 1e-5 * total) / wanted.size / free**2
+    return float(PENALTIES[errors.argmin()]), float(errors.min())

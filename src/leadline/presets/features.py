@@ -1,0 +1,44 @@
+"""Automatic features, as ordinary steps."""
+
+from leadline.core.names import as_list
+from leadline.settings.recipes import StepSpec
+from leadline.survey.result import Survey
+
+# Past this many values, a category's flags are too sparse to learn from.
+MANY_LEVELS = 24
+# Bounds the columns that target encoding adds, which is a column a class for each category.
+MOST_ENCODED_CELLS = 60_000_000
+
+
+def automatic_steps(found: Survey) -> list[tuple[StepSpec, str]]:
+    """Each step, with the comment that goes above it."""
+    steps: list[tuple[StepSpec, str]] = []
+    ids, parts = as_list(found.data.id), []
+    for column, (separator, count) in found.codes.items():
+        into = [f"{column}_part{number + 1}" for number in range(count)]
+        split = {"column": column, "separator": separator, "into": into}
+        steps.append(({"split": split}, "A code of several parts."))
+        parts += into
+    if dates := named(found, "date"):
+        steps.append(({"date_parts": dates}, "Year, month, day, weekday and hour."))
+    steps += [({"tfidf": column}, "Free text.") for column in named(found, "text")]
+
+    lone_id = [name for name in ids if len(ids) == 1 and found.columns.get(name, "date") != "date"]
+    varied = [n for n, levels in found.levels.items() if levels > MANY_LEVELS and n not in lone_id]
+    # A value that hardly ever repeats has no mean to learn.
+    unique = [name for name in varied if found.levels[name] > 0.9 * found.train_rows]
+    repeating = [name for name in varied if name not in unique]
+    if counted := repeating + parts:
+        steps.append(({"count": counted}, "How common each value is, over train and test."))
+    outcomes = min(found.class_count, 12) if found.data.task == "multiclass" else 1
+    affordable = MOST_ENCODED_CELLS // (found.train_rows * outcomes)
+    if encoded := sorted(repeating, key=lambda name: -found.levels[name])[:affordable]:
+        comment = "Each value's mean label, fitted in each fold and never on the row's own."
+        steps.append(({"target_encode": [name for name in repeating if name in encoded]}, comment))
+    if (dropped := lone_id + unique) and len(dropped) < len(found.columns) + len(parts):
+        steps.append(({"drop": dropped}, "These name a row rather than describe it."))
+    return steps
+
+
+def named(found: Survey, kind: str) -> list[str]:
+    return [name for name, its_kind in found.columns.items() if its_kind == kind]
