@@ -22,6 +22,11 @@ stages:
     cmd: python -m stages.check
     deps: [stages/check.py, data/plan/check.json, data/tables, data/digest.json, data/sample.parquet]
     outs: [data/checked]
+  # Placed before the models, so that a mistake under `report` stops the run early.
+  explore:
+    cmd: python -m stages.explore
+    deps: [stages/explore.py, data/plan/explore.json, data/checked, data/tables, data/digest.json]
+    outs: [data/explored.json]
   featurize:
     foreach: ${recipes}
     do:
@@ -67,6 +72,7 @@ stages:
     params: [metric, submit]
     outs:
       - data/evaluation
+      - data/leader.json
       - metrics/folds.json: {cache: false}
       - metrics/plots: {cache: false}
     metrics:
@@ -76,9 +82,24 @@ stages:
     deps: [stages/submit.py, data/plan/submit.json, data/evaluation, data/tables, data/sample.parquet]
     outs:
       - submissions/submission.csv: {cache: false}
+  explain:
+    cmd: python -m stages.explain
+    # leader.json holds a hash of the one model's fit, so that editing another reruns nothing here.
+    deps: [stages/explain.py, data/plan/explain.json, data/leader.json, data/tables, data/folds.parquet]
+    outs: [data/explained.json]
   report:
     cmd: python -m stages.report
-    deps: [stages/report.py, data/plan/report.json, data/evaluation, submissions/submission.csv]
+    deps:
+      - stages/report.py
+      - data/plan/report.json
+      - data/audit.json
+      - data/explored.json
+      - data/explained.json
+      - data/models
+      - data/evaluation
+      - submissions/submission.csv
+    outs:
+      - reports/report.html: {cache: false}
 
 plots:
   - metrics/plots/roc.csv:

@@ -65,3 +65,7 @@ models:
 submit:
   # auto picks the best model or their blend. Write `blend` or a model's name to insist.
   model: auto
+
+report:
+  title: Titanic
+  pairs: [[Sex, Pclass]]

@@ -52,3 +52,7 @@ models:
     params: {voting: soft, estimators: *voters}
 
 submit: {model: network}
+
+report:
+  title: Titanic, binned-network
+  recipe: flags  # Adds the correlations among the network's inputs.

@@ -90,3 +90,12 @@ models:
 
 # The grid's best forest, refitted on all of train.
 submit: {model: forest_grid}
+
+report:
+  title: Titanic, digest-forest
+  recipe: predictors  # Its features get the F test.
+  columns: [Sex, Pclass, Age, title, deck]
+  bands: {Age: [5, 10, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90]}
+  pairs: [[Sex, Pclass], [Sex, Age], [Pclass, Age]]
+  split_by: Sex
+  pair_plot: [Age, Pclass, Sex]

@@ -81,3 +81,12 @@ models:
   rung10_svc: {kind: svc, recipe: guessed_titles, params: {gamma: auto}}
 
 submit: {model: rung10_svc}
+
+report:
+  title: Titanic, feature-ladder
+  recipe: titles  # The columns that it makes can be named below.
+  steps:
+    - extract: {column: Name, pattern: ' ([A-Za-z]+)\.', into: RawTitle}
+  columns: [Sex, Embarked, Deck, SexPclass, Title, RawTitle]
+  densities: [Age]
+  split_by: Sex

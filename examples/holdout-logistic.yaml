@@ -33,3 +33,13 @@ models:
     params: {class_weight: null}
 
 submit: {model: logistic}
+
+report:
+  title: Titanic, holdout-logistic
+  recipe: five  # Adds the map of missing cells after filling.
+  steps:
+    - extract: {column: Name, pattern: ' ([A-Za-z]+)\.', into: Title}
+    - merge_rare: {columns: Title, value: other}
+  columns: [Age, Title, Sex, Pclass, Fare]
+  split_by: Title  # Shows the mean ages that fill the gaps.
+  learning_curve: true

@@ -3,11 +3,14 @@
 from leadline.core import stage
 from leadline.evaluation.evaluate import evaluate
 from leadline.store.folds import read_folds
+from leadline.store.leader import write_leader
 from leadline.store.tables import read_task
 
 
 def main(plan: stage.Plan) -> None:
-    evaluate(plan, read_task(plan["metric"]), read_folds())
+    folds = read_folds()
+    evaluation = evaluate(plan, read_task(plan["metric"]), folds)
+    write_leader(evaluation.entry, plan["models"], folds)
 
 
 if __name__ == "__main__":

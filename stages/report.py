@@ -1,12 +1,16 @@
-"""Show the result."""
+"""Write the report, and show the result."""
 
-from leadline.core import stage
-from leadline.report.terminal import show_ranking
+from leadline.core import layout, stage
+from leadline.core.files import write_text
+from leadline.report.page import page
+from leadline.report.terminal import show_result
 from leadline.store.evaluation import read_evaluation
 
 
 def main(plan: stage.Plan) -> None:
-    show_ranking(read_evaluation())
+    evaluation = read_evaluation()
+    write_text(layout.REPORT, page(plan, evaluation))
+    show_result(evaluation)
 
 
 if __name__ == "__main__":

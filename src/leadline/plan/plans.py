@@ -15,7 +15,7 @@ from leadline.core import layout
 from leadline.core.errors import UserError, suggest
 from leadline.core.stage import Plan, hash_source, plan_path
 from leadline.core.versions import version_of
-from leadline.plan.reporting import REPORT_LIBRARIES, REPORT_SUBPACKAGES, report_settings
+from leadline.plan.reporting import REPORT_LIBRARIES, REPORT_SUBPACKAGES, report_plans
 from leadline.plan.sources import Uses
 from leadline.settings.metric import OwnMetric
 from leadline.settings.models import Estimator
@@ -97,8 +97,8 @@ def make_plans(params: Params) -> Iterator[tuple[Path, Plan]]:
         blend=params.blend.given(),
     )
     yield plan("submit", metric=metric)
-    for stage, settings in report_settings(params).items():
-        yield plan(stage, imports=scoring, metric=metric, **settings)
+    for stage, arguments in report_plans(params, metric, scoring):
+        yield plan(stage, **arguments)
 
 
 def plan(

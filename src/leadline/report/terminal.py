@@ -1,13 +1,13 @@
 """The ranked table that ends a run."""
 
-import math
-
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 from leadline.core import layout
 from leadline.core.errors import listing
+from leadline.history import since_last
+from leadline.report.drawing.formats import score_format
 from leadline.store.evaluation import Evaluation, Standing
 
 MOST_ROWS = 25
@@ -15,9 +15,16 @@ MOST_SHARES = 6
 
 
 def with_error(standing: Standing, like: Standing) -> str:
-    """Score and error, to three figures of the error of `like`."""
-    places = max(2 - math.floor(math.log10(like.error)), 0) if like.error > 1e-9 else 4
-    return f"{standing.score:,.{places}f} ± {standing.error:,.{places}f}"
+    spell = score_format(like.error)
+    # Not every console can print a typographic minus.
+    return f"{spell(standing.score)} ± {spell(standing.error)}".replace("−", "-")
+
+
+def show_result(evaluation: Evaluation) -> None:
+    show_ranking(evaluation)
+    print(f"Report:     {layout.REPORT.as_posix()}")
+    if comparison := since_last.line():
+        print(comparison)
 
 
 def show_ranking(evaluation: Evaluation) -> None:

@@ -1,0 +1,68 @@
+"""The learning curve: the model fitted to more and more of each fold's training rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from leadline.core.errors import UserError
+from leadline.models.matrix import Matrix
+from leadline.report.explaining.importance import Trial
+from leadline.report.handover import LearningCurve
+from leadline.task.folds import WHOLE
+from leadline.training.fitting import Order, fit_model
+from leadline.training.workload import Workload
+
+SHARES = np.linspace(0.1, 1, 5)
+MOST_SCORED = 5_000
+
+
+def learning_curve(
+    work: Workload, order: Order, folds: int
+) -> tuple[LearningCurve | None, list[Trial]]:
+    """The curve, and its fits to all of the training rows, which importance can use."""
+    random, trials, found = np.random.default_rng(0), [], []
+    for features, training, held in splits(work, folds):
+        training, held = random.permutation(training), random.permutation(held)[:MOST_SCORED]
+        for share in SHARES:
+            rows = training[: max(round(share * len(training)), 1)]
+            try:
+                fitted = fit_model(work, features, np.sort(rows), order)
+                scores = [
+                    work.task.plain_score(own, fitted.predict(features.take(own)))
+                    for own in (rows[:MOST_SCORED], held)
+                ]
+            except (UserError, ValueError):
+                # The model has been fitted to all of the rows. It may refuse a tenth of them,
+                # as nearest neighbours do when there are too few: that point is left out.
+                found.append([len(rows), np.nan, np.nan])
+                continue
+            found.append([len(rows), *scores])
+            if share == 1:
+                trials.append(Trial(fitted, features.take(held), held))
+    by_size = np.reshape(found, (-1, len(SHARES), 3)).swapaxes(0, 1)
+    curve = LearningCurve([], [], [], by_size.shape[1])
+    for points in by_size:
+        if len(known := points[np.isfinite(points).all(axis=1)]):
+            curve.rows.append(round(known[:, 0].mean()))
+            curve.training.append(mean_and_deviation(known[:, 1]))
+            curve.validation.append(mean_and_deviation(known[:, 2]))
+    return (curve if len(curve.rows) > 1 else None), trials
+
+
+def mean_and_deviation(scores: np.ndarray) -> list[float]:
+    return [float(f"{value:.6g}") for value in (scores.mean(), scores.std())]
+
+
+def splits(work: Workload, count: int) -> Iterator[tuple[Matrix, np.ndarray, np.ndarray]]:
+    """The validation's own folds or, for a lone holdout, new ones: features, training, held out."""
+    folds = work.folds
+    if len(folds.splits) > 1:
+        # Forward in time, the last folds are the nearest to the whole of train.
+        for split in folds.splits[:count] if folds.times is None else folds.splits[-count:]:
+            yield work.matrix(split.part), folds.training_rows(split), folds.scored_rows(split)
+        return
+    rows, features = np.arange(work.features.train_rows), work.matrix(WHOLE)
+    extra = np.arange(len(rows), work.features.labelled_rows)
+    for hand in range(count):
+        training, held = folds.inner_split(rows, hand, count, work.seed, work.strata(rows))
+        yield features, np.append(training, extra), held

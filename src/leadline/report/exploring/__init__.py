@@ -1,0 +1,1 @@
+"""The report's part on the data, which depends on no model."""

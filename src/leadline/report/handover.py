@@ -1,0 +1,62 @@
+"""What the explore and explain stages leave for the report stage."""
+
+from dataclasses import asdict, dataclass
+
+from leadline.core import layout
+from leadline.core.files import read_json, write_json
+
+# Each target gets its own figures, up to this many.
+MOST_TARGETS = 3
+
+
+@dataclass
+class Explored:
+    html: str
+    strongest: list[str]  # Raw columns, the most telling first.
+
+
+@dataclass
+class Importance:
+    """By feature, the heaviest first: the score's loss when it is shuffled, and its error."""
+
+    losses: dict[str, list[float]]
+    features: int  # Including those that the budget left out.
+    rows: int
+
+
+@dataclass
+class LearningCurve:
+    """By size: its training rows, and each side's mean score and deviation over the folds."""
+
+    rows: list[float]
+    training: list[list[float]]
+    validation: list[list[float]]
+    folds: int
+
+
+@dataclass
+class Explained:
+    model: str | None = None
+    importance: Importance | None = None
+    curve: LearningCurve | None = None
+
+
+def write_explored(explored: Explored) -> None:
+    write_json(layout.EXPLORED, asdict(explored), indent=None)
+
+
+def read_explored() -> Explored:
+    return Explored(**read_json(layout.EXPLORED))
+
+
+def write_explained(explained: Explained) -> None:
+    write_json(layout.EXPLAINED, asdict(explained), indent=None)
+
+
+def read_explained() -> Explained:
+    stored = read_json(layout.EXPLAINED)
+    return Explained(
+        stored["model"],
+        stored["importance"] and Importance(**stored["importance"]),
+        stored["curve"] and LearningCurve(**stored["curve"]),
+    )

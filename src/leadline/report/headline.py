@@ -1,0 +1,159 @@
+"""The top of the report: the result, and what to look at."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from leadline.core import layout
+from leadline.core.errors import listing
+from leadline.core.files import read_json
+from leadline.core.stage import Plan
+from leadline.report.drawing.formats import counted, score_format, shortened
+from leadline.report.handover import Explained, Explored
+from leadline.settings.validation import Validation
+from leadline.store.evaluation import Evaluation
+from leadline.task.folds import Folds
+from leadline.task.formulas import mean, mean_of_known
+from leadline.task.goal import Goal
+from leadline.task.task import Task
+
+MOST_NAMED = 3
+TASKS = {
+    "binary": "Binary classification",
+    "multiclass": "Multiclass classification",
+    "ordinal": "Ordinal classification",
+    "regression": "Regression",
+}
+
+
+@dataclass
+class Headline:
+    title: str
+    subtitle: str
+    metric: str
+    score: str
+    error: str
+    facts: dict[str, str]
+    warnings: list[str]
+    pointers: list[str]
+
+
+def headline(
+    plan: Plan,
+    task: Task,
+    folds: Folds,
+    evaluation: Evaluation,
+    explored: Explored,
+    explained: Explained,
+) -> Headline:
+    estimate, entry, digest = evaluation.estimate, evaluation.entry, read_json(layout.DIGEST)
+    spell, targets = score_format(estimate.error), named([g.target.name for g in task.goals])
+    shares = [f"{share:.0%} {name}" for name, share in entry.shares.items()]
+    constant = constant_score(task, folds)
+    facts = {
+        "Submitted": f"a blend of {listing(shares, 4)}" if entry.name == "blend" else entry.name,
+        "Validation": scheme_in_words(Validation(**plan["validation"]), folds),
+        "Constant guess": spell(constant),
+    }
+    warnings = [finding["message"] for finding in read_json(layout.AUDIT)]
+    if task.sign * (estimate.score - constant) <= estimate.error:
+        warnings.insert(0, "The estimate is not clearly better than a constant guess.")
+    rows = digest["rows"]
+    return Headline(
+        plan["title"] or f"Predicting {targets}",
+        f"{TASKS[task.goals[0].target.task]} of {targets} from "
+        f"{counted(len(digest['columns']), 'column')}, with {counted(rows['train'], 'row')} in "
+        f"train and {rows['test']:,} in test",
+        evaluation.metric,
+        spell(estimate.score),
+        spell(estimate.error),
+        facts,
+        warnings,
+        [*on_ranking(evaluation), *on_features(explored, explained), *on_rows(explained, task)],
+    )
+
+
+def named(names: list[str]) -> str:
+    names = [shortened(name) for name in names]
+    if 1 < len(names) <= MOST_NAMED:
+        return f"{', '.join(names[:-1])} and {names[-1]}"
+    return listing(names, MOST_NAMED)
+
+
+def scheme_in_words(validation: Validation, folds: Folds) -> str:
+    count, column = len(folds.splits) // len(folds.assignment), validation.column
+    words = {
+        "stratified": f"{count} stratified folds",
+        "plain": f"{count} folds",
+        "holdout": f"a holdout of {validation.share:.0%}",
+        "group": f"{count} folds by {column}",
+        "stratified_group": f"{count} stratified folds by {column}",
+        "time": f"{counted(count, 'fold')} forward in {column}",
+        "column": f"{counted(count, 'fold')} given by {column}",
+    }[validation.scheme]
+    repeats = f", repeated {validation.repeats} times" * (validation.repeats > 1)
+    return words + ", unshuffled" * (not validation.shuffle) + repeats
+
+
+def constant_score(task: Task, folds: Folds) -> float:
+    """What one answer for every row scores on the first repeat, learned from each fold's rest."""
+    scores = []
+    for split in (split for split in folds.splits if not split.repeat):
+        training, held = folds.training_rows(split), folds.scored_rows(split)
+        guesses = [
+            constant_guess(goal, truth[training], task.weights_of(training))
+            for goal, truth in zip(task.goals, task.labels.T, strict=True)
+        ]
+        guess = np.concatenate(guesses)
+        scores.append(task.plain_score(held, np.broadcast_to(guess, (len(held), len(guess)))))
+    return mean_of_known(scores)
+
+
+def constant_guess(goal: Goal, truth: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    target, weights = goal.target, goal.fitting_weights(truth, weights)
+    if target.classes:
+        sizes = np.bincount(truth.astype(np.intp), weights, len(target.classes))
+        if not target.classifies:
+            return np.array([sizes.argmax()], float)
+        # A balanced metric weighs the classes afresh, and needs each to have some chance.
+        shares = (sizes + 1e-9) / (sizes + 1e-9).sum()
+        return shares[-target.width :]
+    if goal.objective == "absolute":
+        return np.quantile(truth, [0.5], weights=weights, method="inverted_cdf")
+    return np.array([mean(goal.to_working_scale(truth), weights)])
+
+
+def on_ranking(evaluation: Evaluation) -> Iterator[str]:
+    chosen = next(s for s in evaluation.ranking if s.name == evaluation.entry.name)
+    spell, sign = score_format(evaluation.estimate.error), 1 if evaluation.higher_is_better else -1
+    leads = {s.name: sign * (s.score - chosen.score) for s in evaluation.ranking if s is not chosen}
+    if ahead := [name for name, lead in leads.items() if lead > chosen.error]:
+        verb = "outscores" if len(ahead) == 1 else "outscore"
+        yield f"{named(ahead)} {verb} the submitted {chosen.name} by more than its error."
+    elif near := [name for name, lead in leads.items() if abs(lead) <= chosen.error]:
+        verb = "lies" if len(near) == 1 else "lie"
+        yield f"{named(near)} {verb} within one standard error of the submitted {chosen.name}."
+    if spell(chosen.score) != spell(evaluation.estimate.score):
+        yield (
+            f"{chosen.name} itself scores {spell(chosen.score)}. The estimate allows for its "
+            "having been picked as the best of several."
+        )
+
+
+def on_features(explored: Explored, explained: Explained) -> Iterator[str]:
+    if explored.strongest:
+        yield f"Taken alone, {named(explored.strongest[:MOST_NAMED])} told most about the outcome."
+    if explained.importance:
+        losses = explained.importance.losses.items()
+        if heavy := [name for name, (loss, error) in losses if loss > 2 * error][:MOST_NAMED]:
+            yield f"{explained.model} leans most on {named(heavy)}."
+
+
+def on_rows(explained: Explained, task: Task) -> Iterator[str]:
+    if (curve := explained.curve) and len(curve.rows) > 2:
+        (then, _), (now, deviation) = curve.validation[-3], curve.validation[-1]
+        if task.sign * (now - then) > deviation / np.sqrt(curve.folds):
+            yield f"The learning curve still improves past {curve.rows[-3]:,} rows: more should help."
+        else:
+            yield f"The learning curve is about flat past {curve.rows[-3]:,} rows."

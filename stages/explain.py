@@ -1,0 +1,14 @@
+"""Find the submitted model's permutation importance and learning curve, for the report."""
+
+from leadline.core import stage
+from leadline.report.explaining.explain import explain
+from leadline.report.handover import write_explained
+from leadline.store.leader import read_leader
+
+
+def main(plan: stage.Plan) -> None:
+    write_explained(explain(read_leader(), plan))
+
+
+if __name__ == "__main__":
+    stage.run("explain", main)

@@ -1,0 +1,13 @@
+"""Draw the report's part on the data."""
+
+from leadline.core import stage
+from leadline.report.exploring.explore import explore
+from leadline.report.handover import write_explored
+
+
+def main(plan: stage.Plan) -> None:
+    write_explored(explore(plan))
+
+
+if __name__ == "__main__":
+    stage.run("explore", main)
