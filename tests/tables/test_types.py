@@ -12,7 +12,7 @@ seeded = settings(
     derandomize=True, max_examples=40, suppress_health_check=list(HealthCheck), deadline=None
 )
 DAY_FORMS = ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%m/%d/%y", "%d-%b-%y"]
-DAY_FORMS += ["%B %d, %Y", "%d %b %Y", "%d%b%Y", "%a, %d %b %Y", "%Y%m%dT000000"]
+DAY_FORMS += ["%B %d, %Y", "%d %b %Y", "%d%b%Y", "%a, %d %b %Y", "%Y%m%dT000000", "%Y%m%d"]
 nan, inf = np.nan, np.inf
 
 
@@ -112,7 +112,7 @@ def test_a_stated_type_that_fits_no_cell_is_refused(column_of):
     with pytest.raises(UserError, match="no cell can be read"):
         column_of(["a", "b"], columns={"x": "date"})
     with pytest.raises(UserError, match=r"test\.csv.*no cell can be read"):
-        column_of(["2024-01-01", ""], test=["45293", "45294"], columns={"x": "date"})
+        column_of(["2024-01-01", ""], test=["soon", "later"], columns={"x": "date"})
 
 
 @seeded
@@ -132,6 +132,15 @@ def test_days_in_any_form(column_of, days, form):
 def test_times_and_zones(column_of):
     cells = ["1/31/2024 3:04 PM", "2024-01-31T15:04:00Z", "2024-01-31 20:34:00.000+05:30", "NA"]
     assert list(column_of(cells)) == [pd.Timestamp("2024-01-31 15:04")] * 3 + [pd.NaT]
+
+
+def test_a_spreadsheets_day_numbers_are_dates_only_where_dates_belong(tables_of):
+    tables = tables_of(
+        "id,SaleDate,at,pay,y\n1,45322,2024-01-01,45322,0\n2,45323,2024-01-02,45323,1\n",
+        "id,SaleDate,at,pay\n3,45322,45322.5,45322\n",
+    )
+    day, noon = pd.Timestamp("2024-01-31"), pd.Timestamp("2024-01-31 12:00")
+    assert tables.test.iloc[0].tolist() == [3, day, noon, 45322]
 
 
 def test_short_years_may_come_first(column_of):

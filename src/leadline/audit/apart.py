@@ -1,13 +1,12 @@
 """How test was set apart from train: in time, or by groups. `leadline init` mirrors it."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from leadline.core.names import plain
 from leadline.store.tables import Tables
+from leadline.tables.header import name_words
 
 # A number counts as a time only if its name says so: ids rise from train to test as well.
 TIME_WORDS = {"year", "yr", "month", "week", "day", "date", "time", "timestamp", "period", "season"}
@@ -28,11 +27,6 @@ class Future:
     column: str
     within: str | None = None  # Each of this column's values has a timeline of its own.
     is_interleaved: bool = False  # Test takes whole days from between train's.
-
-
-def name_words(name: str) -> list[str]:
-    """`TransactionDT` and `transaction_dt2` both hold the words transaction and dt."""
-    return plain(" ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+", name))).split()
 
 
 def find_future(tables: Tables) -> Future | None:

@@ -1,5 +1,6 @@
 """Whether a model can tell train from test, and by which columns."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ LOWEST_AUC = 0.65
 LOWEST_EVIDENCE = 4
 FEWEST_ROWS = 20
 MOST_NAMED = 5
+MOST_TRIED = 150
 
 
 @dataclass
@@ -40,8 +42,9 @@ def find_shift(tables: Tables, names: list[str]) -> Shift | None:
     ranks = np.column_stack([as_ranks(pooled[name]) for name in names]).astype(np.float32)
 
     fitted, scored = order % 2 == 0, order % 2 == 1
+    tried = min(math.ceil(0.4 * len(names)), MOST_TRIED)
     forest = RandomForestClassifier(
-        10, max_depth=6, min_samples_leaf=5, max_features=0.4, random_state=0
+        10, max_depth=6, min_samples_leaf=5, max_features=tried, random_state=0
     ).fit(ranks[fitted], is_test[fitted])
     auc = float(roc_auc_score(is_test[scored], forest.predict_proba(ranks[scored])[:, 1]))
     # The standard error of the Mann-Whitney statistic when nothing differs.

@@ -4,12 +4,11 @@ import filecmp
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from leadline.audit.apart import name_words
 from leadline.core import layout
 from leadline.core.errors import UserError, suggest
 from leadline.core.names import plain
 from leadline.tables.cells import Cells
-from leadline.tables.header import is_saved_index
+from leadline.tables.header import is_saved_index, name_words
 from leadline.tables.reading import read_cells
 
 # Of copies of one table, the first format here is read.

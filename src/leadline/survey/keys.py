@@ -6,13 +6,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leadline.audit.apart import name_words
 from leadline.core.errors import UserError, listing, suggest
 from leadline.core.names import match_column, plain
 from leadline.submission.form import class_columns, only_column_holding
 from leadline.submission.rows import ID_SEPARATORS, id_column
 from leadline.tables.cells import Cells, Column, as_text, loose, probe
-from leadline.tables.header import is_saved_index
+from leadline.tables.header import is_saved_index, name_words
 from leadline.tables.ids import is_unique, joined, locate
 from leadline.tables.limits import MOST_CLASSES
 from leadline.tables.numbers import without_missing

@@ -5,8 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
-from leadline.audit.apart import TIME_WORDS, name_words
+from leadline.audit.apart import TIME_WORDS
 from leadline.store.tables import Tables
+from leadline.tables.header import name_words
 
 SAMPLED_ROWS = 50_000
 # A name that ends in one of these labels things, as in store_id, zipcode or ps_ind_02_cat.

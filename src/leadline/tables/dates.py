@@ -25,7 +25,10 @@ DATE = (
     r"(?:(?:T|,? +)(?P<time>\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?)"
     r" ?(?:Z|UTC|GMT)?(?:(?P<sign>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?)?$"
 )
-COMPACT = (r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)", r"\1-\2-\3T\4:\5:\6")
+COMPACT = r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-2]\d|3[01])"
+# How spreadsheets count the days from 1982 to 2064.
+SERIAL = r"^[3-5]\d{4}(\.\d+)?$"
+SERIAL_START = np.datetime64("1899-12-30", "us")
 # Every separator but the point has become a hyphen by the time that these are tried.
 PLAIN_FORMATS = [
     *("%Y-%m-%d", "%Y.%m.%d", "%Y-%m", "%d.%m.%Y", "%d.%m.%y"),
@@ -45,8 +48,13 @@ NEVER = np.datetime64("NaT", "us")
 
 def share_of_dates(text: Column) -> float:
     """Roughly how many of the cells have the shape of a date."""
-    spelled = pc.replace_substring_regex(text, *COMPACT)
-    return float(as_mask(pc.match_substring_regex(spelled, DATE)).mean())
+    return float(as_mask(pc.match_substring_regex(separated(text), DATE)).mean())
+
+
+def separated(text: Column) -> Column:
+    """20240131 and 20240131T150400 with their separators."""
+    text = pc.replace_substring_regex(text, COMPACT + r"(?:\.0)?$", r"\1-\2-\3")
+    return pc.replace_substring_regex(text, COMPACT + r"T(\d\d)(\d\d)", r"\1-\2-\3T\4:\5:")
 
 
 def cast(text: Column) -> np.ndarray | None:
@@ -67,7 +75,7 @@ def parse_dates(column: Column, order: DateOrder | None) -> tuple[Parsed, DateOr
     text = without_missing(as_text(column))
     if cast(probe(text)) is not None and (values := cast(text)) is not None:
         return Parsed(values, no_strays), None
-    parts = pc.extract_regex(pc.replace_substring_regex(text, *COMPACT), DATE).flatten()
+    parts = pc.extract_regex(separated(text), DATE).flatten()
     day, time, sign, hours, minutes = parts
     day = pc.replace_substring_regex(day, "[-/, ]+", "-")
     day = pc.replace_substring(day, "Sept-", "Sep-")
@@ -76,6 +84,9 @@ def parse_dates(column: Column, order: DateOrder | None) -> tuple[Parsed, DateOr
     values = days + (read(clock, TIME_FORMATS) - np.datetime64("1900-01-01"))
     offset = (whole(hours) * 60 + whole(minutes)) * np.where(as_mask(pc.equal(sign, "-")), -1, 1)
     values -= offset.astype("timedelta64[m]")
+    if (is_serial := as_mask(pc.match_substring_regex(text, SERIAL))).any():
+        serials = text.filter(is_serial).cast(pa.float64()).to_numpy()
+        values[is_serial] = SERIAL_START + np.rint(serials * 86_400).astype("timedelta64[s]")
     strays = np.isnat(values) & as_mask(text.is_valid())
     return Parsed(values, strays, ambiguous), proved
 

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from leadline.core.errors import UserError
+from leadline.core.names import plain
 from leadline.tables.limits import MOST_COLUMNS
 
 HEAD_ROWS = 50
@@ -67,6 +68,11 @@ def name_columns(header: list[str], path: Path) -> list[str]:
             "in one row above the data."
         )
     return names
+
+
+def name_words(name: str) -> list[str]:
+    """`TransactionDT` and `transaction_dt2` both hold the words transaction and dt."""
+    return plain(" ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+", name))).split()
 
 
 def is_nameless(name: str) -> bool:

@@ -1,23 +1,29 @@
 """Deciding a column's type from its cells."""
 
+import re
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from leadline.settings.data import ColumnType
 from leadline.tables import dates, numbers
 from leadline.tables.cells import Column, as_text, is_text, probe
+from leadline.tables.header import name_words
 
 # Zeros before an hour or a month are padding. Before more digits, they make a code.
 LEADING_ZERO = r"^0\d\d+$"
 # More digits than float64 keeps.
 LONG_DIGITS = r"^\d{17,}$"
+DATE_WORDS = {"date", "datetime", "when", "dob"}
 STRAY_SHARE = 0.02
 FEW_WORDS = 3
 MANY_VALUES = 20
 
 
-def likely_type(column: Column) -> tuple[ColumnType, str]:
+def likely_type(name: str, column: Column) -> tuple[ColumnType, str]:
     """The type that most cells suggest, and why. Reading them all may still overturn it."""
+    if reason := why_numbered_days(name, column):
+        return "date", reason
     if not is_text(column):
         is_date = pa.types.is_timestamp(column.type)
         return (
@@ -40,6 +46,19 @@ def likely_type(column: Column) -> tuple[ColumnType, str]:
     if dates.share_of_dates(seen) >= 0.5:
         return "date", "its values are dates"
     return "category", "its values are not numbers or dates"
+
+
+def why_numbered_days(name: str, column: Column) -> str | None:
+    # The first cell rules out most columns, at no cost.
+    first = str(column.drop_null()[0].as_py()).strip() if column.null_count < len(column) else ""
+    if re.match(dates.COMPACT, first):
+        shape, reason = dates.COMPACT + r"(\.0)?$", "its digits spell year, month and day"
+    elif re.match(dates.SERIAL, first) and not DATE_WORDS.isdisjoint(name_words(name)):
+        shape, reason = dates.SERIAL, "its name says so, and it counts days as spreadsheets do"
+    else:
+        return None
+    seen = numbers.without_missing(as_text(probe(column)))
+    return reason if pc.all(pc.match_substring_regex(seen, shape)).as_py() else None
 
 
 def why_codes(seen: Column) -> str | None:

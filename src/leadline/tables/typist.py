@@ -54,7 +54,7 @@ class Typist:
             return self.declared[name]
         columns = [file.cells.columns[name] for file in self.holders(name)]
         filled = next((cells for cells in columns if cells.null_count < len(cells)), columns[0])
-        kind, self.spelling.reasons[name] = likely_type(filled)
+        kind, self.spelling.reasons[name] = likely_type(name, filled)
         return kind
 
     def convert_column(self, name: str) -> list[Values]:
