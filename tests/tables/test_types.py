@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from leadline.core.errors import UserError
+from leadline.settings.data import Data
+from leadline.tables.ingestion import ingest
 
 seeded = settings(
     derandomize=True, max_examples=40, suppress_health_check=list(HealthCheck), deadline=None
@@ -52,6 +54,13 @@ def test_grouped_amounts_under_either_mark(column_of, cents, mark):
 def test_other_columns_show_the_decimal_mark(tables_of):
     train = tables_of("id;a;b;y\n1;1.234;0,5;0\n2;2.000;1,25;1\n").train
     assert list(train["a"]) == [1234, 2000]
+
+
+def test_a_decimal_comma_in_a_workbook_applies_to_its_text_only():
+    cells = {"a": ["0,5", "1,25"], "b": ["1.200", "3"], "c": [1.234, 2.0], "y": [0, 1]}
+    pd.DataFrame(cells).to_excel("train.xlsx", index=False)
+    tables = ingest(Data(train="train.xlsx", test="train.xlsx", target="y", task="binary")).tables
+    assert tables.train.iloc[0].tolist() == [0.5, 1200, 1.234]
 
 
 def test_each_file_has_its_own_decimal_mark(tables_of):

@@ -24,7 +24,7 @@ class Cells:
     path: Path
     columns: dict[str, Column]
     rows: int
-    separator: str | None = None
+    separator: str = ""  # Empty for parquet and workbooks.
 
     def find(self, name: str, reason: str) -> str:
         """This file's spelling of a column that it must have."""

@@ -43,15 +43,15 @@ class Converter:
     def __init__(self, cells: Cells, spelling: Spelling) -> None:
         self.cells, self.spelling = cells, spelling
         self.proved_order: DateOrder | None = None
-        self.proved_decimal = find_decimal(cells) if cells.separator else "point"
-        if cells.separator and self.proved_decimal:
+        self.proved_decimal = find_decimal(cells)
+        if self.proved_decimal:
             spelling.decimals.setdefault(cells.separator, self.proved_decimal)
 
     @property
     def decimal(self) -> DecimalMark | None:
         # Spreadsheets turn to semicolons where the comma is the decimal mark.
         usual: DecimalMark | None = None if self.cells.separator == ";" else "point"
-        return self.proved_decimal or self.spelling.decimals.get(self.cells.separator or "", usual)
+        return self.proved_decimal or self.spelling.decimals.get(self.cells.separator, usual)
 
     def learn_date_order(self, names: Iterable[str]) -> None:
         for name in names:

@@ -44,7 +44,7 @@ def ingest(
         refuse_unnamed_id(test, [name for name in sample if not match_column(name, names)])
     train_ids, test_ids = ids_of(train, ids), ids_of(test, ids)
 
-    decimals = dict.fromkeys(SEPARATORS, data.decimal) if data.decimal else {}
+    decimals = dict.fromkeys(["", *SEPARATORS], data.decimal) if data.decimal else {}
     spelling = Spelling(decimals, data.date_order)
     files = [Converter(train, spelling), Converter(test, spelling)]
     label_file = files[0] if labelled is train else Converter(labelled, spelling)

@@ -1,12 +1,13 @@
 """Spreadsheets: xlsx, and the older and open formats that calamine also reads."""
 
 from pathlib import Path
+from typing import Any
 
+import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from leadline.core.errors import UserError, listing
-from leadline.tables.cells import Cells
-from leadline.tables.delimited import columns_of
+from leadline.tables.cells import Cells, Column
 from leadline.tables.header import HEAD_ROWS, find_header, name_columns
 
 # Beside a sheet with this share of the cells, the others are notes.
@@ -34,11 +35,22 @@ def read_workbook(file: Path, path: Path) -> Cells:
             f"{path} has several sheets with data ({listing(filled)}). "
             "Save each table as a file of its own."
         )
-    rows = [[spell(cell) for cell in row] for row in main.to_python()]
-    header = find_header(rows[:HEAD_ROWS], path)
-    names = name_columns(rows[header], path)
-    columns = columns_of(rows[header + 1 :], len(names))
-    return Cells(path, dict(zip(names, columns, strict=True)), len(columns[0]))
+    rows = main.to_python()
+    head = [[spell(cell) for cell in row] for row in rows[:HEAD_ROWS]]
+    header = find_header(head, path)
+    body = rows[header + 1 :]
+    columns = {
+        name: as_column([row[position] for row in body])
+        for position, name in enumerate(name_columns(head[header], path))
+    }
+    return Cells(path, columns, len(body))
+
+
+def as_column(cells: list[Any]) -> Column:
+    """Numbers stay numbers, so that a decimal comma in columns of text cannot touch them."""
+    if all(cell == "" or type(cell) in (int, float) for cell in cells):
+        return pa.chunked_array([[None if cell == "" else cell for cell in cells]], pa.float64())
+    return pa.chunked_array([[spell(cell) or None for cell in cells]], pa.string())
 
 
 def spell(cell: object) -> str:
