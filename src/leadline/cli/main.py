@@ -2,11 +2,17 @@
 
 import click
 
-from leadline.cli import init, predictions, run
+from leadline.cli import attempts, init, kaggle, predictions, run
 from leadline.core.errors import plain_errors
 from leadline.core.process import use_one_thread
 
-COMMANDS = [*init.COMMANDS, *run.COMMANDS, *predictions.COMMANDS]
+COMMANDS = [
+    *init.COMMANDS,
+    *run.COMMANDS,
+    *attempts.COMMANDS,
+    *predictions.COMMANDS,
+    *kaggle.COMMANDS,
+]
 
 
 @click.group(commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})

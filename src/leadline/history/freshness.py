@@ -64,7 +64,7 @@ def settings_of(plan: Plan) -> str:
 
 def changes_since_lock() -> list[str]:
     with opened_dvc() as repo:
-        status = repo.status()
+        status = repo.status([str(layout.PIPELINE)], with_deps=True)
     changed, unfinished = [], []
     for address, findings in status.items():
         # DVC gives names relative to its root, which may lie above the workspace.
