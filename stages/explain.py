@@ -1,5 +1,7 @@
 """Find the submitted model's permutation importance and learning curve, for the report."""
 
+import warnings
+
 from leadline.core import stage
 from leadline.report.explaining.explain import explain
 from leadline.report.handover import write_explained
@@ -7,7 +9,9 @@ from leadline.store.leader import read_leader
 
 
 def main(plan: stage.Plan) -> None:
-    write_explained(explain(read_leader(), plan))
+    # Training has shown the model's warnings. Those of fits to a few rows would only mislead.
+    with warnings.catch_warnings(action="ignore"):
+        write_explained(explain(read_leader(), plan))
 
 
 if __name__ == "__main__":

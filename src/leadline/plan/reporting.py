@@ -35,7 +35,10 @@ def report_plans(
 
     # The explained model's settings and libraries reach the stage through data/leader.json.
     kinds = [estimator.kind for model in params.models.values() for estimator in model.walk()]
-    explaining = {"importance": report.importance, "learning_curve": report.learning_curve}
+    explaining: dict[str, Any] = {
+        "importance": report.importance,
+        "learning_curve": report.learning_curve,
+    }
     if not params.training.save_models:
         # Without fitted models, a renamed feature would change nothing that evaluate sees.
         explaining["recipes"] = {name: recipe.given() for name, recipe in params.recipes.items()}

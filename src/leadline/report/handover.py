@@ -7,12 +7,19 @@ from leadline.core.files import read_json, write_json
 
 # Each target gets its own figures, up to this many.
 MOST_TARGETS = 3
+# A column is worth a mention at the top if it has this share of the first one's weight.
+LEAST_OF_FIRST = 0.03
+
+
+def targets_note(targets: int) -> str:
+    return f"The first {MOST_TARGETS} of {targets} targets are shown." * (targets > MOST_TARGETS)
 
 
 @dataclass
 class Explored:
     html: str
     strongest: list[str]  # Raw columns, the most telling first.
+    telling: list[str]  # The columns that say clearly more than noise would.
 
 
 @dataclass
@@ -32,6 +39,7 @@ class LearningCurve:
     training: list[list[float]]
     validation: list[list[float]]
     folds: int
+    all_folds: int
 
 
 @dataclass

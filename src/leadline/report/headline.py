@@ -10,12 +10,11 @@ from leadline.core.errors import listing
 from leadline.core.files import read_json
 from leadline.core.stage import Plan
 from leadline.report.drawing.formats import counted, score_format, shortened
-from leadline.report.handover import Explained, Explored
+from leadline.report.handover import LEAST_OF_FIRST, Explained, Explored
+from leadline.report.judging.constant import constant_score
 from leadline.settings.validation import Validation
 from leadline.store.evaluation import Evaluation
 from leadline.task.folds import Folds
-from leadline.task.formulas import mean, mean_of_known
-from leadline.task.goal import Goal
 from leadline.task.task import Task
 
 MOST_NAMED = 3
@@ -50,15 +49,17 @@ def headline(
     estimate, entry, digest = evaluation.estimate, evaluation.entry, read_json(layout.DIGEST)
     spell, targets = score_format(estimate.error), named([g.target.name for g in task.goals])
     shares = [f"{share:.0%} {name}" for name, share in entry.shares.items()]
-    constant = constant_score(task, folds)
     facts = {
         "Submitted": f"a blend of {listing(shares, 4)}" if entry.name == "blend" else entry.name,
         "Validation": scheme_in_words(Validation(**plan["validation"]), folds),
-        "Constant guess": spell(constant),
     }
     warnings = [finding["message"] for finding in read_json(layout.AUDIT)]
-    if task.sign * (estimate.score - constant) <= estimate.error:
-        warnings.insert(0, "The estimate is not clearly better than a constant guess.")
+    # A user's metric, such as a correlation, may have no answer for a constant.
+    if isinstance(plan["metric"], str):
+        constant = constant_score(task, folds)
+        facts["Constant guess"] = spell(constant)
+        if task.sign * (estimate.score - constant) <= estimate.error:
+            warnings.insert(0, "The estimate is not clearly better than a constant guess.")
     rows = digest["rows"]
     return Headline(
         plan["title"] or f"Predicting {targets}",
@@ -76,7 +77,7 @@ def headline(
 
 def named(names: list[str]) -> str:
     names = [shortened(name) for name in names]
-    if 1 < len(names) <= MOST_NAMED:
+    if 1 < len(names) <= MOST_NAMED + 1:
         return f"{', '.join(names[:-1])} and {names[-1]}"
     return listing(names, MOST_NAMED)
 
@@ -94,34 +95,6 @@ def scheme_in_words(validation: Validation, folds: Folds) -> str:
     }[validation.scheme]
     repeats = f", repeated {validation.repeats} times" * (validation.repeats > 1)
     return words + ", unshuffled" * (not validation.shuffle) + repeats
-
-
-def constant_score(task: Task, folds: Folds) -> float:
-    """What one answer for every row scores on the first repeat, learned from each fold's rest."""
-    scores = []
-    for split in (split for split in folds.splits if not split.repeat):
-        training, held = folds.training_rows(split), folds.scored_rows(split)
-        guesses = [
-            constant_guess(goal, truth[training], task.weights_of(training))
-            for goal, truth in zip(task.goals, task.labels.T, strict=True)
-        ]
-        guess = np.concatenate(guesses)
-        scores.append(task.plain_score(held, np.broadcast_to(guess, (len(held), len(guess)))))
-    return mean_of_known(scores)
-
-
-def constant_guess(goal: Goal, truth: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
-    target, weights = goal.target, goal.fitting_weights(truth, weights)
-    if target.classes:
-        sizes = np.bincount(truth.astype(np.intp), weights, len(target.classes))
-        if not target.classifies:
-            return np.array([sizes.argmax()], float)
-        # A balanced metric weighs the classes afresh, and needs each to have some chance.
-        shares = (sizes + 1e-9) / (sizes + 1e-9).sum()
-        return shares[-target.width :]
-    if goal.objective == "absolute":
-        return np.quantile(truth, [0.5], weights=weights, method="inverted_cdf")
-    return np.array([mean(goal.to_working_scale(truth), weights)])
 
 
 def on_ranking(evaluation: Evaluation) -> Iterator[str]:
@@ -142,18 +115,20 @@ def on_ranking(evaluation: Evaluation) -> Iterator[str]:
 
 
 def on_features(explored: Explored, explained: Explained) -> Iterator[str]:
-    if explored.strongest:
-        yield f"Taken alone, {named(explored.strongest[:MOST_NAMED])} told most about the outcome."
+    if explored.telling:
+        yield f"Most telling by themselves: {named(explored.telling[:MOST_NAMED])}."
     if explained.importance:
-        losses = explained.importance.losses.items()
-        if heavy := [name for name, (loss, error) in losses if loss > 2 * error][:MOST_NAMED]:
-            yield f"{explained.model} leans most on {named(heavy)}."
+        losses = explained.importance.losses
+        least = LEAST_OF_FIRST * max(loss for loss, _ in losses.values())
+        if heavy := [
+            name for name, (loss, error) in losses.items() if loss > max(2 * error, least)
+        ]:
+            yield f"{explained.model} leans most on {named(heavy[:MOST_NAMED])}."
 
 
 def on_rows(explained: Explained, task: Task) -> Iterator[str]:
     if (curve := explained.curve) and len(curve.rows) > 2:
         (then, _), (now, deviation) = curve.validation[-3], curve.validation[-1]
-        if task.sign * (now - then) > deviation / np.sqrt(curve.folds):
-            yield f"The learning curve still improves past {curve.rows[-3]:,} rows: more should help."
-        else:
-            yield f"The learning curve is about flat past {curve.rows[-3]:,} rows."
+        improves = task.sign * (now - then) > deviation / np.sqrt(curve.folds)
+        trend = "still improves" if improves else "is about flat"
+        yield f"The learning curve {trend} past {curve.rows[-3]:,} rows."

@@ -2,9 +2,9 @@
 
 from leadline.core.stage import Plan
 from leadline.report.drawing.charts import Section
-from leadline.report.drawing.formats import sentences, some_of
+from leadline.report.drawing.formats import sentences
 from leadline.report.drawing.rendering import render
-from leadline.report.handover import read_explained, read_explored
+from leadline.report.handover import read_explained, read_explored, targets_note
 from leadline.report.headline import headline
 from leadline.report.judging.classes import class_figures
 from leadline.report.judging.explanation import explanation_section
@@ -49,7 +49,7 @@ def page(plan: Plan, evaluation: Evaluation) -> str:
 
 def error_sections(task: Task, folds: Folds, entry: str, columns: list[str]) -> list[Section]:
     by_target, note = read_scored(task, folds)
-    note = sentences(note, some_of(len(by_target), len(task.goals), "target", "first"))
+    note = sentences(note, targets_note(len(task.goals)))
     sections = []
     for scored in by_target:
         target = scored.goal.target

@@ -31,6 +31,12 @@ class Section:
     figures: list[Figure]
     note: str = ""
 
+    @property
+    def is_halved(self) -> bool:
+        """Three columns would leave gaps with two or four figures, and squeeze wordy bars."""
+        charts = [figure.chart for figure in self.figures if not figure.wide]
+        return len(charts) in (2, 4) or any(isinstance(c, Bars) and c.is_wordy for c in charts)
+
 
 @dataclass
 class Table:
@@ -69,6 +75,10 @@ class Bars:
         known += [0.0] * (not self.dots or not known)
         margin = 0.04 * (max(known) - min(known)) * self.dots
         self.low, self.high = min(known) - margin, max(known) + margin
+
+    @property
+    def is_wordy(self) -> bool:
+        return any(min(len(bar.label), 20) + len(bar.text + bar.aside) > 33 for bar in self.bars)
 
     def at(self, value: float) -> float:
         """Percent of the track's width."""

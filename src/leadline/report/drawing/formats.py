@@ -16,14 +16,10 @@ def number(value: float, figures: int = 4) -> str:
         text = f"{value:.{min(figures, 3)}g}"
     else:
         places = max(figures - 1 - math.floor(math.log10(size)), 0) if size else 0
-        text = f"{value + 0.0:,.{places}f}"
+        # Four digits may be a year, which reads best without a separator.
+        text = f"{value + 0.0:{',' if size >= 1e4 else ''}.{places}f}"
         text = text.rstrip("0").rstrip(".") if places else text
     return text.replace("-", "−")
-
-
-def plain_number(value: float, figures: int = 4) -> str:
-    """A cell's value. A whole one may be a code or a year, which read best without separators."""
-    return str(int(value)) if value.is_integer() and 0 <= value < 1e6 else number(value, figures)
 
 
 def fixed(value: float, places: int = 3) -> str:

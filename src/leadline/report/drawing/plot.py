@@ -40,6 +40,9 @@ class Axis:
         counts = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
         return {count * step: self.spell(count * step) for count in counts}
 
+    def holds(self, values: np.ndarray) -> np.ndarray:
+        return (self.low <= values) & (values <= self.high)
+
     def share(self, values: ArrayLike) -> np.ndarray:
         return np.clip((np.asarray(values, float) - self.low) / (self.high - self.low), 0, 1)
 
@@ -50,14 +53,15 @@ class Plot:
     y: Axis
     width: int = 330
     height: int = 230
+    least_label: int = 4  # Characters of room for the y ticks, by which panels line up.
     # Each mark's style, colour and SVG path.
     marks: list[tuple[str, str, str]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.y_ticks = self.y.ticks(max(self.height // 45, 3))
-        self.x_ticks = self.x.ticks(max(self.width // 65, 3))
+        self.y_ticks = self.y.ticks(max(self.height // 32, 3))
+        self.x_ticks = self.x.ticks(max(self.width // 55, 3))
         widest = max(map(len, self.y_ticks.values()), default=0)
-        self.left = round(24 + CHARACTER_WIDTH * max(widest, 4))
+        self.left = round(24 + CHARACTER_WIDTH * max(widest, self.least_label) * bool(widest))
         self.right, self.top, self.bottom = self.width - 12, 8, self.height - 38
 
     @classmethod

@@ -1,7 +1,7 @@
 """Rough costs of fitting and predicting, known before either is tried.
 
 They count work, never time, so the report is the same on every machine. A unit is about a
-nanosecond on one core.
+nanosecond on one core, within a factor of three.
 """
 
 import math
@@ -17,7 +17,6 @@ USUAL_SIZE = 100
 FORESTS = ("random_forest", "extra_trees")
 BOOSTERS = ("xgboost", "lightgbm", "catboost")
 NETWORKS = ("mlp", "network", "tabm")
-PAIRWISE = ("svc", "knn", "kernel")
 
 
 @dataclass
@@ -51,17 +50,20 @@ def estimator_effort(
         copies = size if kind == "bagging" else 1
         return Effort(copies * sum(m.fit for m in members), copies * sum(m.row for m in members))
     if kind in FORESTS:
-        return Effort(size * (600_000 + 100 * cells), size * (80 + 4 * width))
+        return Effort(size * (600_000 + 100 * cells), size * (80 + width))
     if kind in BOOSTERS:
-        tree = 10 if kind == "catboost" else 40
-        return Effort(size * width * (120_000 + 20_000 * columns + 10 * cells), size * width * tree)
+        growing, walking = (3, 10) if kind == "catboost" else (1, 40)
+        tree = growing * (80_000 + 20_000 * columns + 10 * cells)
+        return Effort(size * width * tree, size * width * walking)
     if kind in NETWORKS:
-        return Effort(size * (1_000_000 + 10_000 * rows), 20_000 + 100 * columns)
-    if kind in PAIRWISE:
-        compared = min(rows, 1000) if kind == "kernel" else rows
-        return Effort(2_000_000 + rows * compared * (20 + columns), compared * (10 + columns / 2))
+        return Effort(size * (1e6 + 1e4 * rows), 100 * columns + (3e4 if kind == "tabm" else 2e3))
     if "." in kind:
         # Nothing is known of a user's estimator, so it is not fitted again unasked.
-        return Effort(math.inf, 10_000 * width)
-    passes = 20 if kind == "splines" else 1
-    return Effort(3_000_000 + 200 * passes * cells * width, passes * columns * (10 + width))
+        return Effort(math.inf, 1e4 * width)
+    linear = Effort(5e6 + cells * (500 + 50 * width), columns * (15 + width / 3))
+    return {
+        "svc": Effort(2e6 + rows**2 * (10 + columns / 2), rows * (10 + columns)),
+        "knn": Effort(5e6 + rows**2 * (3 + columns / 10), rows * (3 + columns / 10)),
+        "kernel": Effort(4e8 + 1e5 * rows, 2e4),
+        "logistic": Effort(linear.fit * min(width, 5), linear.row),
+    }.get(kind, linear)

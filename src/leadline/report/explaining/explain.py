@@ -6,7 +6,7 @@ from leadline.core.stage import Plan, read_plan
 from leadline.models.matrix import Matrix
 from leadline.report.explaining.effort import effort_of
 from leadline.report.explaining.importance import MOST_ROWS, Trial, importance_of
-from leadline.report.explaining.learning import learning_curve
+from leadline.report.explaining.learning import folds_in_a_repeat, learning_curve
 from leadline.report.handover import Explained
 from leadline.scaling.scales import Scale, read_scales
 from leadline.settings.models import Model
@@ -19,9 +19,9 @@ from leadline.training.fitting import Order, fit_model
 from leadline.training.workload import Workload, scaled
 
 # In the units of effort.py.
-FITTING_BUDGET = 6e8
+FITTING_BUDGET = 1e9
 PREDICTING_BUDGET = 5e8
-MOST_FOLDS, FEWEST_FOLDS = 5, 3
+MOST_FOLDS, FEWEST_FOLDS = 10, 3
 # A curve's five sizes cost a fold about as much as this many whole fits.
 FITS_A_FOLD = 4
 
@@ -41,7 +41,7 @@ def explain(name: str | None, plan: Plan) -> Explained:
     effort = effort_of(model, task, *size, rounds_run(model, result))
 
     trials: list[Trial] = []
-    if count := curve_folds(plan["learning_curve"], effort.fit):
+    if count := curve_folds(plan["learning_curve"], effort.fit, folds):
         explained.curve, trials = learning_curve(Workload.load(training), order, count)
     if not plan["importance"]:
         return explained
@@ -61,11 +61,13 @@ def rounds_run(model: Model, result: Result) -> int | None:
     return max(map(len, result.curves.values()), default=None) if model.early_stopping else None
 
 
-def curve_folds(wanted: bool | str, fit: float) -> int:
+def curve_folds(wanted: bool | str, fit: float, folds: Folds) -> int:
+    """A whole repeat where that can be afforded, since only then does it end near the score."""
+    whole = min(folds_in_a_repeat(folds), MOST_FOLDS)
     if wanted != "auto":
-        return MOST_FOLDS if wanted else 0
-    count = min(int(FITTING_BUDGET / fit / FITS_A_FOLD), MOST_FOLDS)
-    return count if count >= FEWEST_FOLDS else 0
+        return whole if wanted else 0
+    count = min(int(FITTING_BUDGET / fit / FITS_A_FOLD), whole)
+    return count if count >= min(FEWEST_FOLDS, whole) else 0
 
 
 def first_held_out(folds: Folds) -> np.ndarray:

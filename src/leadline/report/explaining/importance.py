@@ -1,20 +1,25 @@
 """Permutation importance: what the score loses when one feature is shuffled among held-out rows."""
 
+import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
+from leadline.core.errors import UserError
 from leadline.features.steps.selection import f_test
 from leadline.models.matrix import Column, Matrix
 from leadline.report.handover import Importance
 from leadline.task.task import Task
 from leadline.training.fitting import Fitted
 
-MOST_ROWS = 2_000
+MOST_ROWS = 20_000
+USUAL_ROWS = 2_000
+ROWS_OF_RAREST_CLASS = 100
 FEWEST_ROWS = 200
-MOST_SHUFFLES = 5
+SHUFFLES = 6
 FEWEST_FEATURES = 5
-MOST_CALLS = 400
+MOST_PASSES = 400
 BATCH_CELLS = 4_000_000
 
 
@@ -32,16 +37,19 @@ class Trial:
 
 def importance_of(trials: list[Trial], task: Task, affordable: float) -> Importance | None:
     """Predicts at most `affordable` rows: with fewer shuffles, then fewer rows, then features."""
-    groups = grouped([name for trial in trials for name in trial.features.columns])
+    groups = grouped(dict.fromkeys(name for trial in trials for name in trial.features.columns))
     total, held = len(groups), sum(len(trial.rows) for trial in trials)
-    rows = int(min(held, MOST_ROWS, max(affordable / (total + 1), FEWEST_ROWS)))
-    trials = [trial.head(-(-rows // len(trials))) for trial in trials]
-    passes = int(min(affordable / rows - 1, MOST_CALLS if affordable < np.inf else np.inf, 1e9))
+    rows = int(min(held, wanted_rows(task), max(affordable / (total + 1), FEWEST_ROWS)))
+    trials = [trial.head(math.ceil(rows / len(trials))) for trial in trials]
+    # Each pass scores the rows once, which costs something however cheap the model is.
+    passes = (
+        min(int(affordable / rows) - 1, MOST_PASSES) if affordable < math.inf else total * SHUFFLES
+    )
     if passes < min(total, FEWEST_FEATURES):
         return None
     if passes < total:
         groups = likeliest(groups, trials[0], task, passes)
-    shuffles = min(passes // len(groups), -(-MOST_SHUFFLES // len(trials)) + (len(trials) > 1))
+    shuffles = min(passes // len(groups), math.ceil(SHUFFLES / len(trials)))
     found = np.vstack([losses(trial, task, list(groups.values()), shuffles) for trial in trials])
     found = found[np.isfinite(found).all(axis=1)]
     if not len(found):
@@ -53,12 +61,21 @@ def importance_of(trials: list[Trial], task: Task, affordable: float) -> Importa
     return Importance(by_name, total, sum(len(trial.rows) for trial in trials))
 
 
-def grouped(names: list[str]) -> dict[str, list[str]]:
+def wanted_rows(task: Task) -> float:
+    """More where a class is rare, or the sample would hold too few of it to be scored."""
+    rarest = 1.0
+    for goal, truth in zip(task.goals, task.labels.T, strict=True):
+        if goal.target.classifies:
+            rarest = min(rarest, np.unique_counts(truth).counts.min() / len(truth))
+    return np.clip(ROWS_OF_RAREST_CLASS / rarest, USUAL_ROWS, MOST_ROWS)
+
+
+def grouped(names: Collection[str]) -> dict[str, list[str]]:
     """The flags of a one-hot column move together: one alone would make rows that cannot exist."""
     groups: dict[str, list[str]] = {}
-    for name in dict.fromkeys(names):
+    for name in names:
         stem, sign, _ = name.partition("=")
-        groups.setdefault(f"{stem}=*" if sign else name, []).append(name)
+        groups.setdefault(f"{stem}=*" if sign and stem in names else stem, []).append(name)
     return {(stem if len(own) > 1 else own[0]): own for stem, own in groups.items()}
 
 
@@ -86,8 +103,16 @@ def losses(trial: Trial, task: Task, groups: list[list[str]], shuffles: int) -> 
     for start in range(0, len(changes), together):
         batch = changes[start : start + together]
         predictions = np.split(trial.fitted.predict(stacked(trial.features, batch)), len(batch))
-        scores += [task.plain_score(trial.rows, prediction) for prediction in predictions]
+        scores += [score_or_nan(task, trial.rows, prediction) for prediction in predictions]
     return task.sign * (scores[0] - np.reshape(scores[1:], (shuffles, -1)))
+
+
+def score_or_nan(task: Task, rows: np.ndarray, prediction: np.ndarray) -> float:
+    """A user's metric may refuse a sample, or the constant guess of a fit to few rows."""
+    try:
+        return task.plain_score(rows, prediction)
+    except (UserError, ArithmeticError):
+        return math.nan
 
 
 def stacked(features: Matrix, changes: list[tuple[list[str], np.ndarray]]) -> Matrix:

@@ -6,14 +6,21 @@ import numpy as np
 
 from leadline.core.errors import UserError
 from leadline.models.matrix import Matrix
-from leadline.report.explaining.importance import Trial
+from leadline.report.explaining.importance import Trial, score_or_nan
 from leadline.report.handover import LearningCurve
-from leadline.task.folds import WHOLE
+from leadline.task.folds import WHOLE, Folds
 from leadline.training.fitting import Order, fit_model
 from leadline.training.workload import Workload
 
 SHARES = np.linspace(0.1, 1, 5)
 MOST_SCORED = 5_000
+HOLDOUT_FOLDS = 5
+
+
+def folds_in_a_repeat(folds: Folds) -> int:
+    """A holdout has one, too few for a curve, which then makes folds of its own."""
+    count = len(folds.splits) // len(folds.assignment)
+    return count if count > 1 else HOLDOUT_FOLDS
 
 
 def learning_curve(
@@ -28,7 +35,7 @@ def learning_curve(
             try:
                 fitted = fit_model(work, features, np.sort(rows), order)
                 scores = [
-                    work.task.plain_score(own, fitted.predict(features.take(own)))
+                    score_or_nan(work.task, own, fitted.predict(features.take(own)))
                     for own in (rows[:MOST_SCORED], held)
                 ]
             except (UserError, ValueError):
@@ -40,7 +47,7 @@ def learning_curve(
             if share == 1:
                 trials.append(Trial(fitted, features.take(held), held))
     by_size = np.reshape(found, (-1, len(SHARES), 3)).swapaxes(0, 1)
-    curve = LearningCurve([], [], [], by_size.shape[1])
+    curve = LearningCurve([], [], [], folds, folds_in_a_repeat(work.folds))
     for points in by_size:
         if len(known := points[np.isfinite(points).all(axis=1)]):
             curve.rows.append(round(known[:, 0].mean()))
@@ -54,9 +61,9 @@ def mean_and_deviation(scores: np.ndarray) -> list[float]:
 
 
 def splits(work: Workload, count: int) -> Iterator[tuple[Matrix, np.ndarray, np.ndarray]]:
-    """The validation's own folds or, for a lone holdout, new ones: features, training, held out."""
+    """The validation's own folds or, for a holdout, new ones: features, training, held out."""
     folds = work.folds
-    if len(folds.splits) > 1:
+    if len(folds.splits) > len(folds.assignment):
         # Forward in time, the last folds are the nearest to the whole of train.
         for split in folds.splits[:count] if folds.times is None else folds.splits[-count:]:
             yield work.matrix(split.part), folds.training_rows(split), folds.scored_rows(split)
@@ -64,5 +71,5 @@ def splits(work: Workload, count: int) -> Iterator[tuple[Matrix, np.ndarray, np.
     rows, features = np.arange(work.features.train_rows), work.matrix(WHOLE)
     extra = np.arange(len(rows), work.features.labelled_rows)
     for hand in range(count):
-        training, held = folds.inner_split(rows, hand, count, work.seed, work.strata(rows))
+        training, held = folds.inner_split(rows, hand, HOLDOUT_FOLDS, work.seed, work.strata(rows))
         yield features, np.append(training, extra), held

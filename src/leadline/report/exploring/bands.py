@@ -1,20 +1,21 @@
 """Any column as a few named bands: its values, ranges of them, or the commonest and the rest."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from leadline.features.columns import is_date, is_number, spell
-from leadline.report.drawing.formats import number, plain_number
+from leadline.features.columns import is_date, is_number, is_text, spell
+from leadline.report.drawing.formats import number
 
 MOST_VALUES = 12
 MOST_ASKED_VALUES = 24
 QUANTILES = 6
 COMMONEST = 8
 LEAST_SHARE = 0.01
-MISSING, OTHER = "(missing)", "(other)"
+MISSING, OTHER, KNOWN = "(missing)", "(other)", "(known)"
 
 
 @dataclass
@@ -46,33 +47,62 @@ def banded(values: pd.Series, edges: list[float] | None = None, most: int = MOST
     codes, distinct = pd.factorize(values, sort=True)
     if edges:
         codes, names = ranges(values, np.unique(edges))
-    elif len(distinct) <= most:
+    elif len(distinct) <= (min(most, MOST_VALUES) if is_text(values.dtype) else most):
         names = spelled(distinct)
-    elif is_number(values) or is_date(values):
-        ordered = np.sort(codes[codes >= 0])
-        cuts = ordered[np.arange(1, min(QUANTILES, most)) * len(ordered) // min(QUANTILES, most)]
-        # Where the largest value fills a band, it is set apart from those below it.
-        cuts = np.unique(np.minimum(cuts, len(distinct) - 2))
-        codes, names = np.searchsorted(cuts, codes), range_names(spelled(distinct[cuts]))
+    elif is_text(values.dtype):
+        codes, names = commonest(codes, distinct, most)
     else:
-        counts = np.bincount(codes[codes >= 0])
-        top = np.argsort(-counts, kind="stable")[
-            : most if most > MOST_VALUES else min(COMMONEST, most)
-        ]
-        if most <= MOST_VALUES:
-            top = top[counts[top] >= max(LEAST_SHARE * len(values), 2)]
-        places = np.full(len(distinct), len(top))
-        places[top] = np.arange(len(top))
-        codes, names = places[codes], [*spelled(distinct[top]), OTHER]
+        codes, names = quantiles(codes, distinct, min(QUANTILES, most))
     return Bands.of(np.where(values.isna(), len(names), codes), [*names, MISSING])
+
+
+def commonest(codes: np.ndarray, distinct: pd.Index, most: int) -> tuple[np.ndarray, list[str]]:
+    counts = np.bincount(codes[codes >= 0])
+    top = np.argsort(-counts, kind="stable")[:most]
+    if most <= MOST_VALUES:
+        # In a column that nobody asked for, rare values are noise.
+        top = top[counts[top] >= max(LEAST_SHARE * len(codes), 2)][:COMMONEST]
+    places = np.full(len(distinct), len(top))
+    places[top] = np.arange(len(top))
+    rest = distinct.delete(top)
+    return places[codes], [
+        *distinct[top],
+        rest[0] if len(rest) == 1 else OTHER if len(top) else KNOWN,
+    ]
+
+
+def quantiles(codes: np.ndarray, distinct: pd.Index, count: int) -> tuple[np.ndarray, list[str]]:
+    ordered = np.sort(codes[codes >= 0])
+    cuts = ordered[np.arange(1, count) * len(ordered) // count]
+    # Where the largest value fills a band, it is set apart from those below it.
+    cuts = np.unique(np.minimum(cuts, len(distinct) - 2))
+    names = range_names(spelled(rounded(distinct[cuts])))
+    if is_date(distinct):
+        names[:-1] = [f"≤ {day}" for day in spelled(distinct[cuts])]
+    elif not is_number(distinct) or (distinct == np.rint(distinct)).all():
+        # With whole numbers or classes, a range would seem to hold its lower edge.
+        spans = zip(distinct[cuts[:-1] + 1], distinct[cuts[1:]], strict=True)
+        names[1:-1] = [span_name(*spelled(pd.Index(span).unique())) for span in spans]
+    return np.searchsorted(cuts, codes), names
 
 
 def ranges(values: pd.Series, edges: np.ndarray) -> tuple[np.ndarray, list[str]]:
     return np.searchsorted(edges, values), range_names([number(edge, 12) for edge in edges])
 
 
+def rounded(edges: pd.Index) -> pd.Index:
+    """To two figures of the narrowest range, so that an edge near zero is as short as the rest."""
+    if not is_number(edges) or len(edges) < 2 or (narrowest := np.diff(edges).min()) < 1e-12:
+        return edges
+    return pd.Index(np.round(edges.to_numpy(), max(1 - math.floor(math.log10(narrowest)), 0)))
+
+
+def span_name(*ends: str) -> str:
+    return (" to " if ends[0].startswith("−") else " – ").join(ends)
+
+
 def range_names(edges: list[str]) -> list[str]:
-    between = [f"{low} – {high}" for low, high in pairwise(edges)]
+    between = [span_name(*ends) for ends in pairwise(edges)]
     return [f"≤ {edges[0]}", *between, f"> {edges[-1]}"]
 
 
@@ -83,5 +113,5 @@ def spelled(values: pd.Index) -> list[str]:
         return days if len(set(days)) == len(days) else list(map(str, values))
     if not is_number(values):
         return list(values)
-    short = [plain_number(value, 3) for value in values.tolist()]
+    short = [number(value, 3) for value in values.tolist()]
     return short if len(set(short)) == len(short) else list(map(spell, values.tolist()))

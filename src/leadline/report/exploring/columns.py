@@ -4,17 +4,18 @@ import numpy as np
 import pandas as pd
 
 from leadline.report.drawing.charts import COLOURS, Bar, Bars, Figure, Section, Strip, Strips, Table
-from leadline.report.drawing.formats import UNKNOWN, number, percent, sentences, some_of
+from leadline.report.drawing.formats import UNKNOWN, number, percent, sentences, shortened, some_of
 from leadline.report.exploring.bands import banded
 from leadline.report.exploring.subject import Subject
 
-MOST_LISTED = 30
+MOST_LISTED = 24
 MOST_MAPPED = 15
 MAP_SLICES = 150
-MOST_SUMMARISED = 12
+MOST_SUMMARISED = 8
 MOST_COMPARED = 3
+COMPARED_BANDS = 6
 MOST_SEARCHED = 200
-STRONGEST = "that say most of the outcome"
+STRONGEST = "most telling"
 
 
 def column_section(subject: Subject) -> Section:
@@ -102,8 +103,18 @@ def summaries(subject: Subject) -> list[Figure]:
     figures = [Figure("Numbers", summary(subject, names, everyone), note, wide=True)]
     if subject.split:
         by, bands = subject.split
+        names = [name for name in names if name != by]
+        groups = bands.take(slice(subject.train_rows))
+        means = subject.train[names].groupby(groups.codes).mean().to_numpy()
+        rows = [
+            [band, f"{size:,}", *map(number, own)]
+            for band, size, own in zip(groups.names, groups.sizes, means, strict=True)
+        ]
+        figures.append(
+            Figure(f"Train's means by {by}", Table([by, "Rows", *names], rows), wide=True)
+        )
         for code, band in enumerate(bands.names):
-            table = summary(subject, [name for name in names if name != by], bands.codes == code)
+            table = summary(subject, names, bands.codes == code)
             figures.append(Figure(f"Numbers where {by} is {band}", table, wide=True, folded=True))
     return figures
 
@@ -128,12 +139,12 @@ def differences(subject: Subject) -> list[Figure]:
     """The columns whose bands hold the most different shares of train and of test."""
     found = []
     for name in subject.foremost(subject.offered, MOST_SEARCHED):
-        bands = banded(subject.table[name], subject.edges.get(name), most=6)
+        bands = banded(subject.table[name], most=COMPARED_BANDS)
         sides = np.split(bands.codes, [subject.train_rows])
         shares = [np.bincount(side, minlength=len(bands)) / max(len(side), 1) for side in sides]
         if len(bands) > 1:
             found.append((float(np.abs(shares[0] - shares[1]).sum() / 2), name, bands, shares))
-    figures = []
+    figures: list[Figure] = []
     for moved, name, bands, shares in sorted(found, key=lambda one: -one[0])[:MOST_COMPARED]:
         bars = [
             Bar(band * (side == 0), share[code], percent(share[code]), colour=COLOURS[2 * side])
@@ -141,7 +152,7 @@ def differences(subject: Subject) -> list[Figure]:
             for side, share in enumerate(shares)
         ]
         legend = [("train", COLOURS[0]), ("test", COLOURS[2])]
-        place = "The largest" if not figures else "The next"
-        note = f"{place} difference: {percent(moved)} of rows would have to move."
-        figures.append(Figure(name, Bars(bars, paired=True), note, legend))
+        title = f"{shortened(name)} differs by {percent(moved)}"
+        note = "The columns whose shares differ most." * (not figures)
+        figures.append(Figure(title, Bars(bars, paired=True), note, legend))
     return figures

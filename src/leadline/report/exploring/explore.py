@@ -2,7 +2,7 @@
 
 from leadline.core.stage import Plan
 from leadline.report.drawing.charts import Section
-from leadline.report.drawing.formats import sentences, some_of
+from leadline.report.drawing.formats import sentences
 from leadline.report.drawing.rendering import render
 from leadline.report.exploring.columns import column_section, comparison_section
 from leadline.report.exploring.gathering import gather
@@ -10,7 +10,7 @@ from leadline.report.exploring.rates import rate_sections
 from leadline.report.exploring.relations import relation_sections
 from leadline.report.exploring.shapes import shape_section
 from leadline.report.exploring.subject import Subject
-from leadline.report.handover import MOST_TARGETS, Explored
+from leadline.report.handover import MOST_TARGETS, Explored, targets_note
 
 MOST_NAMED = 6
 
@@ -18,14 +18,15 @@ MOST_NAMED = 6
 def explore(plan: Plan) -> Explored:
     subject = gather(plan)
     raw = [name for name in subject.strongest() if name in subject.digest["columns"]]
-    return Explored(render("sections.html", sections=sections(subject)), raw[:MOST_NAMED])
+    html = render("sections.html", sections=sections(subject))
+    return Explored(html, raw[:MOST_NAMED], subject.telling()[:MOST_NAMED])
 
 
 def sections(subject: Subject) -> list[Section]:
     outcomes, by_outcome = subject.outcomes[:MOST_TARGETS], []
     for outcome in outcomes:
         by_outcome += [*rate_sections(subject, outcome), shape_section(subject, outcome)]
-    left_out = some_of(len(outcomes), len(subject.outcomes), "target", "first")
+    left_out = targets_note(len(subject.outcomes))
     by_outcome[0].note = sentences(by_outcome[0].note, left_out)
     tables = [column_section(subject), comparison_section(subject)]
     return tables + by_outcome + relation_sections(subject)

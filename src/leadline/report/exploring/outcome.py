@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from leadline.report.drawing.charts import COLOURS, GREY, Legend
-from leadline.report.exploring.bands import OTHER, Bands, banded
+from leadline.report.exploring.bands import OTHER, Bands, banded, quantiles
 from leadline.task.target import Target
 
 Z = 1.959964  # 95% of a normal distribution.
@@ -37,7 +37,7 @@ class Outcome:
         return numbers[self.truth.astype(np.intp)] if np.isfinite(numbers).all() else self.truth + 1
 
     def means(self, bands: Bands) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each band's mean, and the ends of its 95% interval: Wilson's for a rate, else Student's."""
+        """Each band's mean, and its 95% interval's ends: Wilson's for a rate, else Student's."""
         sizes = bands.sizes
         means = np.bincount(bands.codes, self.values) / sizes
         if self.is_rate:
@@ -80,9 +80,11 @@ class Outcome:
     @cached_property
     def groups(self) -> Bands:
         """The few groups of rows that get a colour: classes, or bands of the values."""
-        if not self.target.classes or (self.has_mean and len(self.target.classes) > MOST_COLOURED):
-            return banded(pd.Series(self.values), most=VALUE_BANDS)
+        if not self.target.classes:
+            return banded(pd.Series(self.truth), most=VALUE_BANDS)
         codes, classes = self.truth.astype(np.intp), self.target.classes
+        if self.target.task == "ordinal" and len(classes) > VALUE_BANDS:
+            return Bands.of(*quantiles(codes, pd.Index(classes), VALUE_BANDS))
         most = MOST_COLOURED - (len(classes) > MOST_COLOURED)
         top = np.sort(np.argsort(-np.bincount(codes), kind="stable")[:most])
         places = np.full(len(classes), len(top))
@@ -97,5 +99,4 @@ class Outcome:
 
     @property
     def legend(self) -> Legend:
-        first, *rest = self.groups.names
-        return list(zip([f"{self.target.name}: {first}", *rest], self.colours, strict=True))
+        return list(zip(self.groups.names, self.colours, strict=True))

@@ -1,9 +1,11 @@
 """The outcome overall, by each column, and by pairs of columns."""
 
+from itertools import combinations
+
 import numpy as np
 
 from leadline.report.drawing.charts import COLOURS, Bar, Bars, Figure, Section, Strip, Strips
-from leadline.report.drawing.formats import counted, number, percent, sentences, some_of
+from leadline.report.drawing.formats import number, percent, sentences, some_of
 from leadline.report.drawing.plot import Axis, Plot
 from leadline.report.exploring.bands import MOST_ASKED_VALUES, OTHER, Bands
 from leadline.report.exploring.outcome import Outcome
@@ -12,6 +14,9 @@ from leadline.report.exploring.subject import Subject
 MOST_COLUMNS = 11
 MOST_COLUMNS_A_TARGET = 5
 MOST_CLASSES = 12
+PAIRED_COLUMNS = 3
+PAIRED_BANDS = 3
+Banded = tuple[str, Bands]
 
 
 def rate_sections(subject: Subject, outcome: Outcome) -> list[Section]:
@@ -27,7 +32,7 @@ def rate_sections(subject: Subject, outcome: Outcome) -> list[Section]:
     singles = [
         by_bands(outcome, column, [(None, bands, None)]) for column, bands in columns.items()
     ]
-    pairs = [by_pair(subject, outcome, *pair) for pair in pairs_of(subject, strongest)]
+    pairs = [by_pair(outcome, *pair) for pair in pairs_of(subject, strongest)]
     if outcome.has_mean:
         share_axis([figure.chart for figure in singles + pairs], outcome)
     note = sentences(meaning(outcome), order)
@@ -37,13 +42,17 @@ def rate_sections(subject: Subject, outcome: Outcome) -> list[Section]:
     ]
 
 
-def pairs_of(subject: Subject, strongest: list[str]) -> list[tuple[str, str]]:
+def pairs_of(subject: Subject, strongest: list[str]) -> list[tuple[Banded, Banded]]:
+    """Unasked, the most telling columns in coarse bands, the one with fewer outside."""
     if subject.settings.pairs is None:
-        return []
-    return [
-        (subject.column(outer, "pairs"), subject.column(inner, "pairs"))
-        for outer, inner in subject.settings.pairs
-    ]
+        coarse = [(name, subject.bands(name, PAIRED_BANDS)) for name in strongest[:PAIRED_COLUMNS]]
+        return list(combinations(sorted(coarse, key=lambda column: len(column[1])), 2))
+
+    def asked(name: str) -> Banded:
+        found = subject.column(name, "pairs")
+        return found, subject.bands(found)
+
+    return [(asked(outer), asked(inner)) for outer, inner in subject.settings.pairs]
 
 
 def meaning(outcome: Outcome) -> str:
@@ -80,12 +89,11 @@ def overall(outcome: Outcome) -> Figure:
         name, share = target.classes[code], sizes[code] / rows
         colour = colours.get(name, colours.get(OTHER, COLOURS[0])) if coloured else COLOURS[0]
         bars.append(Bar(name, share, percent(share), aside=f"{sizes[code]:,}", colour=colour))
-    note = some_of(len(shown), len(sizes), "class", "commonest")
-    return Figure("All rows", Bars(bars), note or f"{counted(rows, 'row')} in all.")
+    return Figure("All rows", Bars(bars), some_of(len(shown), len(sizes), "class", "commonest"))
 
 
-def by_pair(subject: Subject, outcome: Outcome, outer: str, inner: str) -> Figure:
-    groups, within = subject.bands(outer), subject.bands(inner)
+def by_pair(outcome: Outcome, first: Banded, second: Banded) -> Figure:
+    (outer, groups), (inner, within) = first, second
     parts: list[tuple[str | None, Bands, np.ndarray | None]] = []
     for code, name in enumerate(groups.names):
         rows = np.flatnonzero(groups.codes == code)

@@ -10,8 +10,10 @@ from leadline.report.exploring.outcome import Outcome
 from leadline.report.exploring.subject import Subject
 from leadline.report.handover import MOST_TARGETS
 
-MOST_COLUMNS = 11
+MOST_COLUMNS = 10
 MOST_FEATURES = 40
+# The most columns of a heat map that fits beside one other figure, and beside two.
+ROOM_BESIDE = {1: 10, 2: 6}
 
 
 def relation_sections(subject: Subject) -> list[Section]:
@@ -45,7 +47,7 @@ def relations(
         if outcome.has_mean:
             row = matrix.iloc[list(labels).index(outcome.target.name), len(labels) :]
             figures.append(correlation_figure(outcome, row.dropna()))
-    return figures + [heat_map(matrix)] * (len(matrix) > 2)
+    return figures + [heat_map(matrix, ROOM_BESIDE.get(len(figures), 0))] * (len(matrix) > 2)
 
 
 def f_tests(table: pd.DataFrame, outcome: Outcome) -> pd.Series:
@@ -82,14 +84,14 @@ def correlation_figure(outcome: Outcome, found: pd.Series) -> Figure:
         Bar(str(name), value, fixed(value), colour=COLOURS[int(value < 0)])
         for name, value in found.sort_values(ascending=False, kind="stable").items()
     ]
-    note = "Pearson's, over the rows where the column is known."
+    note = "Pearson's, over known values."
     return Figure(f"Correlation with {outcome.target.name}", Bars(bars), note)
 
 
-def heat_map(matrix: pd.DataFrame) -> Figure:
+def heat_map(matrix: pd.DataFrame, room: int) -> Figure:
     names, values = list(matrix.columns), matrix.to_numpy()
     texts = [[fixed(value, 2) for value in row] for row in values]
     hints = [[fixed(value, 6) for value in row] for row in values]
     legend = [("positive", COLOURS[0]), ("negative", COLOURS[1])]
     heat = Heat(names, names, np.nan_to_num(values), texts, hints)
-    return Figure("Every pair's correlation", heat, legend=legend, wide=True)
+    return Figure("Every pair's correlation", heat, legend=legend, wide=len(names) > room)

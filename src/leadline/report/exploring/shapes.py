@@ -17,14 +17,17 @@ GRID = 120
 MOST_DOTS = 1_000
 PAIRED_COLUMNS = 3
 MOST_NAMED_TICKS = 4
-PANEL = {"width": 230, "height": 180}
+HEIGHT = 190
+LONGEST_TICK = 7
 
 
 def shape_section(subject: Subject, outcome: Outcome) -> Section:
     asked = subject.settings.densities
     names = [subject.number(name, "densities") for name in asked or []]
     if asked is None:
-        names = subject.continuous(outcome, MOST_DENSITIES)
+        # The pair plot's diagonal has the first few.
+        paired = 0 if subject.settings.pair_plot else PAIRED_COLUMNS
+        names = subject.continuous(outcome, paired + MOST_DENSITIES)[paired:]
     figures = [figure for name in names for figure in densities(subject, outcome, name)]
     return Section(f"Distributions by {outcome.target.name}", figures + pair_plot(subject, outcome))
 
@@ -54,7 +57,23 @@ def density(values: np.ndarray, axis: Axis) -> tuple[np.ndarray, np.ndarray]:
     return edges[:-1] + step / 2, smooth / len(values) / step
 
 
-def density_plot(x: Axis, values: np.ndarray, outcome: Outcome, **size: int) -> Plot | None:
+def panel(x: Axis, y: Axis) -> Plot:
+    return Plot(x, y, height=HEIGHT, least_label=LONGEST_TICK)
+
+
+def count_plot(x: Axis, places: np.ndarray, outcome: Outcome) -> Plot:
+    """For each band, a bar a group."""
+    codes, groups = np.rint(places).astype(np.intp), outcome.groups
+    counts = [np.bincount(codes[groups.codes == code]) for code in range(len(groups))]
+    plot, width = panel(x, Axis("rows", 0, 1.05 * max(map(max, counts)))), 0.7 / len(groups)
+    for code, (heights, colour) in enumerate(zip(counts, outcome.colours, strict=True)):
+        for band in np.flatnonzero(heights):
+            sides = band - 0.35 + width * (code + np.array([0.06, 0.06, 0.94, 0.94]))
+            plot.area(sides, heights[band] * np.array([0, 1, 1, 0]), colour)
+    return plot
+
+
+def density_plot(x: Axis, values: np.ndarray, outcome: Outcome) -> Plot | None:
     curves = []
     for code, colour in enumerate(outcome.colours):
         own = values[(outcome.groups.codes == code) & ~np.isnan(values)]
@@ -62,7 +81,7 @@ def density_plot(x: Axis, values: np.ndarray, outcome: Outcome, **size: int) -> 
             curves.append((*density(own, x), colour))
     if not (highest := max((heights.max() for _, heights, _ in curves), default=0)):
         return None
-    plot = Plot(x, Axis("density", 0, 1.05 * highest, None), size["width"], size["height"])
+    plot = panel(x, Axis("density", 0, 1.05 * highest, None))
     for curve in curves:
         plot.area(*curve)
     return plot
@@ -77,9 +96,7 @@ def densities(subject: Subject, outcome: Outcome, name: str) -> list[Figure]:
         for code, band in enumerate(bands.names):
             parts[f"{name} where {by} is {band}"] = np.where(codes == code, values, np.nan)
     x = axis_for(name, values)
-    plots = {
-        title: density_plot(x, own, outcome, width=330, height=180) for title, own in parts.items()
-    }
+    plots = {title: density_plot(x, own, outcome) for title, own in parts.items()}
     return [Figure(title, plot, legend=outcome.legend) for title, plot in plots.items() if plot]
 
 
@@ -89,7 +106,11 @@ def placed(name: str, column: pd.Series, seed: int) -> tuple[Axis, np.ndarray]:
         return axis_for(name, column.to_numpy()), column.to_numpy()
     bands = banded(column, most=MOST_VALUES if is_number(column) else MOST_NAMED_TICKS)
     every = -(-len(bands) // (MOST_NAMED_TICKS + 1))
-    ticks = {float(at): shortened(band, 7) for at, band in enumerate(bands.names) if not at % every}
+    ticks = {
+        float(at): shortened(band, LONGEST_TICK)
+        for at, band in enumerate(bands.names)
+        if not at % every
+    }
     jitter = np.random.default_rng(seed).uniform(-0.28, 0.28, len(column))
     return Axis(name, -0.6, len(bands) - 0.4, names=ticks), bands.codes + jitter
 
@@ -103,18 +124,13 @@ def pair_plot(subject: Subject, outcome: Outcome) -> list[Figure]:
         return []
     columns = [placed(name, subject.train[name], seed) for seed, name in enumerate(names)]
     rows = sample_positions(subject.train_rows, MOST_DOTS)
-    # The largest group goes first, so that it hides no other.
-    groups = np.argsort(-outcome.groups.sizes, kind="stable")
-    plots: list[Plot | None] = []
-    for row, (y, heights) in enumerate(columns):
-        for x, places in columns[:row]:
-            plot = Plot(x, y, PANEL["width"], PANEL["height"])
-            inside = rows[is_on(x, places[rows]) & is_on(y, heights[rows])]
-            for code in groups:
-                own = inside[outcome.groups.codes[inside] == code]
-                plot.dots(places[own], heights[own], outcome.colours[code], "cloud")
-            plots.append(plot)
-        plots += [density_plot(y, heights, outcome, **PANEL), *[None] * (len(names) - row - 1)]
+    plots = [
+        (count_plot if x.names else density_plot)(x, places, outcome)
+        if x is y
+        else scatter_plot(x, y, places, heights, rows, outcome)
+        for y, heights in columns
+        for x, places in columns
+    ]
     sampled = f"Dots are {len(rows):,} random rows." * (len(rows) < subject.train_rows)
     note = sentences("Columns with few values are shaken a little, to show their rows.", sampled)
     shaken = any(axis.names for axis, _ in columns)
@@ -122,5 +138,12 @@ def pair_plot(subject: Subject, outcome: Outcome) -> list[Figure]:
     return [Figure("Pair plot", chart, note if shaken else sampled, outcome.legend, wide=True)]
 
 
-def is_on(axis: Axis, values: np.ndarray) -> np.ndarray:
-    return (axis.low <= values) & (values <= axis.high)
+def scatter_plot(
+    x: Axis, y: Axis, places: np.ndarray, heights: np.ndarray, rows: np.ndarray, outcome: Outcome
+) -> Plot:
+    plot, inside = panel(x, y), rows[x.holds(places[rows]) & y.holds(heights[rows])]
+    # The largest group goes first, so that it hides no other.
+    for code in np.argsort(-outcome.groups.sizes, kind="stable"):
+        own = inside[outcome.groups.codes[inside] == code]
+        plot.dots(places[own], heights[own], outcome.colours[code], "cloud")
+    return plot

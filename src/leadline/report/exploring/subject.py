@@ -12,7 +12,11 @@ from leadline.core.names import find_column
 from leadline.features.columns import is_number
 from leadline.report.exploring.bands import MOST_ASKED_VALUES, MOST_VALUES, Bands, banded
 from leadline.report.exploring.outcome import Outcome
+from leadline.report.handover import LEAST_OF_FIRST
 from leadline.settings.report import Exploring
+
+# By chance, a column's strength times the rows is seldom above this.
+BEYOND_CHANCE = 15
 
 
 @dataclass
@@ -81,6 +85,12 @@ class Subject:
         else:
             strengths = self.strengths[[known is outcome for known in self.outcomes].index(True)]
         return list(strengths[strengths > -1].sort_values(ascending=False, kind="stable").index)
+
+    def telling(self) -> list[str]:
+        """The strongest, less those near chance or far behind the first."""
+        strengths = self.strengths.max(axis=1)
+        least = max(BEYOND_CHANCE / self.train_rows, LEAST_OF_FIRST * strengths.max())
+        return [name for name in self.strongest() if strengths[name] > least]
 
     def foremost(self, names: list[str], most: int) -> list[str]:
         """The `most` strongest of these columns, in their own order."""

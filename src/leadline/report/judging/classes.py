@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from leadline.report.drawing.charts import COLOURS, Bar, Bars, Figure, Heat, Table
+from leadline.report.drawing.charts import COLOURS, Figure, Heat, Table
 from leadline.report.drawing.formats import fixed, percent, shortened, some_of
 from leadline.report.drawing.plot import Axis, Plot
 from leadline.report.judging.scored import Scored
@@ -61,16 +61,14 @@ def confusion_matrix(names: list[str], counts: np.ndarray) -> Figure:
 def commonest_confusions(names: list[str], counts: np.ndarray) -> Figure:
     wrong = counts - np.diag(counts.diagonal())
     worst = np.argsort(-wrong, axis=None, kind="stable")[:MOST_CLASSES]
-    bars = [
-        Bar(names[actual], wrong[actual, given], f"{wrong[actual, given]:,.0f}", aside=names[given])
+    rows = [
+        [shortened(names[actual], 28), shortened(names[given], 28), f"{wrong[actual, given]:,.0f}"]
         for actual, given in zip(*np.unravel_index(worst, wrong.shape), strict=True)
         if wrong[actual, given]
     ]
-    if not bars:
+    if not rows:
         return Figure("Confusion", None, "No row is confused.")
-    return Figure(
-        "Commonest confusions", Bars(bars), "The actual class, rows, and the class given."
-    )
+    return Figure("Commonest confusions", Table(["Actual", "Predicted", "Rows"], rows, words=2))
 
 
 def roc(scored: Scored) -> list[Figure]:

@@ -22,6 +22,8 @@ def explanation_section(explained: Explained, evaluation: Evaluation) -> Section
     note = ""
     if explained.model != evaluation.entry.name:
         note = "Of the blend's members that can run, it has the most weight."
+    if any(rule.cuts or rule.class_weights for rule in evaluation.entry.rules):
+        note = sentences(note, "Thresholds are not tuned in these figures.")
     return Section(f"Inside {explained.model}", figures, note)
 
 
@@ -58,5 +60,6 @@ def learning_figure(curve: LearningCurve | None, metric: str) -> Figure:
     for (mean, deviation), colour in zip(sides.values(), COLOURS, strict=False):
         plot.band(curve.rows, mean - deviation, mean + deviation, colour)
         plot.line(curve.rows, mean, colour).dots(curve.rows, mean, colour)
-    note = f"Means over {counted(curve.folds, 'fold')}, with bands of one standard deviation."
+    some = f"{curve.folds} of the " * (curve.folds < curve.all_folds)
+    note = f"Means over {some}{curve.all_folds} folds, with bands of one standard deviation."
     return Figure("Learning curve", plot, note, list(zip(sides, COLOURS, strict=False)))

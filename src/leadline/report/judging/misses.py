@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from leadline.report.drawing.charts import Figure, Table
-from leadline.report.drawing.formats import UNKNOWN, number, percent, plain_number, shortened
+from leadline.report.drawing.formats import UNKNOWN, number, percent, shortened
 from leadline.report.judging.scored import Scored
 from leadline.report.sampling import read_at
 from leadline.task.formulas import surprise
@@ -45,5 +45,5 @@ def cell(value: object) -> str:
     if pd.isna(value):
         return UNKNOWN
     if isinstance(value, float):
-        return plain_number(value)
+        return number(value)
     return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)

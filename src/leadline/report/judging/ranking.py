@@ -22,6 +22,7 @@ MOST_ON_TOP = 12
 MOST_LISTED = 50
 MOST_SEARCHES = 4
 MOST_CANDIDATES = 8
+FEW_ARGUMENTS = 3
 MOST_CURVES = 6
 CURVE_POINTS = 200
 
@@ -85,8 +86,9 @@ def search_section(evaluation: Evaluation, results: dict[str, Result]) -> Sectio
         ]
         worst = f"The last scores {spell(candidates[-1]['score'])}." * (len(best) < len(candidates))
         note = sentences(some_of(len(best), len(candidates), "candidate", "best"), worst)
+        wide = len(arguments) > FEW_ARGUMENTS or len(searched) % 2 == 1
         figures.append(
-            Figure(name, Table(["", *arguments, "Score"], rows, 1, [0]), note, wide=True)
+            Figure(name, Table(["", *arguments, "Score"], rows, 1, [0]), note, wide=wide)
         )
     note = "Candidates are scored on the folds that choose among them, which flatters the best."
     left_out = some_of(len(figures), len(searched), "searched model", "leading")

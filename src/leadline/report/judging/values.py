@@ -39,5 +39,5 @@ def value_figures(scored: Scored) -> list[Figure]:
     return [
         Figure("Actual against predicted", against, sentences(scale, sampled)),
         Figure("Residuals", left, "The line is their mean, which should stay near zero."),
-        Figure("Spread of residuals", spread, f"Mean {bias}, mean size {size}."),
+        Figure("Spread of residuals", spread, f"Mean {bias}, mean absolute {size}."),
     ]
