@@ -14,7 +14,7 @@ from typing import Any
 from leadline.core.errors import UserError
 from leadline.core.files import atomic, write_bytes
 from leadline.history.attempt import Attempt
-from leadline.history.contents import POINTERS, files_in, md5_of
+from leadline.history.contents import md5_of
 from leadline.history.git import git, read_blobs
 
 FOLDER = Path("submissions/held")
@@ -74,9 +74,8 @@ class Store:
         self.repo.add(folder, relink=False)
 
     def gather(self, md5s: Collection[str]) -> None:
-        """Point at those of these files that are on this machine and have no other pointer."""
-        pointed = [folder for folder, pointer in POINTERS.items() if Path(pointer).exists()]
-        for md5 in set(md5s) - set(map(self.md5, files_in(pointed))):
+        """Point at those of these files that are on this machine."""
+        for md5 in md5s:
             if self.cached(md5).exists() and not (FOLDER / md5).exists():
                 with atomic(FOLDER / md5) as partial:
                     try:

@@ -1,0 +1,8 @@
+import pytest
+
+from tests.history.driving import with_two_attempts
+
+
+@pytest.fixture
+def bench(tmp_path_factory, tmp_path):
+    return with_two_attempts(tmp_path_factory).copy(tmp_path / "my workspace")
