@@ -96,6 +96,7 @@ def cross_validate(design, x, y, parts):
         score=float(np.mean(scores)),
         error=float(np.std(slices, ddof=1) / np.sqrt(10)),  # Only a lone holdout's is used.
         submitted="model",
+        kept=[],
         basis={},
         test_rows=TEST_ROWS,
         grouped=design.grouped,

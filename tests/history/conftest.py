@@ -1,6 +1,5 @@
 import pytest
-
-from tests.history.driving import with_two_attempts
+from history.driving import with_two_attempts
 
 
 @pytest.fixture

@@ -118,6 +118,7 @@ def results_of(scores, rows=1000, **given):
         "score": sum(known) / len(known),
         "error": 0.01,
         "submitted": "model",
+        "kept": [],
         "basis": {"labels": "l", "folds": "f", "test rows": "t"},
         "test_rows": 400,
         "grouped": False,

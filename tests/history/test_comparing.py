@@ -4,6 +4,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from history.driving import Bench
 from hypothesis import given
 from hypothesis import strategies as st
 from workspaces import made_up_tables
@@ -11,7 +12,6 @@ from workspaces import made_up_tables
 from leadline.history import since_last
 from leadline.history.changes import param_changes
 from leadline.history.predictions import Unmatched, compare_submissions
-from tests.history.driving import Bench
 
 
 def line_in(folder):

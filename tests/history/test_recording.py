@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 from dvc.repo import Repo
+from history.driving import Bench
 
 from leadline.history import commits, git, recording, since_last
 from leadline.plan import plans
-from tests.history.driving import Bench
 
 STEP = "from helper import FACTOR\n\ndef double(rows):\n    return rows.assign(d=rows.a * FACTOR)\n"
 
@@ -138,7 +138,7 @@ def test_two_clones_take_one_number_and_merge(bench, tmp_path):
     assert [attempt["number"] for attempt in attempts.values()] == [1, 2, 3, 3, 4]
     assert (attempts["By colour"]["public"], attempts["By colour"]["private"]) == (0.5, 0.25)
     theirs = attempts["Theirs"]["id"]
-    assert f"Give its id:" in (refusal := bench.refusal("score", 3, 0.5))
+    assert "Give its id:" in (refusal := bench.refusal("score", 3, 0.5))
     assert theirs in refusal
     bench.leadline("score", theirs, 0.5)
     assert bench.git("log", "-1", "--format=%s", "attempt-3") == "Attempt 3: Ours\n"

@@ -1,13 +1,13 @@
 import math
 
 import pytest
+from history.driving import results_of
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
 from benchmarks.verdicts import DESIGNS, NOISE, simulate
 from leadline.history.significance import judge
-from tests.history.driving import results_of
 
 SCORES = st.integers(0, 200).map(lambda right: right / 200)
 

@@ -1,12 +1,12 @@
 import pytest
 from click import unstyle
+from history.driving import results_of
 from scipy import stats
 
 from leadline.cli.history_view import history_json, history_lines
 from leadline.history.attempt import Attempt, Score
 from leadline.history.ledger import Ledger
 from leadline.history.tracking import track
-from tests.history.driving import results_of
 
 ESTIMATES = [0.70, 0.72, 0.74, 0.76, 0.78, 0.80, 0.82, 0.84]
 PUBLIC = [0.68, 0.71, 0.71, 0.73, 0.75, 0.76, 0.80, 0.79]

@@ -5,9 +5,8 @@ from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
-
-from tests.history.driving import with_two_attempts
-from tests.kaggle.mock_kaggle import MockKaggle
+from history.driving import with_two_attempts
+from mock_kaggle import MockKaggle
 
 
 @pytest.fixture

@@ -4,9 +4,8 @@ import json
 import zipfile
 
 import pytest
-
-from tests.history.driving import Bench
-from tests.kaggle.mock_kaggle import SLUG
+from history.driving import Bench
+from mock_kaggle import SLUG
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import pytest
-
-from tests.kaggle.mock_kaggle import SLUG
+from mock_kaggle import SLUG
 
 SUBMIT = ("kaggle", "submit", "-c", SLUG)
 

@@ -27,7 +27,7 @@ def comparison_lines(found: Comparison) -> Iterator[str]:
         yield wrapped(ADVICE, "  ")
     yield from ("", style("What changed", bold=True))
     unchanged = "Nothing in params, code or data." if old.params and new.params else "Unknown."
-    yield from (wrapped(str(change), "  ") for change in found.changes or [unchanged])
+    yield from (wrapped(line, "  ") for line in list(map(str, found.changes)) or [unchanged])
     if found.predictions:
         yield from ("", style("Test predictions", bold=True))
         yield from (wrapped(line, "  ") for line in prediction_lines(found.predictions))

@@ -107,7 +107,7 @@ def change_lines(attempt: Attempt, before: Attempt | None, ledger: Ledger) -> li
 
 def tracking_lines(tracking: Tracking, ledger: Ledger) -> Iterator[str]:
     finals = [attempt for attempt, _ in tracking.finals]
-    order = [*finals, *reversed(tracking.attempts)]
+    order = [*finals, *(a for a in reversed(tracking.attempts) if a not in finals)]
     points = [(attempt.results.score, public(attempt), ledger.label(attempt)) for attempt in order]
     estimates = [x for x, _, _ in points]
     places = places_for(finals[0].results, max(estimates) - min(estimates))

@@ -1,5 +1,8 @@
 """The command line's entry point."""
 
+import io
+import sys
+
 import click
 
 from leadline.cli import attempts, init, kaggle, predictions, run
@@ -24,5 +27,8 @@ def leadline() -> None:
 def main() -> None:
     # As in the stages, so that `predict` gives the submission to the last digit.
     use_one_thread()
+    # A pipe on Windows has no arrows or box lines.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     with plain_errors():
         leadline(prog_name="leadline")

@@ -3,10 +3,11 @@
 import click
 
 WIDTH, HEIGHT = 56, 12
+MOST_LABELS = 30
 
 
 def scatter(points: list[tuple[float, float, str]], places: int, bold: set[str]) -> list[str]:
-    """A label starts at its point, or is a dot where it has no room. Earlier points go first."""
+    """A label starts at its point, or is a dot where it has no room. Bold ones cover dots."""
     xs, ys, _ = zip(*points, strict=True)
     grid = [[" "] * (WIDTH + max(len(label) for *_, label in points) + 1) for _ in range(HEIGHT)]
     cells = [
@@ -16,9 +17,9 @@ def scatter(points: list[tuple[float, float, str]], places: int, bold: set[str])
         grid[row][column] = "·"
     for row, column, label in cells:
         line, end = grid[row], column + len(label)
-        has_room = line[column] == "·" and set(line[column + 1 : end + 1]) == {" "}
-        fits = set(line[max(column - 1, 0) : end + 1]) <= {" ", "·"}
-        if fits and (has_room or label in bold):
+        covered = "".join(line[max(column - 1, 0) : end + 1]).replace(" ", "")
+        has_room = covered == "·" and len(points) <= MOST_LABELS
+        if has_room or (label in bold and set(covered) == {"·"}):
             line[column:end] = [
                 click.style(c, fg="green", bold=True) if label in bold else c for c in label
             ]

@@ -92,7 +92,7 @@ def as_text(entry: Attempt | Score) -> str:
 
 def parse_attempt(content: dict[str, Any]) -> Attempt:
     results = Results(**known_keys(Results, content["results"]))
-    return Attempt(**known_keys(Attempt, content) | {"results": results})
+    return Attempt(**known_keys(Attempt, content | {"results": results}))
 
 
 def parse_score(content: dict[str, Any]) -> Score:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from leadline.history.contents import KEPT
 from leadline.history.snapshot import Snapshot
 
 LONGEST_VALUE = 160
@@ -14,7 +15,7 @@ LONGEST_VALUE = 160
 
 @dataclass
 class Change:
-    subject: Literal["param", "file", "library"]
+    subject: Literal["param", "kept", "file", "library"]
     name: str
     action: Literal["added", "removed", "changed"]
     old: Any = None
@@ -32,8 +33,12 @@ class Change:
 def changes_between(old: Snapshot, new: Snapshot) -> list[Change]:
     known = old.params is not None and new.params is not None
     changes = list(param_changes(old.params, new.params)) if known else []
+    before, after = old.results.kept, new.results.kept
+    changes += [Change("kept", KEPT, "added", new=name) for name in after if name not in before]
+    changes += [Change("kept", KEPT, "removed", old=name) for name in before if name not in after]
+    told = {change.name for change in changes}
     # What only one side uses is already told by the params that name it.
-    for name in sorted(old.inputs.keys() & new.inputs.keys()):
+    for name in sorted((old.inputs.keys() & new.inputs.keys()) - told):
         if old.inputs[name] != new.inputs[name]:
             changes.append(Change("file", name, "changed", old.inputs[name], new.inputs[name]))
     for name in sorted(old.versions.keys() & new.versions.keys()):

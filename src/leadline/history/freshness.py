@@ -19,6 +19,12 @@ MOST_REASONS = 4
 def require_fresh() -> None:
     if not layout.PIPELINE_LOCK.exists() or not layout.PLAN.exists():
         raise UserError("This workspace has not been run yet. Run `leadline run` first.")
+    for folder in (layout.RAW, layout.KEPT):
+        if (pointer := folder.with_suffix(".dvc")).exists() and not folder.exists():
+            raise UserError(
+                f"DVC holds {folder.as_posix()}, which is missing. Run `dvc checkout "
+                f"{pointer.as_posix()}`, or `dvc pull` in a clone, and then `leadline run`."
+            )
     if reasons := list(dict.fromkeys(changes_since_plan())) or changes_since_lock():
         raise UserError(
             f"The results are out of date: {listing(reasons, MOST_REASONS)}. "

@@ -55,7 +55,7 @@ class Store:
         from dvc_data.hashfile.hash import hash_file
 
         place = str(Path(path).absolute())
-        return hash_file(place, self.repo.fs, "md5", state=self.repo.state)[1].value
+        return str(hash_file(place, self.repo.fs, "md5", state=self.repo.state)[1].value)
 
     def hold(self, path: str) -> str:
         md5 = self.md5(path)

@@ -75,7 +75,9 @@ def record(message: str) -> Recorded:
         tag = place_tag(attempt)
         draft.land()
 
-    verdict = base and one_line(base.results, attempt.results, f"attempt {ledger.label(base)}")
+    verdict = None
+    if base:
+        verdict = one_line(base.results, attempt.results, f"attempt {ledger.label(base)}")
     remarks = [*repeats_of(attempt, ledger), *packing.remarks]
     if len(draft.parents) > 1:
         remarks.append("This commit concludes the merge.")

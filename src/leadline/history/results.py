@@ -17,6 +17,7 @@ class Results:
     score: float
     error: float
     submitted: str
+    kept: list[str]  # The kept predictions that stood for the blend.
     basis: dict[str, str]  # Fingerprints of the labels, the folds and the test rows.
     test_rows: int
     grouped: bool
@@ -32,7 +33,7 @@ class Results:
             raise UserError(f"A newer leadline wrote {layout.FOLD_SCORES}. Upgrade this one.")
         if given["score"] is None:
             raise UserError(f"{layout.SUMMARY} has no finite score. Check the metric and labels.")
-        given["error"] = given["error"] or 0.0
+        given |= {"error": given["error"] or 0.0, "kept": list(given.get("kept", []))}
         return cls(**{field.name: given[field.name] for field in fields(cls)})
 
     @classmethod

@@ -35,7 +35,8 @@ class Unanswered(UserError):
 
 class TimingOut(requests.adapters.HTTPAdapter):
     def send(self, request: Any, **options: Any) -> Any:  # type: ignore[override]
-        return super().send(request, **options | {"timeout": TIMEOUT})
+        options["timeout"] = TIMEOUT
+        return super().send(request, **options)
 
 
 def parse_slug(text: str) -> str:
@@ -141,6 +142,7 @@ class Competition:
             try:
                 return action()
             except requests.HTTPError as error:
+                assert error.response is not None
                 fault = self.explain(error.response)
                 if (asked := error.response.headers.get("Retry-After", "")).isdigit():
                     pause = float(asked)

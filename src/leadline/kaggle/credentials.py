@@ -40,10 +40,9 @@ def find_credentials() -> Credentials:
     if (username := os.environ.get("KAGGLE_USERNAME")) and (key := os.environ.get("KAGGLE_KEY")):
         return Credentials("KAGGLE_USERNAME and KAGGLE_KEY", key, username)
     config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    for folder in filter(
-        None, (os.environ.get("KAGGLE_CONFIG_DIR"), Path.home() / ".kaggle", config / "kaggle")
-    ):
-        if (file := Path(folder, "kaggle.json")).exists():
+    chosen = os.environ.get("KAGGLE_CONFIG_DIR")
+    for folder in [Path(chosen)] if chosen else [Path.home() / ".kaggle", config / "kaggle"]:
+        if (file := folder / "kaggle.json").exists():
             try:
                 content = json.loads(file.read_bytes())
                 return Credentials(str(file), str(content["key"]), str(content["username"]))
