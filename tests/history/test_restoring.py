@@ -102,7 +102,7 @@ def test_large_and_private_files_stay_out_of_git_yet_survive_gc_and_travel(
     bench.group_by("c").leadline("record", "-m", "Other data")
     fourth = bench.files
     assert bench.attempts[3]["changes"] == [
-        *("models.rule.params.by: coin → c", "data/raw changed", "kept: removed by-side")
+        *("models.rule.params.by: coin → c", "kept: removed by-side", "data/raw changed")
     ]
     assert bench.git("status", "--short") == ""
     assert bench.git("ls-files", "kept", "data", "submissions/submission.csv") == "data/raw.dvc\n"

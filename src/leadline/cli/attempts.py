@@ -107,9 +107,10 @@ def compare(a: str | None, b: str, as_json: bool) -> None:
 @click.argument("attempt")
 @click.option("--set-aside", is_flag=True, help="Copy uncommitted work into set-aside/ and go on.")
 def restore(attempt: str, set_aside: bool) -> None:
-    """Bring back an attempt's params, code, data, metrics and submission.
+    """Bring back an attempt's files, byte for byte.
 
-    Later attempts stay in the history, and nothing is committed.
+    Those are its params, code, data, metrics and submission. Later attempts stay in the history,
+    and nothing is committed.
     """
     from leadline.cli.columns import printable, wrapped
     from leadline.history import restoring

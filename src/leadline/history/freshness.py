@@ -85,9 +85,11 @@ def changes_since_lock() -> list[str]:
                 for name, state in states.items():
                     path = Path(name)
                     is_input = side == "changed deps" and not is_generated(path)
-                    if state == "not in cache" or (is_input and state == "new"):
+                    if state == "not in cache":
                         continue
-                    if is_input or (side == "changed outs" and state == "modified"):
+                    if (is_input and state != "new") or (
+                        side == "changed outs" and state == "modified"
+                    ):
                         changed.append(f"{path.as_posix()} changed")
                     else:
                         unfinished.append(f"{stage} has not finished")
