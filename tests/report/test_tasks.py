@@ -153,7 +153,7 @@ def test_odd_columns_are_harmless(tmp_path, reported, task):
             empty=np.nan,
             constant=7,
             huge=np.where(table.a > 0, 1e308, -1e308) * (table.id % 17) / 17,
-            tiny=table.a * 1e-300,
+            tiny=table.a * 1e-315,
             close=1e15 + table.id % 20 / 8,
             endless=np.where(table.a > 1, np.inf, table.b),
             lone=np.where(table.id == 3, 1.5, np.nan),

@@ -1,7 +1,8 @@
 """The examples' reports hold the write-ups' tables and plots, with the published figures."""
 
 import pytest
-from workspaces import Workspace
+from ruamel.yaml import YAML
+from workspaces import CHECKOUT, Workspace
 
 
 def test_digest_forest(tmp_path, explored):
@@ -110,3 +111,15 @@ def test_binned_network(tmp_path, explored):
     assert len(inputs) == 25
     alone = list(survived.all("td"))[1].attributes["title"]
     assert float(alone.replace("−", "-")) == pytest.approx(-0.203367)
+
+
+def test_the_manuals_settings_work(tmp_path, explored):
+    manual = (CHECKOUT / "docs/report.md").read_text("utf-8")
+    workspace = Workspace.titanic(tmp_path / "w")
+    with workspace.params() as params:
+        params.update(YAML().load(manual.split("```yaml")[1].split("```")[0]))
+
+    columns = explored(workspace).section("Survived by each column").figures
+
+    assert columns["title"].bars["Mr"] == ["15.7%", "517"]
+    assert columns["deck"].bars["(missing)"] == ["30.0%", "687"]

@@ -11,7 +11,7 @@ from leadline.settings.report import Exploring
 REPORT_SUBPACKAGES = {
     "explore": ["report", "features", "checking"],
     "explain": ["report", "features", "models", "training", "scaling"],
-    "report": ["report", "features", "history"],
+    "report": ["report", "history"],
 }
 REPORT_LIBRARIES = {"explore": ["jinja2", "scipy"], "report": ["jinja2"]}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
@@ -120,15 +121,18 @@ def on_features(explored: Explored, explained: Explained) -> Iterator[str]:
     if explained.importance:
         losses = explained.importance.losses
         least = LEAST_OF_FIRST * max(loss for loss, _ in losses.values())
-        if heavy := [
-            name for name, (loss, error) in losses.items() if loss > max(2 * error, least)
-        ]:
+        # A lighter feature is not named over a heavier one that is merely less certain.
+        if heavy := list(takewhile(lambda n: losses[n][0] > max(2 * losses[n][1], least), losses)):
             yield f"{explained.model} leans most on {named(heavy[:MOST_NAMED])}."
 
 
 def on_rows(explained: Explained, task: Task) -> Iterator[str]:
-    if (curve := explained.curve) and len(curve.rows) > 2:
-        (then, _), (now, deviation) = curve.validation[-3], curve.validation[-1]
-        improves = task.sign * (now - then) > deviation / np.sqrt(curve.folds)
-        trend = "still improves" if improves else "is about flat"
-        yield f"The learning curve {trend} past {curve.rows[-3]:,} rows."
+    if not (curve := explained.curve) or len(curve.rows) < 3:
+        return
+    means, deviations = np.array(curve.validation).T
+    behind = np.flatnonzero(task.sign * (means[-1] - means) > deviations[-1] / np.sqrt(curve.folds))
+    flat_from = behind[-1] + 1 if len(behind) else 0
+    if flat_from < len(means) - 2:
+        yield f"The learning curve is about flat past {curve.rows[flat_from]:,} rows."
+    else:
+        yield f"The learning curve still improves past {curve.rows[flat_from - 1]:,} rows."

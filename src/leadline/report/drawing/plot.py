@@ -12,6 +12,7 @@ from leadline.report.drawing.formats import Format, tick
 
 CHARACTER_WIDTH = 6.2
 BINS = 30
+TINY = 1e-200  # Dividing by a smaller span may overflow.
 
 
 @dataclass
@@ -27,7 +28,9 @@ class Axis:
         every = np.concatenate([np.ravel(part) for part in values]).astype(float)
         known = every[np.isfinite(every)]
         low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
-        margin = 0.04 * (high - low) if high - low > 1e-9 * abs(high) else 0.05 * abs(high) or 0.5
+        margin = 0.04 * (high - low)
+        if margin <= max(1e-10 * abs(high), TINY):
+            margin = 0.05 * abs(high) if abs(high) > TINY else 0.5
         return cls(title, low - margin, high + margin, spell)
 
     def ticks(self, most: int) -> dict[float, str]:
@@ -65,8 +68,10 @@ class Plot:
         self.right, self.top, self.bottom = self.width - 12, 8, self.height - 38
 
     @classmethod
-    def histogram(cls, values: np.ndarray, x: Axis, height: int) -> Self:
-        counts, edges = np.histogram(values, BINS, (x.low, x.high))
+    def histogram(cls, title: str, values: np.ndarray, height: int) -> Self:
+        """Far outliers are counted in the outer bins."""
+        x = Axis.around(title, np.quantile(values, [0.002, 0.998]))
+        counts, edges = np.histogram(values.clip(x.low, x.high), BINS, (x.low, x.high))
         plot = cls(x, Axis("rows", 0, 1.05 * max(counts.max(), 5)), height=height)
         return plot.area(np.repeat(edges, 2), np.pad(np.repeat(counts, 2), 1))
 

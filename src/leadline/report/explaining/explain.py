@@ -21,7 +21,7 @@ from leadline.training.workload import Workload, scaled
 # In the units of effort.py.
 FITTING_BUDGET = 1e9
 PREDICTING_BUDGET = 5e8
-MOST_FOLDS, FEWEST_FOLDS = 10, 3
+MOST_FOLDS, FEWEST_FOLDS = 10, 5
 # A curve's five sizes cost a fold about as much as this many whole fits.
 FITS_A_FOLD = 4
 

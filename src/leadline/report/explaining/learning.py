@@ -38,7 +38,7 @@ def learning_curve(
                     score_or_nan(work.task, own, fitted.predict(features.take(own)))
                     for own in (rows[:MOST_SCORED], held)
                 ]
-            except (UserError, ValueError):
+            except (UserError, ValueError, ArithmeticError):
                 # The model has been fitted to all of the rows. It may refuse a tenth of them,
                 # as nearest neighbours do when there are too few: that point is left out.
                 found.append([len(rows), np.nan, np.nan])

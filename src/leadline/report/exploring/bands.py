@@ -91,10 +91,10 @@ def ranges(values: pd.Series, edges: np.ndarray) -> tuple[np.ndarray, list[str]]
 
 
 def rounded(edges: pd.Index) -> pd.Index:
-    """To two figures of the narrowest range, so that an edge near zero is as short as the rest."""
+    """To three figures of the narrowest range, so that an edge near zero stays short."""
     if not is_number(edges) or len(edges) < 2 or (narrowest := np.diff(edges).min()) < 1e-12:
         return edges
-    return pd.Index(np.round(edges.to_numpy(), max(1 - math.floor(math.log10(narrowest)), 0)))
+    return pd.Index(np.round(edges.to_numpy(), max(2 - math.floor(math.log10(narrowest)), 0)))
 
 
 def span_name(*ends: str) -> str:

@@ -79,7 +79,7 @@ def missing_map(title: str, table: pd.DataFrame) -> Figure:
         width = 1 / len(slices)
         # A slice with one gap among many rows must still show.
         pieces = [
-            (at * width, width, COLOURS[1], 0.2 + 0.8 * gaps.mean())
+            (at * width, width, COLOURS[1], 0.1 + 0.9 * gaps.mean())
             for at, gaps in enumerate(slices)
             if gaps.any()
         ]

@@ -6,7 +6,7 @@ import numpy as np
 
 from leadline.report.drawing.charts import COLOURS, Bar, Bars, Figure, Section, Strip, Strips
 from leadline.report.drawing.formats import number, percent, sentences, some_of
-from leadline.report.drawing.plot import Axis, Plot
+from leadline.report.drawing.plot import Plot
 from leadline.report.exploring.bands import MOST_ASKED_VALUES, OTHER, Bands
 from leadline.report.exploring.outcome import Outcome
 from leadline.report.exploring.subject import Subject
@@ -76,8 +76,7 @@ def has_few_classes(outcome: Outcome) -> bool:
 def overall(outcome: Outcome) -> Figure:
     target, rows = outcome.target, len(outcome.truth)
     if not target.classes:
-        x = Axis.around(target.name, np.quantile(outcome.truth, [0.002, 0.998]))
-        plot = Plot.histogram(outcome.truth, x, height=170)
+        plot = Plot.histogram(target.name, outcome.truth, height=170)
         middle = f"Mean {number(outcome.truth.mean())}, median {number(np.median(outcome.truth))}."
         return Figure("All rows", plot, middle)
     sizes = np.bincount(outcome.truth.astype(np.intp), minlength=len(target.classes))

@@ -29,7 +29,8 @@ def shape_section(subject: Subject, outcome: Outcome) -> Section:
         paired = 0 if subject.settings.pair_plot else PAIRED_COLUMNS
         names = subject.continuous(outcome, paired + MOST_DENSITIES)[paired:]
     figures = [figure for name in names for figure in densities(subject, outcome, name)]
-    return Section(f"Distributions by {outcome.target.name}", figures + pair_plot(subject, outcome))
+    figures += pair_plot(subject, outcome)
+    return Section(f"Distributions by {outcome.target.name}", figures, "Far outliers are left out.")
 
 
 def axis_for(name: str, values: np.ndarray) -> Axis:

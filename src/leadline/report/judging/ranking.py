@@ -108,7 +108,9 @@ def loss_section(results: dict[str, Result]) -> Section:
     for name in recorded[:MOST_CURVES]:
         curves = {side: thinned(losses) for side, losses in results[name].curves.items() if losses}
         rounds, losses = zip(*curves.values(), strict=True)
-        plot = Plot(Axis.around("round", 0, *rounds), Axis.around("loss", *losses), height=200)
+        plot = Plot(
+            Axis.around("round or epoch", 0, *rounds), Axis.around("loss", *losses), height=200
+        )
         legend = [(side, COLOURS[side == "training"]) for side in curves]
         for (_, colour), curve in zip(legend, curves.values(), strict=True):
             plot.line(*curve, colour)

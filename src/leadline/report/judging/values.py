@@ -33,8 +33,7 @@ def value_figures(scored: Scored) -> list[Figure]:
         [predicted[s].mean() for s in spans], [residuals[s].mean() for s in spans], COLOURS[1]
     )
 
-    x = Axis.around("actual − predicted", 0, np.quantile(residuals, [0.002, 0.998]))
-    spread = Plot.histogram(residuals, x, height=260)
+    spread = Plot.histogram("actual − predicted", residuals, height=260)
     bias, size = (number(mean(v, scored.weights), 3) for v in (residuals, np.abs(residuals)))
     return [
         Figure("Actual against predicted", against, sentences(scale, sampled)),
