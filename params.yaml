@@ -68,4 +68,3 @@ submit:
 
 report:
   title: Titanic
-  pairs: [[Sex, Pclass]]

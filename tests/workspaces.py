@@ -16,6 +16,7 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 from leadline.core import stage
+from leadline.history.git import identity
 from leadline.plan import plans
 from leadline.settings.load import load_params
 from leadline.workspace.create import create_for_titanic
@@ -65,7 +66,7 @@ class Workspace:
         path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         environment = os.environ | {"PATH": path} | options.pop("env", {})
-        return subprocess.Popen(command, cwd=self.root, env=environment, **pipes, **options)
+        return subprocess.Popen(command, env=environment, **pipes | {"cwd": self.root} | options)
 
     def run(self, *command, fails=False, **options):
         """Run a command in the workspace, and return what it printed."""
@@ -74,6 +75,10 @@ class Workspace:
         assert bool(process.returncode) == fails, output
         assert "Traceback" not in output, output
         return output
+
+    def commit(self):
+        self.run("git", "add", "--all")
+        self.run("git", *identity(self.root), "commit", "--quiet", "-m", "A change")
 
     def repro(self):
         """`dvc repro`. Returns the stages that ran, the plan aside."""

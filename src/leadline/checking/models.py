@@ -24,7 +24,7 @@ def check_arguments(planned: dict[str, Any], goal: Goal) -> None:
     for name in planned["names"]:
         if name not in known:
             raise UserError(
-                f"{place}: {spec.kind} has no argument '{name}'. {suggest(name, known)}"
+                f"{place}: {spec.kind} has no argument '{name}'. {suggest(name, learner.usual_arguments())}"
             )
     if planned["needs_space"] and not learner.space:
         raise UserError(f"{place}: {spec.kind} has no built-in space to search. Give search.space.")

@@ -11,6 +11,8 @@ THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 def use_one_thread() -> None:
     """Call before importing NumPy. Sums then keep their order, whatever the number of cores."""
     os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
+    # Where a booster does get threads, they must not spin on a core that another process needs.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 
 def available_cores() -> int:

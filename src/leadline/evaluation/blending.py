@@ -44,12 +44,14 @@ def fit_mix(settings: Blend, evidence: Evidence, positions: np.ndarray) -> Mix:
     cells = len(positions) * evidence.goal.target.width
     stride = max(cells // MOST_CELLS, cells * len(evidence.members) // MOST_CELLS_IN_ALL) + 1
     seen = evidence.take(positions[::stride])
-    names = list(seen.members)
+    names, row_weights = list(seen.members), seen.goal.fitting_weights(seen.truth, seen.weights)
     if settings.method == "mean":
         mix = Mix(dict.fromkeys(names, 1 / len(names)))
     elif settings.method == "stack":
-        slopes, intercept = fit_stack(seen.goal, seen.ideal(), seen.weights, seen.members.values())
-        mix = Mix(dict(zip(names, slopes, strict=True)), intercept=intercept)
+        slopes, intercept = fit_stack(seen.goal, seen.ideal(), row_weights, seen.members.values())
+        # A member of no weight need not be run on new rows.
+        used = {name: slope for name, slope in zip(names, slopes, strict=True) if slope}
+        mix = Mix(used or {names[0]: 0.0}, intercept=intercept)
     elif settings.method == "rank":
         knots = {name: np.quantile(p, RANK_LEVELS, axis=0) for name, p in seen.members.items()}
         ranked = {name: ranks(seen.members[name], knots[name]) for name in names}

@@ -25,14 +25,24 @@ def fit_stack(
     mass = np.full((rows, 1), 1 / rows) if weights is None else (weights / weights.sum())[:, None]
     start = np.append(np.full(count, 1 / count), np.zeros(width))
 
+    # A squared error weighs as evidence in proportion to how small it is.
+    noise = ((inputs - ideal.ravel()) ** 2).mean(axis=1).min() if not classifies else 1.0
+    pull = PULL * (noise**0.5 if goal.objective == "absolute" else noise) / rows
+
     def loss_and_gradient(point: np.ndarray) -> tuple[float, np.ndarray]:
         output = (point[:count] @ inputs).reshape(rows, width) + point[count:]
         losses, errors = losses_and_slopes(goal.objective, output, ideal)
-        errors, away = errors * mass, (point - start) * PULL / rows
+        errors, away = errors * mass, (point - start) * pull
         gradient = np.append(inputs @ errors.ravel(), errors.sum(axis=0)) + away
         return float(losses @ mass[:, 0] + away @ (point - start) / 2), gradient
 
     bounds = [(0, None)] * count + [(None, None)] * width
-    point = minimize(loss_and_gradient, start, jac=True, bounds=bounds, options={"maxiter": 50}).x
+    point = minimize(
+        loss_and_gradient,
+        start,
+        jac=True,
+        bounds=bounds,
+        options={"maxiter": 60, "ftol": 1e-12, "gtol": 1e-8},
+    ).x
     slopes = point[:count]
     return slopes.tolist(), (point[count:] * spread + centre * (1 - slopes.sum())).tolist()

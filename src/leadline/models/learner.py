@@ -73,6 +73,10 @@ class Learner:
         """The names that `params` may hold."""
         return self.defaults
 
+    def usual_arguments(self) -> Collection[str]:
+        """Those to suggest for a misspelt one."""
+        return self.arguments()
+
     def check_device(self) -> None:
         """Raise UserError if `device: cuda` cannot be honoured."""
 

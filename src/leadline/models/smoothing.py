@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 MOST_ROWS = 20_000
+LEVELS = np.linspace(0, 1, 21)
 
 
 def thinned(x: np.ndarray) -> np.ndarray:
@@ -14,25 +15,38 @@ def thinned(x: np.ndarray) -> np.ndarray:
 
 @dataclass
 class Squash:
-    """Centre and scale each column robustly, then bend its tails in. Flags are only centred."""
+    """Each column as the mean of two views: its robust z-score with the tails bent in, and its
+    rank, which spreads out a crowded end as a logarithm would. Flags are only centred.
+    """
 
     centres: np.ndarray
     spreads: np.ndarray
+    ranks: dict[int, tuple[np.ndarray, np.ndarray]]
 
     @classmethod
     def fit(cls, x: np.ndarray) -> "Squash":
         x = thinned(x).astype(float)
-        least, low, middle, high, most = np.quantile(x, [0, 0.1, 0.5, 0.9, 1], axis=0)
+        quantiles = np.quantile(x, LEVELS, axis=0, method="nearest")
+        least, low, middle, high, most = quantiles[[0, 2, 10, -3, -1]]
         spreads = np.where(high > low, (high - low) / 2.56, np.maximum(x.std(axis=0), 1e-12))
         is_flag = ((x == least) | (x == most)).all(axis=0)
         flag_spreads = np.where(most > least, (most - least) / 1.5, np.inf)
-        return cls(
-            np.where(is_flag, x.mean(axis=0), middle), np.where(is_flag, flag_spreads, spreads)
-        )
+        ranks = {}
+        for column in np.flatnonzero(~is_flag):
+            knots, tied = np.unique(quantiles[:, column], return_inverse=True)
+            ranks[column] = knots, (np.bincount(tied, LEVELS) / np.bincount(tied) - 0.5) * 12**0.5
+        centres = np.where(is_flag, x.mean(axis=0), middle)
+        return cls(centres, np.where(is_flag, flag_spreads, spreads), ranks)
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        scaled = (x - self.centres) / self.spreads
-        return (scaled / np.sqrt(1 + (scaled / 4) ** 2)).astype(np.float32)
+        squashed = np.empty(x.shape, np.float32, order="F")
+        for column, values in enumerate(x.T):
+            scaled = (values - self.centres[column]) / self.spreads[column]
+            if column in self.ranks:
+                bent = scaled / np.sqrt(1 + (scaled / 4) ** 2)
+                scaled = (bent + np.interp(values, *self.ranks[column])) / 2
+            squashed[:, column] = scaled
+        return squashed
 
 
 @dataclass

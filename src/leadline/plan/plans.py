@@ -33,7 +33,7 @@ SUBPACKAGES = {
     "evaluate": ["evaluation"],
     "submit": ["submission", "tables"],
 } | REPORT_SUBPACKAGES
-READERS = ["clevercsv", "charset-normalizer", "python-calamine"]
+READERS = ["clevercsv", "python-calamine"]
 LIBRARIES = {
     "ingest": READERS,
     "digest": ["scikit-learn", "scipy"],

@@ -6,7 +6,7 @@ from typing import Any
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from leadline.presets.features import automatic_steps
-from leadline.presets.portfolio import choose_folds, choose_models
+from leadline.presets.portfolio import Portfolio
 from leadline.settings.load import parse_params, styled_yaml
 from leadline.survey.result import Survey
 
@@ -17,7 +17,8 @@ docs/params.md in leadline's source lists every setting. This is the {preset} pr
 
 def compose_params(found: Survey, metric: str, preset: str) -> tuple[str, list[str]]:
     """The file's text, and what it decides beyond the survey."""
-    models, steps = choose_models(found, metric, preset), automatic_steps(found)
+    portfolio = Portfolio(found, metric, preset)
+    models, steps = portfolio.models(), automatic_steps(found)
     recipes: dict[str, Any] = {"base": {"steps": [step for step, _ in steps]}}
     if any(model["recipe"] == "generated" for model in models.values()):
         recipes["generated"] = {"extends": "base", "steps": [{"generate": {"most": 12}}]}
@@ -25,9 +26,10 @@ def compose_params(found: Survey, metric: str, preset: str) -> tuple[str, list[s
     content = {
         "data": found.data.given(),
         "metric": metric,
-        "validation": found.validation | {"folds": choose_folds(found, preset)},
+        "validation": found.validation | {"folds": portfolio.folds()},
         "recipes": recipes,
         "models": models,
+        **({"blend": portfolio.blend()} if len(models) > 1 else {}),
         "submit": submit | ({"whole_numbers": True} if found.whole_numbers else {}),
     }
     parse_params(content)

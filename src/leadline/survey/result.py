@@ -14,6 +14,7 @@ class Survey:
     train_rows: int
     test_rows: int
     class_count: int  # The largest over the targets, and 0 for regression.
+    long_tailed: bool  # Whether every target is a positive value with a long upper tail.
     columns: dict[str, ColumnType]  # Those of both train and test, with ids.
     levels: dict[str, int]  # Train's distinct values in each category column.
     codes: dict[str, tuple[str, int]]  # Compound codes: their separator and number of parts.

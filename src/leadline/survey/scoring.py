@@ -102,3 +102,9 @@ def wants_whole_numbers(metric: Metric, tables: Tables, answers: pd.DataFrame) -
         return bool(np.quantile(np.abs(labels), 0.05) >= 20)
     # The best guess under mae is a median, which is whole anyway.
     return metric == "mae" or bool(labels.std(axis=0).min() >= 10)
+
+
+def is_long_tailed(tables: Tables) -> bool:
+    targets = tables.schema.targets
+    labels = tables.labels[[target.name for target in targets]]
+    return not targets[0].classes and bool(((labels.min() > 0) & (labels.skew() > 0.6)).all())

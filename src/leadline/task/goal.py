@@ -82,6 +82,7 @@ class Goal:
             return Rule(cuts=[code + 0.5 for code in range(classes - 1)])
         if self.metric in ("balanced_accuracy", "balanced_logloss"):
             support = np.bincount(truth.astype(np.intp), weights, classes)
+            support = support if support.any() else np.ones(classes)
             return Rule(
                 class_weights=(1 / np.maximum(support, support[support > 0].min())).tolist()
             )
@@ -103,6 +104,8 @@ class Goal:
         return np.argsort(-by_class(prediction), axis=1, kind="stable")[:, :top]
 
     def score(self, truth: np.ndarray, answer: np.ndarray, weights: Weights) -> float:
+        if weights is not None and not weights.any():
+            return np.nan
         if isinstance(self.metric, OwnMetric):
             return self.own_score(self.metric.use, truth, answer, weights)
         if formula := formulas.FROM_CONFUSION.get(self.metric):
@@ -114,6 +117,8 @@ class Goal:
 
     def loss(self, truth: np.ndarray, prediction: np.ndarray, weights: Weights) -> float:
         """What to minimise when mixing predictions: the metric, or a smooth stand-in for it."""
+        if weights is not None and not weights.any():
+            return 0.0
         if self.target.task == "ordinal":
             return formulas.rmse(truth, prediction[:, 0], weights)
         if self.target.classifies and self.loss_is_squared:

@@ -24,6 +24,8 @@ from leadline.training.workload import Workload
 MOST_JOBS_IN_A_SEARCH = 1000
 # A refit has more rows than the fits that stopped early, and bears somewhat more rounds.
 REFIT_ROUNDS = 1.15
+# On less, threads spend longer waiting for each other than they save.
+FEWEST_CELLS_FOR_THREADS = 2_000_000
 
 
 @dataclass
@@ -65,15 +67,14 @@ def cross_validate(
     waits = WHOLE in shares and work.model.early_stopping is not None and not work.model.search
     batches = [parts, [WHOLE]] if waits else [[WHOLE] * (WHOLE in shares) + parts]
     oof, test, scores, sizes = [], 0.0, list[float](), list[list[float]]()
-    curves = {}
+    curves: dict[str, list[float]] = {}
+    is_large = work.features.own[WHOLE].size >= FEWEST_CELLS_FOR_THREADS
     with progress_bar(name, sum(map(len, batches))) as advance:
         for batch in batches:
-            jobs = []
+            jobs, threads = [], workers.threads_each(len(batch)) if is_large else 1
             for part in batch:
                 params = findings.chosen.get(part, {})
-                order = Order(
-                    params, refit_sizes(sizes), part == WHOLE, workers.threads_each(len(batch))
-                )
+                order = Order(params, refit_sizes(sizes), part == WHOLE, threads)
                 # The first fold's model is saved too, for the report to explain.
                 jobs.append(Job(part, order, part in shares, save and part in (*shares, parts[0])))
             for job, outcome in zip(jobs, workers.map(run_job, jobs), strict=True):

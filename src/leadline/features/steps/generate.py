@@ -81,7 +81,7 @@ class Generate(LabelStep):
     def choose(self, rows: pd.DataFrame, labels: Labels) -> None:
         usable = [name for name in rows if is_number(rows[name]) or is_text(rows[name].dtype)]
         probe = Probe(labels)
-        plain_loss, ranked = probe(rows[usable])
+        ranked = probe(rows[usable])[1]
         base, distinct = ranked[: 4 * self.top], rows[ranked].nunique()
         numbers = [n for n in ranked if is_number(rows[n]) and distinct[n] > 2][: self.top]
         keys = [n for n in ranked if not is_number(rows[n]) or distinct[n] <= 24][:GROUPING_COLUMNS]
@@ -106,7 +106,10 @@ class Generate(LabelStep):
         grown = Arithmetic(deeper).transform(grown)
         ranked = probe(grown[base + best + list(deeper)])[1]
         best = [name for name in ranked if name not in rows][: self.most]
-        if probe(with_columns(rows[usable], dict(grown[best].items())))[0] >= plain_loss:
+        gains = (
+            probe(grown[base], fold)[0] - probe(grown[base + best], fold)[0] for fold in (0, 1, 2)
+        )
+        if sum(gains) <= 0:
             return
         needed = {*best, *(deeper[name][0] for name in best if name in deeper)}
         self.kept_ = best
@@ -136,8 +139,8 @@ class Probe:
 
     labels: Labels
 
-    def __call__(self, table: pd.DataFrame) -> tuple[float, list[str]]:
-        """Its loss on an inner fold that it does not fit, and the columns it used, by their gain."""
+    def __call__(self, table: pd.DataFrame, fold: int = 0) -> tuple[float, list[str]]:
+        """Its loss on an inner fold, and the columns that it used, by their gain."""
         import lightgbm
 
         target, truth = self.labels.targets[0], self.labels.values[:, 0]
@@ -154,7 +157,7 @@ class Probe:
             pd.factorize(v)[0] if c else v
             for (_, v), c in zip(table.items(), is_category, strict=True)
         ]
-        x, held = np.column_stack(columns), self.labels.inner_folds() == 0
+        x, held = np.column_stack(columns), self.labels.inner_folds() == fold
         categories = np.flatnonzero(is_category).tolist()
         training = lightgbm.Dataset(x[~held], truth[~held], categorical_feature=categories)
         booster = lightgbm.train(

@@ -59,7 +59,8 @@ def f_test(values: np.ndarray, truth: np.ndarray, target: Target) -> tuple[float
     values, truth = values[known], truth[known]
     if len(values) < 3 or not np.ptp(values) or not np.ptp(truth):
         return 0.0, 1, 1
-    centred = values - values.mean()
+    # F ignores scale, and these squares neither overflow nor vanish.
+    centred, truth = (values - values.mean()) / np.ptp(values), truth / np.ptp(truth)
     if target.classifies:
         codes = np.unique(truth, return_inverse=True)[1]
         between, freedom = (

@@ -140,8 +140,11 @@ class Bins(FittedStep):
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
         values = numbers_of(rows, self.column)
-        ends = pairwise([-np.inf, *self.edges_, np.inf])
-        names = pd.array([f"({low:.12g}, {high:.12g}]" for low, high in ends], dtype="str")
+        # As few figures as tell the edges apart.
+        spellings = ([f"{edge:.{figures}g}" for edge in self.edges_] for figures in (6, 17))
+        edges = next(spelt for spelt in spellings if len(set(spelt)) == len(spelt))
+        ends = pairwise(["-inf", *edges, "inf"])
+        names = pd.array([f"({low}, {high}]" for low, high in ends], dtype="str")
         bands = np.where(values.isna(), -1, np.searchsorted(self.edges_, values))
         return with_columns(
             rows, {self.into or str(values.name): names.take(bands, allow_fill=True)}
@@ -164,5 +167,7 @@ class DateParts(Step):
             if not pd.api.types.is_datetime64_any_dtype(rows[name]):
                 raise UserError(f"'{name}' does not hold dates. Set it to date in data.columns.")
             for part in self.parts or ["year", "month", "day", "weekday", "day_of_year", "hour"]:
-                new[f"{name}_{part}"] = getattr(rows[name].dt, part)
+                new[f"{name}_{part}"] = getattr(
+                    rows[name].dt, part.replace("weekday", "day_of_week")
+                )
         return with_columns(rows, new)

@@ -44,6 +44,10 @@ class LightGbm(Learner):
     def arguments(self) -> Collection[str]:
         return main_names()
 
+    def usual_arguments(self) -> Collection[str]:
+        names = main_names()
+        return [*names.values(), *(n for n in lightgbm.LGBMModel().get_params() if n in names)]
+
     def native_params(self) -> dict[str, Any]:
         objective = {"classes": "binary", "squared": "l2", "absolute": "l1"}[self.brief.objective]
         ours = {

@@ -68,7 +68,7 @@ class XGBoost(Learner):
             params | {"device": self.spec.device, "nthread": 1},
             self.matrix(rows.x, label=rows.y, weight=rows.weights),
             rounds,
-            evals=[(self.matrix(x, label=y, weight=w), "held out") for x, y, w in watched],
+            evals=[(self.matrix(x, label=y, weight=w), "held") for x, y, w in watched],
             early_stopping_rounds=stop.patience if stop else None,
             evals_result=history,
             verbose_eval=False,
@@ -77,7 +77,7 @@ class XGBoost(Learner):
         self.booster.set_param({"device": "cpu"})
         if stop:
             self.best_size = self.booster.best_iteration + 1
-            self.curves = {name: list(losses.values())[-1] for name, losses in history.items()}
+            self.curves = {"held out": list(history["held"].values())[-1]}
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         rounds = (0, size or self.best_size or 0)

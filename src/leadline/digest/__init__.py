@@ -1,0 +1,1 @@
+"""What the tables say about themselves, and the folds."""

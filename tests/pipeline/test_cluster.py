@@ -1,0 +1,96 @@
+"""A real Dask scheduler and two workers, on loopback."""
+
+import json
+import os
+import socket
+import subprocess
+import time
+
+import pytest
+from workspaces import BIN, Workspace, made_up_tables
+
+from leadline.core.errors import UserError
+
+OWN_CODE = """
+import os, pathlib, signal
+from sklearn.linear_model import LogisticRegression
+
+def square(rows):
+    return rows.assign(square=rows.c_target**2)
+
+class Fragile(LogisticRegression):
+    def fit(self, x, y):
+        # On the cluster, the first worker to get here dies.
+        if marker := os.environ.get("DIES_ONCE"):
+            try:
+                os.mkdir(marker)
+                os.kill(os.getpid(), signal.SIGKILL)
+            except FileExistsError:
+                pass
+        return super().fit(x, y)
+"""
+SETTINGS = {
+    "metric": "logloss",
+    "recipes": {"own": {"steps": [{"target_encode": "c"}, {"custom": "mine.square"}]}},
+    "models": {
+        "fragile": {"kind": "mine.Fragile", "recipe": "own"},
+        "searched": {
+            "kind": "lightgbm",
+            "recipe": "own",
+            "search": {"method": "random", "trials": 3},
+        },
+    },
+}
+
+
+@pytest.fixture
+def scheduler(tmp_path):
+    file, processes = tmp_path / "scheduler.json", []
+
+    def start(*arguments):
+        command = [BIN / "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+        command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", file]
+        environment = os.environ | {"DIES_ONCE": str(tmp_path / "died")}
+        processes.append(subprocess.Popen(command, cwd=tmp_path, env=environment))
+
+    try:
+        start("scheduler", "--port", "0")
+        for _ in range(2):
+            start("worker", "--nthreads", "1", "--no-nanny")
+        while not (file.exists() and file.read_text().endswith("}")):
+            assert processes[0].poll() is None
+            time.sleep(0.1)
+        address = json.loads(file.read_text())["address"]
+        assert address.startswith("tcp://127.0.0.1:")
+        from distributed import Client
+
+        with Client(address) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield address
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_result(tmp_path, scheduler):
+    local = Workspace.holding(tmp_path / "local", *made_up_tables(), **SETTINGS)
+    (local.root / "mine.py").write_text(OWN_CODE)
+    remote = local.copy(tmp_path / "remote")
+    with remote.params() as params:
+        params["compute"] = {"scheduler": scheduler}
+
+    remote.run("leadline", "run", "submit")
+
+    assert (tmp_path / "died").exists()
+    assert remote.results == local.run_stages().results
+
+
+def test_an_unreachable_scheduler_is_named(tmp_path):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        compute = {"scheduler": f"tcp://127.0.0.1:{unused.getsockname()[1]}"}
+        workspace = Workspace.holding(tmp_path / "w", *made_up_tables(), compute=compute)
+
+        with pytest.raises(UserError, match="no scheduler answers there"):
+            workspace.run_stages()

@@ -1,0 +1,119 @@
+"""Nothing that is tuned, chosen or read from labels may flatter the score."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from workspaces import Workspace, made_up_tables
+
+from leadline.evaluation.selection import Contest
+from leadline.store.folds import read_folds
+
+LEAKY_IF_CARELESS = [
+    {"target_encode": {"columns": "ticket", "smoothing": 1}},
+    {"group_outcome": {"by": "ticket", "into": "mates"}},
+    {"select_best": 4},
+]
+SEARCH = {"method": "random", "trials": 6, "folds": 1}
+
+
+def noise(seed, rows=200):
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(random.normal(size=(rows + 20, 40)).round(2)).add_prefix("x")
+    table = table.assign(
+        id=table.index, ticket=[f"t{n}" for n in random.integers(60, size=rows + 20)]
+    )
+    return table[:rows].assign(y=random.permutation(rows) % 2), table[rows:]
+
+
+def test_coin_flips_score_chance_after_search_stopping_blending_and_thresholds(tmp_path):
+    models = {
+        "searched": {"kind": "knn", "recipe": "keen", "search": SEARCH},
+        "stopped": {"kind": "lightgbm", "recipe": "keen", "early_stopping": {"patience": 5}},
+        "pseudo": {"kind": "naive_bayes", "recipe": "keen", "pseudo_labels": 0.6},
+        "linear": {"kind": "linear", "recipe": "keen"},
+    }
+    settings = {
+        "metric": "mcc",
+        "recipes": {"keen": {"steps": LEAKY_IF_CARELESS}},
+        "models": models,
+    }
+
+    runs = [
+        Workspace.holding(tmp_path / str(seed), *noise(seed), **settings).run_stages().summary
+        for seed in range(10)
+    ]
+
+    # One run's error is 0.07, and so that of the mean is 0.022.
+    assert np.mean([run["score"] for run in runs]) < 0.035
+    assert np.mean([run["blend"]["score"] for run in runs]) < 0.05
+    searched = pd.DataFrame([run["models"]["searched"] for run in runs]).mean()
+    assert searched["score"] < 0.05 and searched["score"] < searched["best_candidate"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"early_stopping": {"refit": True}, "pseudo_labels": 0.7},
+        {"search": {"method": "optuna", "trials": 3, "folds": 2}},
+    ],
+)
+def test_a_folds_predictions_do_not_depend_on_its_labels(tmp_path, options):
+    train, test = noise(0)
+    train["fold"] = train.index % 3
+    settings = {
+        "validation": {"scheme": "column", "column": "fold"},
+        "recipes": {"keen": {"steps": [*LEAKY_IF_CARELESS, {"generate": {"top": 2}}]}},
+        "models": {
+            "m": {"kind": "lightgbm", "recipe": "keen", "params": {"n_estimators": 20}} | options
+        },
+    }
+    flipped = train.assign(y=train.y.where(train.fold > 0, 1 - train.y))
+
+    first, second = (
+        pd.read_parquet(
+            Workspace.holding(tmp_path / name, rows, test, **settings).run_stages().root
+            / "data/models/m/oof.parquet"
+        )
+        for name, rows in {"first": train, "second": flipped}.items()
+    )
+    own = first["id"].astype(int) % 3 == 0
+    assert first[own].equals(second[own]) and not first[~own].equals(second[~own])
+
+
+def test_shuffled_titanic_labels_score_chance(tmp_path):
+    workspace = Workspace.titanic(tmp_path / "w")
+    train = pd.read_csv(workspace.root / "data/raw/train.csv")
+    train["Survived"] = np.random.default_rng(0).permutation(train["Survived"])
+    train.to_csv(workspace.root / "data/raw/train.csv", index=False)
+    with workspace.params() as params:
+        params["metric"], params["validation"]["repeats"] = "auc", 1
+        del params["data"]["sample"]
+
+    workspace.repro()
+    assert workspace.summary["score"] == pytest.approx(0.5, abs=0.05)
+
+
+def contest(merits, losses):
+    return Contest(["plain", "lucky", "blend"], np.array(merits), np.array(losses), 4).winner(
+        np.arange(4)
+    )
+
+
+def test_a_lead_within_noise_yields_to_the_smooth_loss_and_a_clear_one_does_not():
+    losses = [[0.10] * 4, [0.12] * 4, [0.01] * 4]
+
+    assert contest([[0.8] * 4, [0.83, 0.77, 0.82, 0.79], [0.8] * 4], losses) == "plain"
+    assert contest([[0.8] * 4, [0.83, 0.82, 0.83, 0.82], [0.8] * 4], losses) == "lucky"
+    assert contest([[0.8] * 4, [0.79] * 4, [0.81] * 4], losses) == "blend"
+
+
+def test_a_rare_class_runs_and_keeps_its_column(tmp_path, capsys):
+    train, test = made_up_tables(lambda signal: np.where(signal > 0, "a", "b"))
+    train.loc[0, "y"] = "rare"
+    settings = {"data": {"task": "multiclass"}, "metric": "logloss"}
+    workspace = Workspace.holding(tmp_path / "w", train, test, **settings).run_stages()
+
+    assert "rare" in capsys.readouterr().out
+    assert len(workspace.submission.columns) == 4
+    with workspace.entered():
+        assert len(read_folds().oof_rows) == len(train)

@@ -1,0 +1,93 @@
+import numpy as np
+import pandas as pd
+import pytest
+from workspaces import Workspace, made_up_tables
+
+from leadline.core.errors import UserError
+from leadline.serving.keeping import export_folds, keep_outside
+from leadline.serving.predict import predict_file
+
+MODELS = {
+    "rule": {"kind": "group_majority", "recipe": "plain", "params": {"by": "c"}},
+    "curves": {"kind": "splines", "recipe": "plain"},
+}
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace.holding(tmp_path / "w", *made_up_tables(), metric="logloss", models=MODELS)
+
+
+def test_a_kept_model_outlives_its_removal_and_predict_says_it_cannot_run(workspace):
+    workspace.repro()
+    score = workspace.summary["models"]["curves"]["score"]
+
+    assert "kept/curves-1" in workspace.run("leadline", "keep", "curves")
+    with workspace.params() as params:
+        del params["models"]["curves"]
+    assert not any("train" in stage for stage in workspace.repro())
+
+    assert workspace.summary["kept"] == {"curves-1": {"score": score}}
+    assert workspace.summary["score"] == pytest.approx(score, abs=0.02)
+    output = workspace.run("leadline", "predict", "data/raw/test.csv", "-o", "new.csv", fails=True)
+    assert "curves-1, of which only predictions were kept" in output
+
+
+def bring(workspace, change=lambda oof: oof):
+    """Keep a notebook's predictions, made from the true signal, in a shuffled order."""
+    train, test = made_up_tables()
+    truthful = {
+        side: 1 / (1 + np.exp(-2.8 * (1.5 * rows.a + 2 * (rows.c == "red") - 0.7)))
+        for side, rows in {"oof": train, "test": test}.items()
+    }
+    with workspace.run_stages().entered():
+        [column] = export_folds(workspace.root / "folds.csv")
+        oof = pd.read_csv("folds.csv").pipe(
+            lambda f: f.assign(**{column: truthful["oof"][f["id"]].to_numpy()})
+        )
+        change(oof.sample(frac=1, random_state=0)).to_csv("oof.csv", index=False)
+        test[["id"]].assign(y=truthful["test"])[::-1].to_csv("test.csv", index=False)
+        keep_outside("notebook", workspace.root / "oof.csv", workspace.root / "test.csv")
+    return truthful["test"]
+
+
+def test_outside_predictions_are_matched_by_id_and_left_out_once_the_folds_change(
+    workspace, capsys
+):
+    expected = bring(workspace)
+    with workspace.params() as params:
+        params["submit"]["model"] = "notebook"
+
+    assert workspace.run_stages().submission["y"].astype(float).tolist() == pytest.approx(
+        expected.tolist()
+    )
+    assert workspace.summary["score"] < 0.25
+
+    with workspace.params() as params:
+        params["submit"]["model"], params["validation"]["seed"] = "auto", 5
+    assert "kept" not in workspace.run_stages().summary
+    assert "kept/notebook was made with other folds" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda oof: oof.assign(fold=oof["id"] % 3), "in other folds"),
+        (lambda oof: oof[oof["id"] != 7], "has no row for id 7"),
+        (lambda oof: pd.concat([oof, oof[:1]]), "more than once"),
+        (lambda oof: oof.assign(y=oof.y * 100), "must give probabilities"),
+        (lambda oof: oof.rename(columns={"y": "guess"}), "has no column 'y'"),
+    ],
+)
+def test_outside_predictions_are_checked_on_the_way_in(workspace, change, message):
+    with pytest.raises(UserError, match=message):
+        bring(workspace, change)
+    assert [path.name for path in (workspace.root / "kept").iterdir()] == ["README.md"]
+
+
+def test_predict_needs_saved_models(workspace):
+    with workspace.params() as params:
+        params["training"] = {"save_models": False}
+
+    with workspace.run_stages().entered(), pytest.raises(UserError, match="save_models"):
+        predict_file(workspace.root / "data/raw/test.csv", workspace.root / "new.csv")

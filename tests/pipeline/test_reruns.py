@@ -1,0 +1,136 @@
+"""Never stale and never wasteful, through real DVC."""
+
+import json
+import shutil
+
+import pytest
+from workspaces import CHECKOUT, Workspace, made_up_tables
+
+from leadline.core.stage import LIBRARY
+
+RECIPES = {"plain": {"steps": []}, "own": {"steps": [{"custom": "mine.add"}]}}
+MODELS = {
+    "rule": {"kind": "group_majority", "recipe": "plain", "params": {"by": "c"}},
+    "curves": {"kind": "splines", "recipe": "own", "params": {"bend": 1}},
+}
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    root = tmp_path_factory.mktemp("reruns") / "w"
+    workspace = Workspace.holding(root, *made_up_tables(), recipes=RECIPES, models=MODELS)
+    (root / "mine.py").write_text(
+        "from power import N\ndef add(r):\n    return r.assign(p=r.a**N)\n"
+    )
+    (root / "power.py").write_text("N = 2\n")
+    # A library of its own, as in a checkout, so that a test can edit it.
+    shutil.copytree(LIBRARY, root / "src/leadline")
+    workspace.repro()
+    workspace.commit()
+    return workspace
+
+
+@pytest.fixture
+def workspace(finished, tmp_path):
+    return finished.copy(tmp_path / "w")
+
+
+def fits(stages):
+    return {stage for stage in stages if stage.startswith(("featurize", "train"))}
+
+
+def test_editing_a_model_trains_it_alone_and_undoing_trains_nothing(workspace):
+    before = workspace.results
+    assert workspace.repro() == set()
+
+    with workspace.params() as params:
+        params["models"]["curves"]["params"]["stiffness"] = 5000
+    assert fits(workspace.repro()) == {"train@curves"}
+    assert "models.curves.score" in workspace.run("dvc", "metrics", "diff")
+    assert "models.curves.params.stiffness" in workspace.run("dvc", "params", "diff")
+
+    workspace.run("git", "checkout", "params.yaml")
+    assert fits(workspace.repro()) == set()
+    assert workspace.results == before
+
+
+def test_what_dvc_alone_would_miss_and_what_changes_no_result(workspace):
+    with workspace.params() as params:
+        params["models"]["curves"]["params"]["bend"] = 1.0
+        params["compute"] = {"workers": 1}
+
+    assert fits(workspace.repro()) == {"train@curves"}
+
+
+def test_a_removed_model_leaves_no_trace(workspace):
+    with workspace.params() as params:
+        del params["models"]["curves"], params["recipes"]["own"]
+
+    assert fits(workspace.repro()) == set()
+    assert not [*workspace.root.glob("data/**/curves*"), *workspace.root.glob("data/**/own*")]
+    assert b"curves" not in b"".join(workspace.results.values())
+    assert "curves" not in (workspace.root / "dvc.lock").read_text()
+
+
+def test_edits_to_code_and_recipes_rerun_what_uses_them_and_equal_a_run_from_nothing(workspace):
+    (workspace.root / "power.py").write_text("N = 3  # Imported by the user's step.\n")
+    assert fits(workspace.repro()) == {"featurize@own", "train@curves"}
+
+    with workspace.params() as params:
+        params["recipes"]["plain"]["steps"] = [{"map": {"column": "c", "values": {"red": "blue"}}}]
+    assert fits(workspace.repro()) == {"featurize@plain", "train@rule"}
+
+    def edit(module):
+        with (workspace.root / "src/leadline" / module).open("a") as file:
+            file.write("# An edit.\n")
+
+    edit("evaluation/blending.py")
+    edit("cli/main.py")
+    assert workspace.repro() == {"evaluate"}
+    edit("training/fitting.py")
+    assert fits(workspace.repro()) == {"train@rule", "train@curves"}
+
+    incremental = workspace.results
+    with workspace.params() as params:
+        params["compute"] = {"workers": 1}
+    for folder in ("data/tables", "data/steps", "metrics", "submissions"):
+        shutil.rmtree(workspace.root / folder)
+    assert workspace.run_stages().results == incremental
+
+
+def test_a_library_upgrade_changes_the_plans_of_the_stages_that_use_it(workspace):
+    def plans():
+        workspace.run("python", "-m", "stages.plan")
+        return {path.stem: path.read_bytes() for path in workspace.root.glob("data/plan/train/*")}
+
+    before, upgrade = plans(), workspace.root / "src/scipy-99.0.dist-info"
+    upgrade.mkdir()
+    (upgrade / "METADATA").write_text("Name: scipy\nVersion: 99.0\n")
+
+    assert [name for name, plan in plans().items() if plan != before[name]] == ["curves"]
+
+
+def test_a_queued_experiment_runs_the_code_that_was_queued(workspace):
+    workspace.run(
+        "dvc", "exp", "run", "--queue", "-n", "stiff", "-S", "+models.curves.params.stiffness=5000"
+    )
+    (workspace.root / "src/leadline/training/fitting.py").write_text("raise SystemExit('live')")
+
+    workspace.run("dvc", "exp", "run", "--run-all")
+    ref = workspace.run("git", "for-each-ref", "--format=%(objectname)", "refs/exps/*/*/stiff")
+    summary = json.loads(workspace.run("git", "show", f"{ref.strip()}:metrics/summary.json"))
+    assert summary["models"]["curves"]["score"] < workspace.summary["models"]["curves"]["score"]
+
+
+def test_dvcs_own_commands_work_in_a_fresh_clone(workspace, tmp_path):
+    workspace.run("git", "clone", "--quiet", ".", str(tmp_path / "clone"))
+    clone = Workspace(tmp_path / "clone")
+
+    assert "models.rule.score" in clone.run("dvc", "metrics", "show")
+    assert "train@curves" in clone.run("dvc", "dag", "--dot")
+    plots = json.loads(clone.run("dvc", "plots", "show", "--json"))
+    assert set(plots) == {"data"} and {
+        "metrics/plots/roc.csv",
+        "metrics/plots/confusion.csv",
+    } <= set(plots["data"])
+    assert (CHECKOUT / "dvc.yaml").read_bytes() == (clone.root / "dvc.yaml").read_bytes()

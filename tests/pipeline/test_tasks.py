@@ -1,0 +1,157 @@
+"""Every sort of task, from raw files to the submission and `predict`."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from workspaces import Workspace, made_up_tables
+
+from leadline.serving.predict import predict_file
+from leadline.store.features import read_features
+from leadline.store.folds import read_folds
+
+MODELS = {
+    "constant": {"kind": "group_majority", "recipe": "plain"},
+    "splines": {"kind": "splines", "recipe": "plain", "predict": "folds"},
+    "lightgbm": {"kind": "lightgbm", "recipe": "plain", "early_stopping": True, "predict": "both"},
+}
+RECIPES = {"plain": {"steps": [{"target_encode": "c"}, {"count": "c"}], "scale": "quantile"}}
+LABELS = {
+    "binary": lambda signal: np.where(signal > 0.8, "Y", "N"),
+    "multiclass": lambda signal: np.array(["NA", "None", "c", "d"])[
+        np.digitize(signal, [-1, 0, 1.5])
+    ],
+    "ordinal": lambda signal: np.digitize(signal, [-2, -1, 0, 1, 2]) + 1,
+    "regression": lambda signal: np.exp(signal / 2).round(3) + 0.1,
+}
+METRICS = {
+    "binary": ["accuracy", "f1", "mcc", "auc", "average_precision", "balanced_logloss"],
+    "multiclass": ["balanced_accuracy", "f1_macro", "f1_micro", "logloss", "map@3"],
+    "ordinal": ["qwk"],
+    "regression": ["rmse", "rmsle", "mae", "mape", "r2"],
+}
+
+
+def assert_predict_gives_the_submission(workspace):
+    with workspace.entered():
+        predict_file(workspace.root / "data/raw/test.csv", workspace.root / "again.csv")
+    again = (workspace.root / "again.csv").read_bytes()
+    assert again == workspace.results["submissions/submission.csv"]
+
+
+@pytest.mark.parametrize(("task", "metric"), [(t, m) for t in METRICS for m in METRICS[t]])
+def test_each_metric_beats_a_constant_guess_and_predict_agrees(tmp_path, task, metric):
+    train, test = made_up_tables(LABELS[task])
+    settings = {"data": {"task": task}, "metric": metric, "recipes": RECIPES, "models": MODELS}
+    workspace = Workspace.holding(tmp_path / "w", train, test, **settings).run_stages()
+
+    summary, lower = (
+        workspace.summary,
+        "logloss" in metric or metric[:3] in ("rms", "mae") or metric == "mape",
+    )
+    gain = summary["score"] - summary["models"]["constant"]["score"]
+    assert (-gain if lower else gain) > 0.1
+    assert workspace.submission["id"].tolist() == test["id"].astype(str).tolist()
+    if metric in ("accuracy", "f1_macro", "qwk"):
+        assert set(workspace.submission["y"]) <= set(train["y"].astype(str))
+    assert_predict_gives_the_submission(workspace)
+
+
+@pytest.mark.parametrize(
+    "blend", [{"method": m} for m in ("greedy", "mean", "rank", "stack")] + [{"calibrate": True}]
+)
+def test_each_blend_serves_two_weighted_targets(tmp_path, blend):
+    train, test = made_up_tables()
+    train = train.assign(z=(train.b > 0).astype(int), w=np.linspace(1, 3, len(train)))
+    settings = {"metric": "auc", "recipes": RECIPES, "models": MODELS, "blend": blend}
+    data, submit = {"target": ["y", "z"], "weight": "w"}, {"model": "blend"}
+    workspace = Workspace.holding(tmp_path / "w", train, test, data=data, submit=submit, **settings)
+
+    assert workspace.run_stages().summary["score"] > 0.9
+    assert np.corrcoef(workspace.submission["z"].astype(float), test.b > 0)[0, 1] > 0.8
+    assert_predict_gives_the_submission(workspace)
+
+
+OWN_CODE = """
+from sklearn.linear_model import LogisticRegression
+
+def add_share(rows, of):
+    return rows.assign(share=rows.groupby(of)[of].transform("size") / len(rows))
+
+class Blunt(LogisticRegression):
+    def fit(self, table, labels):
+        return super().fit(table[["a", "share"]], labels)
+
+    def predict_proba(self, table):
+        return super().predict_proba(table[["a", "share"]])
+
+def cost(truth, labels):
+    return (5 * (truth == "Y") * (labels == "N") + (truth == "N") * (labels == "Y")).mean()
+"""
+
+
+def test_the_users_step_estimator_and_metric(tmp_path):
+    train, test = made_up_tables(LABELS["binary"])
+    workspace = Workspace.holding(
+        tmp_path / "w",
+        train,
+        test,
+        metric={"use": "mine.cost", "takes": "label", "higher_is_better": False},
+        recipes={"own": {"steps": [{"custom": {"use": "mine.add_share", "params": {"of": "c"}}}]}},
+        models={"blunt": {"kind": "mine.Blunt", "recipe": "own", "input": "table"}},
+    )
+    (workspace.root / "mine.py").write_text(OWN_CODE)
+
+    assert workspace.run_stages().summary["score"] < 0.5
+    # Missing a Y costs five times as much, so the tuned threshold says Y more often than it occurs.
+    assert (workspace.submission["y"] == "Y").mean() > (train.y == "Y").mean()
+    assert_predict_gives_the_submission(workspace)
+
+
+def test_joined_columns_and_extra_rows_reach_the_models_but_no_validation(tmp_path):
+    train, test = made_up_tables()
+    steps = [
+        {"add_rows": "data/raw/more.csv"},
+        {"join": {"path": "data/raw/sales.csv", "by": "c", "aggregates": {"amount": ["sum"]}}},
+    ]
+    workspace = Workspace.holding(tmp_path / "w", train, test, recipes={"plain": {"steps": steps}})
+    more = pd.concat([made_up_tables(rows=50, seed=1)[0], train[:20]]).drop(columns="id")
+    more.to_csv(workspace.root / "data/raw/more.csv", index=False)
+    (workspace.root / "data/raw/sales.csv").write_text("c,amount\nred,1\nred,2\nblue,5\n")
+
+    with workspace.run_stages().entered():
+        features, scored = read_features("plain"), pd.read_parquet("data/models/rule/oof.parquet")
+    assert len(features.extra_labels) == 50  # The copies of train's rows are left out.
+    assert sorted(scored["id"].astype(int)) == list(range(len(train)))
+    sums = features.table().groupby("c")["amount_sum"].first().fillna(-1)
+    assert sums.to_dict() == {"blue": 5, "green": -1, "red": 3}
+    assert_predict_gives_the_submission(workspace)
+
+
+@pytest.mark.parametrize("scheme", ["group", "stratified_group", "time", "column", "holdout"])
+def test_validation_schemes(tmp_path, scheme):
+    train, test = made_up_tables()
+    train["key"] = np.random.default_rng(0).integers(
+        4 if scheme == "column" else 30, size=len(train)
+    )
+    validation = {"scheme": scheme} | ({"repeats": 2} if scheme == "holdout" else {"column": "key"})
+    settings = {"validation": validation, "recipes": RECIPES, "models": MODELS}
+
+    with Workspace.holding(tmp_path / "w", train, test, **settings).run_stages().entered():
+        folds = read_folds()
+    assert len(folds.splits) == {"column": 4, "holdout": 2}.get(scheme, 5)
+    for split in folds.splits:
+        fit_on, scored = (
+            train.key[rows(split)] for rows in (folds.training_rows, folds.scored_rows)
+        )
+        assert not set(fit_on.index) & set(scored.index)
+        assert scheme == "holdout" or not set(fit_on) & set(scored)
+        assert scheme != "time" or fit_on.max() < scored.min()
+
+
+def test_what_no_fold_changes_is_stored_once(tmp_path):
+    workspace = Workspace.holding(tmp_path / "w", *made_up_tables(), recipes=RECIPES).run_stages()
+
+    with workspace.entered():
+        features = read_features("plain")
+    assert list(features.own["all"]) == ["a", "b", "c", "c_target", "c_count"]
+    assert list(features.own["r0f0"]) == ["c_target"]
