@@ -71,7 +71,8 @@ def error(metric: str, answers: pd.DataFrame, submission: pd.DataFrame) -> float
     truth = answers.iloc[:, 1]
     guesses = submission.set_index("id").loc[answers["id"]]
     if guesses.shape[1] > 1:
-        return metrics.log_loss(truth, guesses[sorted(guesses.columns)])
+        shares = guesses[sorted(guesses.columns)]
+        return metrics.log_loss(truth, shares.div(shares.sum(axis=1), axis=0))
     guess = guesses.iloc[:, 0]
     return {
         "auc": lambda: 1 - metrics.roc_auc_score(truth, guess),

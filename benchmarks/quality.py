@@ -8,40 +8,30 @@ Results gather in WORK/results.jsonl, so entrants can be run one at a time.
 import argparse
 import json
 import shutil
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import practice
+from timing import timed
 
 PEER = "autogluon"
-
-
-def timed(command: list, log: Path, cwd: Path | None = None) -> float:
-    start = time.perf_counter()
-    with log.open("w") as output:
-        subprocess.run(command, cwd=cwd, stdout=output, stderr=output, check=True)
-    return time.perf_counter() - start
 
 
 def enter_autogluon(python: str, table: practice.Table, download: Path) -> tuple[Path, dict]:
     out = download.with_name(f"{PEER}.csv")
     script = Path(__file__).with_name("autogluon_entry.py")
     command = [python, script, download, table.target, table.metric, out]
-    return out, {"seconds": timed(command, out.with_suffix(".log"))}
+    return out, {"seconds": timed(*command, log=out.with_suffix(".log"))}
 
 
 def enter_leadline(preset: str, table: practice.Table, download: Path) -> tuple[Path, dict]:
     workspace = download.with_name(preset)
     log = workspace.with_suffix(".log")
     shutil.rmtree(workspace, ignore_errors=True)
-    leadline = [sys.executable, "-m", "leadline"]
     options = ["--from", download, "--metric", table.metric, "--preset", preset]
-    timed([*leadline, "init", workspace, *options], log)
-    seconds = timed([*leadline, "run"], log, cwd=workspace)
+    timed("leadline", "init", workspace, *options)
+    seconds = timed("dvc", "repro", cwd=workspace, log=log)
     score = json.loads((workspace / "metrics/summary.json").read_text())["score"]
     estimate = 1 - score if table.metric == "auc" else score
     return workspace / "submissions/submission.csv", {"seconds": seconds, "estimate": estimate}

@@ -1,13 +1,14 @@
 """Fit a recipe and write its features: python -m stages.featurize RECIPE."""
 
 from leadline.core import layout, stage
-from leadline.core.files import write_bytes
+from leadline.core.files import write_text
 
 
 def main(plan: stage.Plan, name: str) -> None:
     if plan.get("idle"):
-        (layout.FEATURES / name).mkdir(parents=True, exist_ok=True)
-        write_bytes(layout.FITTED_STEPS / f"{name}.pkl", b"")
+        # DVC warns of empty outputs.
+        for path in (layout.FEATURES / name / "unused", layout.FITTED_STEPS / f"{name}.pkl"):
+            write_text(path, "No model uses this recipe.\n")
         return
     # Imported here, so that a recipe which is only extended costs no import of pandas.
     from leadline.features.featurize import featurize, save_recipe

@@ -23,8 +23,7 @@ def check_arguments(planned: dict[str, Any], goal: Goal) -> None:
     known = learner.arguments()
     for name in planned["names"]:
         if name not in known:
-            raise UserError(
-                f"{place}: {spec.kind} has no argument '{name}'. {suggest(name, learner.usual_arguments())}"
-            )
+            hint = suggest(name, learner.usual_arguments())
+            raise UserError(f"{place}: {spec.kind} has no argument '{name}'. {hint}")
     if planned["needs_space"] and not learner.space:
         raise UserError(f"{place}: {spec.kind} has no built-in space to search. Give search.space.")

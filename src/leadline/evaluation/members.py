@@ -14,7 +14,7 @@ from leadline.task.task import Task
 def gather(
     models: list[str], task: Task, basis: dict[str, str], named: list[str]
 ) -> tuple[dict[str, Path], dict[str, np.ndarray]]:
-    """Each member's folder and out-of-fold predictions. `named` are those that params.yaml names."""
+    """Each member's folder and out-of-fold predictions. params.yaml asks for the `named`."""
     folders = {name: layout.MODELS / name for name in models}
     oof = {name: read_prediction(folder, "oof", task) for name, folder in folders.items()}
     for name, its_basis in kept_bases().items():

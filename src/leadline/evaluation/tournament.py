@@ -45,7 +45,7 @@ class Tournament:
         ranking = sorted(standings.values(), key=lambda standing: -sign * standing.score)
 
         def candidate_of(name: str) -> Candidate:
-            # Hundreds of candidates would not fit in memory, and a single model's is quickly remade.
+            # Hundreds of candidates would not fit in memory, and a model's is quickly remade.
             return kept.get(name) or kept.setdefault(name, judge.cross_fit(name))
 
         if judge.submit.model != "auto":
@@ -75,7 +75,7 @@ class Tournament:
             )
         spread, independent = scores, len(self.splits) / len(self.folds.assignment)
         if independent < ERROR_SLICES / 2:
-            # So few folds say little of the error. Slices of the first repeat's rows say more.
+            # So few folds say little of the error. Slices of the first repeat say more.
             first = np.concatenate(self.splits[: round(independent)])
             dealt = self.folds.deal(self.folds.oof_rows[first], ERROR_SLICES, seed=0)
             slices = [first[dealt == hand] for hand in np.unique(dealt)]

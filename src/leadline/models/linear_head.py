@@ -25,7 +25,7 @@ class LinearHead:
 
     @classmethod
     def fit(cls, rows: Encoded, brief: Brief, stiffness: float) -> "LinearHead":
-        """`rows.x` is the float32 basis, and is centred in place. `stiffness` scales the penalty."""
+        """`rows.x` is the float32 basis, which is centred in place."""
         basis, ideal = rows.x, indicators(rows.y, brief.width)
         weights = (
             np.ones(len(ideal)) if rows.weights is None else rows.weights / rows.weights.mean()

@@ -14,6 +14,9 @@ HEADER = """\
 Change one thing, run `leadline run`, and read `dvc metrics diff`.
 docs/params.md in leadline's source lists every setting. This is the {preset} preset."""
 
+GENERATE = {"generate": {"most": 12}}
+LONGEST_ARGUMENTS = 88
+
 
 def compose_params(found: Survey, metric: str, preset: str) -> tuple[str, list[str]]:
     """The file's text, and what it decides beyond the survey."""
@@ -21,7 +24,10 @@ def compose_params(found: Survey, metric: str, preset: str) -> tuple[str, list[s
     models, steps = portfolio.models(), automatic_steps(found)
     recipes: dict[str, Any] = {"base": {"steps": [step for step, _ in steps]}}
     if any(model["recipe"] == "generated" for model in models.values()):
-        recipes["generated"] = {"extends": "base", "steps": [{"generate": {"most": 12}}]}
+        recipes["generated"] = {"extends": "base", "steps": [GENERATE]}
+    elif portfolio.generates:
+        steps.append((GENERATE, "Sums, ratios and crosses, kept where they help within a fold."))
+        recipes["base"]["steps"].append(GENERATE)
     submit: dict[str, Any] = {"model": "auto"}
     content = {
         "data": found.data.given(),
@@ -50,8 +56,9 @@ def compose_params(found: Survey, metric: str, preset: str) -> tuple[str, list[s
 
 
 def laid_out(content: Any, depth: int = 0, in_a_line: bool = False) -> Any:
-    """Sections and their entries take a line a key; arguments and lists of names take one line."""
+    """Sections and their entries take a line a key; short arguments and lists take one line."""
     if isinstance(content, dict):
+        in_a_line = in_a_line and (depth > 3 or len(str(content)) <= LONGEST_ARGUMENTS)
         tight = ("params", "early_stopping", "search")
         node: Any = CommentedMap(
             (key, laid_out(value, depth + 1, in_a_line or key in tight or depth >= 4))

@@ -62,12 +62,12 @@ class Portfolio:
     def fast_models(self, boosts: bool, smooths: bool) -> dict[str, Settings]:
         if smooths and not boosts:
             return {"splines": self.splines(), "kernel": self.kernel()}
-        splines = self.splines() | {"recipe": self.richest}
-        return {"lightgbm": self.lightgbm()} | ({"splines": splines} if smooths else {})
+        return {"lightgbm": self.lightgbm()} | ({"splines": self.splines()} if smooths else {})
 
     @property
     def richest(self) -> str:
-        return "generated" if self.generates else "base"
+        # The fast preset has one recipe, which generates.
+        return "generated" if self.generates and self.preset != "fast" else "base"
 
     @property
     def pace(self) -> float:

@@ -107,7 +107,8 @@ def read_aligned(file: Path, wanted: pd.DataFrame, task: Task) -> np.ndarray:
         )
         if goal.target.classifies and off:
             raise UserError(
-                f"{file} must give probabilities of {goal.target.name}, from 0 to 1 and adding up to 1."
+                f"{file} must give probabilities of {goal.target.name}, from 0 to 1. "
+                "Those of several classes must add up to 1."
             )
     return task.goals[0].to_working_scale(values)
 

@@ -80,7 +80,7 @@ def groupings(rows: pd.DataFrame, columns: str | list[Names]) -> list[list[str]]
 
 @dataclass
 class Count(PooledStep):
-    """Add `<column>_count`, how many fitted rows share the value. Missing is a value; unseen is 0."""
+    """Add `<column>_count`, the fitted rows with that value. Missing is a value; unseen is 0."""
 
     columns: str | list[Names]
 

@@ -16,7 +16,7 @@ from leadline.features.steps.grouped import groupings
 
 @dataclass
 class TargetEncode(LabelStep):
-    """Add `<column>_target`: the value's mean label, pulled to the overall mean by `smoothing` rows.
+    """Add `<column>_target`: the value's mean label, with `smoothing` rows of the overall one.
 
     Training rows get means from the other inner folds. Missing is a value, and an unseen value
     gets the overall mean.
