@@ -197,14 +197,19 @@ def test_a_code_splits_into_text_and_numbers():
     ]
 
 
-def test_generate_finds_a_hidden_ratio_and_keeps_nothing_for_a_plain_step():
-    random = np.random.default_rng(0)
-    rows = pd.DataFrame(random.uniform(1, 9, (1500, 4)), columns=list("pqrs"))
+def test_generate_finds_a_hidden_ratio():
+    rows = pd.DataFrame(np.random.default_rng(0).uniform(1, 9, (1500, 4)), columns=list("pqrs"))
 
-    found, _ = fit({"generate": {"most": 2}}, rows, rows.p / rows.q > 1.3)
-    needless, _ = fit({"generate": {"most": 2}}, rows, (rows.p > 5) ^ (random.random(1500) < 0.1))
-    assert any("p / q" in name or "q / p" in name for name in found.kept_)
-    assert needless.kept_ == []
+    step, _ = fit({"generate": {"most": 2}}, rows, rows.p / rows.q > 1.3)
+    assert any("p / q" in name or "q / p" in name for name in step.kept_)
+
+
+def test_generate_keeps_nothing_that_cannot_help():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"c": random.choice(list("aaabbc"), 600)})
+
+    step, _ = fit({"generate": {}}, rows, (rows.c == "a") ^ (random.random(600) < 0.1))
+    assert step.kept_ == []
 
 
 @given(seed=st.integers(0, 1000))

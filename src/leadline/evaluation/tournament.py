@@ -54,7 +54,7 @@ class Tournament:
             names, np.array(merits), np.array(losses) if losses else None, blocks.in_a_repeat
         )
         chosen = contest.winner(np.arange(len(blocks)))
-        # The winner's own score is the best of many. Choosing for each block without it is honest.
+        # The winner's score is the best of many. Choosing for each block without it is honest.
         winners = [candidate_of(contest.winner(blocks.others(b))) for b in range(len(blocks))]
         answers = [
             blocks.assemble(

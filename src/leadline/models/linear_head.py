@@ -24,7 +24,7 @@ class LinearHead:
     classifies: bool
 
     @classmethod
-    def fit(cls, rows: Encoded, brief: Brief, stiffness: float) -> "LinearHead":
+    def fit(cls, rows: Encoded, brief: Brief, stiffness: float, least: float = 0) -> "LinearHead":
         """`rows.x` is the float32 basis, which is centred in place."""
         basis, ideal = rows.x, indicators(rows.y, brief.width)
         weights = (
@@ -38,7 +38,7 @@ class LinearHead:
         strengths, wanted = np.maximum(strengths, 0)[:, None], (ideal - mean) * roots
         pulls = axes.T @ (weighted.T @ wanted.astype(np.float32))
         penalty, noise = best_penalty(strengths, pulls, wanted)
-        penalty *= stiffness
+        penalty = max(penalty, least) * stiffness
         # In these coordinates the penalised squared loss is a round bowl.
         rounding = axes / np.sqrt(strengths + penalty).T
         ridge = pulls / np.sqrt(strengths + penalty)

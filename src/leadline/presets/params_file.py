@@ -32,7 +32,7 @@ def compose_params(found: Survey, metric: str, preset: str) -> tuple[str, list[s
     content = {
         "data": found.data.given(),
         "metric": metric,
-        "validation": found.validation | {"folds": portfolio.folds()},
+        "validation": portfolio.validation(),
         "recipes": recipes,
         "models": models,
         **({"blend": portfolio.blend()} if len(models) > 1 else {}),

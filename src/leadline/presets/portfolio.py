@@ -6,7 +6,7 @@ from typing import Any
 from leadline.survey.result import Survey
 
 Settings = dict[str, Any]
-SMALL, LARGE, HUGE = 1_500, 10_000, 200_000  # Rows.
+TINY, SMALL, LARGE, HUGE = 400, 1_500, 10_000, 200_000  # Rows.
 MANY_CLASSES = 20
 WIDE = 400
 
@@ -27,17 +27,18 @@ class Portfolio:
         self.work = self.rows * self.columns * self.outputs
         self.thorough = self.rows < SMALL and self.work < 60_000
         self.in_time = found.validation["scheme"] == "time"
-        self.generates = self.outputs <= MANY_CLASSES and self.rows < HUGE * (5 if self.best else 1)
+        most_rows = HUGE * (5 if self.best else 1)
+        self.generates = self.outputs <= MANY_CLASSES and TINY <= self.rows < most_rows
 
-    def folds(self) -> int:
-        """Even numbers keep two, or any even number of, cores busy."""
-        if self.rows >= HUGE or self.in_time:
-            return 4
-        return 8 if self.best else 4 if self.preset == "fast" and self.rows >= LARGE else 6
+    def validation(self) -> Settings:
+        """Even numbers of folds keep two cores, or any even number, busy."""
+        few = self.in_time or self.rows >= (LARGE if self.preset == "fast" else HUGE)
+        repeats = {"repeats": 3} if self.rows < TINY and not self.in_time else {}
+        return self.found.validation | {"folds": 4 if few else 8 if self.best else 6} | repeats
 
     def blend(self) -> Settings:
         """A stack also calibrates, but needs more rows, and rows like the future's."""
-        return {"method": "greedy" if self.rows < 300 or self.in_time else "stack"}
+        return {"method": "greedy" if self.rows < TINY or self.in_time else "stack"}
 
     def models(self) -> dict[str, Settings]:
         boosts = self.outputs <= MANY_CLASSES

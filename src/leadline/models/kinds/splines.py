@@ -11,6 +11,8 @@ from leadline.models.smoothing import Ramps, Squash
 from leadline.settings.models import Range
 
 MOST_RAMPS = 1500
+# Under this, near-copies of a column get huge weights that cancel only on the training rows.
+LEAST_PENALTY = 1.0
 
 
 class Splines(Learner):
@@ -32,7 +34,7 @@ class Splines(Learner):
         pieces = min(self.params["pieces"], MOST_RAMPS // max((~encoder.is_category).sum(), 1))
         self.squash, self.ramps = Squash.fit(rows.x), Ramps.fit(rows.x, max(pieces, 1))
         basis = rows._replace(x=self.basis(rows.x))
-        self.head = LinearHead.fit(basis, self.brief, self.params["stiffness"])
+        self.head = LinearHead.fit(basis, self.brief, self.params["stiffness"], LEAST_PENALTY)
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         return self.head.predict(self.basis(x))
