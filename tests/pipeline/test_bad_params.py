@@ -26,6 +26,7 @@ MISTAKES = [
     ({"validation": {"scheme": "holdout", "folds": 3}}, "'folds' does nothing under the holdout"),
     ({"validation": {"scheme": "group", "column": "cc"}}, "validation.column to 'cc'"),
     ({"data": {"target": "yy"}}, "data.target to 'yy'"),
+    ({"data": {"test": "test.csv"}}, "write data/raw/test.csv"),
     ({"submit": {"model": "rulle"}}, "there is no model 'rulle'. Did you mean 'rule'?"),
     ({"submit": {"whole_numbers": True}}, "submit.whole_numbers does not apply"),
     ({"models": {"a.b": {"kind": "svc", "recipe": "plain"}}}, "'a.b' cannot be a name"),

@@ -1,7 +1,9 @@
 """Never stale and never wasteful, through real DVC."""
 
 import json
+import os
 import shutil
+import sys
 
 import pytest
 from workspaces import CHECKOUT, Workspace, made_up_tables
@@ -108,6 +110,20 @@ def test_a_library_upgrade_changes_the_plans_of_the_stages_that_use_it(workspace
     (upgrade / "METADATA").write_text("Name: scipy\nVersion: 99.0\n")
 
     assert [name for name, plan in plans().items() if plan != before[name]] == ["curves"]
+
+
+def test_own_code_counts_wherever_it_lies(workspace, tmp_path):
+    def plan():
+        search = os.pathsep.join([str(tmp_path), *sys.path])
+        workspace.run("python", "-m", "stages.plan", env={"PYTHONPATH": search})
+        return (workspace.root / "data/plan/featurize/own.json").read_bytes()
+
+    (workspace.root / "power.py").unlink()
+    for place in (tmp_path, workspace.root / "src"):
+        (place / "power.py").write_text("N = 2")
+        before = plan()
+        (place / "power.py").write_text("N = 3")
+        assert plan() != before
 
 
 def test_a_queued_experiment_runs_the_code_that_was_queued(workspace):

@@ -37,7 +37,9 @@ def init(directory: Path, example: str | None, source: Path | None, **options: A
     """
     from leadline.workspace.create import create_for_download, create_for_titanic
 
-    given = {name: list(v) if isinstance(v, tuple) else v for name, v in options.items() if v}
+    given: dict[str, Any] = {
+        name: list(v) if isinstance(v, tuple) else v for name, v in options.items() if v
+    }
     if source is None:
         if given:
             raise click.UsageError(f"--{next(iter(given)).replace('_', '-')} goes with --from.")

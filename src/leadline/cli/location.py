@@ -13,7 +13,7 @@ def enter_workspace() -> None:
     for folder in (Path.cwd(), *Path.cwd().parents):
         if (folder / layout.PIPELINE).exists() and (folder / layout.STAGES).is_dir():
             os.chdir(folder)
-            sys.path.append(str(folder))
+            sys.path += [str(folder / root) for root in layout.CODE_ROOTS]
             return
     raise UserError(
         f"{Path.cwd()} is not in a workspace. Go to one, or make one with `leadline init DIR`."

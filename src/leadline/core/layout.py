@@ -6,6 +6,8 @@ PARAMS = Path("params.yaml")
 PIPELINE = Path("dvc.yaml")
 PIPELINE_LOCK = Path("dvc.lock")
 STAGES = Path("stages")
+# Where the user's own modules may lie.
+CODE_ROOTS = (Path(), Path("src"))
 
 RAW = Path("data/raw")
 PLAN = Path("data/plan")

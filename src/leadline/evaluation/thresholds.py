@@ -20,13 +20,13 @@ def tune_rule(goal: Goal, truth: np.ndarray, prediction: np.ndarray, weights: We
     if plain.cuts:
         point = np.array(plain.cuts)
         stretch = (point - truth.mean()) / max(np.abs(point - truth.mean()).max(), 1)
-        directions, spans = [stretch, *alone], (1.0, 0.4, 0.15, 0.05)
+        directions, spans = [stretch, *alone], [1.0, 0.4, 0.15, 0.05]
     else:
         point = np.log(plain.class_weights or np.ones(classes))
         # Along this direction rare classes gain on common ones, all at once.
         rarity = -np.log(np.bincount(truth.astype(np.intp), minlength=classes) + 1) / 3
         few = classes <= MOST_CLASSES_TUNED_ALONE
-        directions, spans = [rarity] * (classes > 2) + alone * few, (3.0, 0.75, 0.2)
+        directions, spans = [rarity] * (classes > 2) + alone * few, [3.0, 0.75, 0.2]
 
     def rule_at(point: np.ndarray) -> Rule:
         if plain.cuts:

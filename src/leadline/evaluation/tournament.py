@@ -70,12 +70,12 @@ class Tournament:
         scores = self.judge.scores(answers, self.splits)
         if np.isnan(scores).all():
             raise UserError(
-                f"{self.goal.metric_name} is undefined on every fold, as the rows of each share one "
+                f"{self.goal.metric_name} is undefined on every fold: each holds only one "
                 "label. Use fewer folds, or a stratified scheme."
             )
         spread, independent = scores, len(self.splits) / len(self.folds.assignment)
         if independent < ERROR_SLICES / 2:
-            # So few folds say little of the error. Slices of the first repeat say more.
+            # Few folds say little of the error. Slices of the first repeat say more.
             first = np.concatenate(self.splits[: round(independent)])
             dealt = self.folds.deal(self.folds.oof_rows[first], ERROR_SLICES, seed=0)
             slices = [first[dealt == hand] for hand in np.unique(dealt)]

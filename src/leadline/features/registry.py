@@ -52,7 +52,9 @@ def arguments_of(spec: StepSpec) -> tuple[Any, dict[str, Any]]:
     [(name, given)] = spec.items()
     if name not in STEPS:
         raise UserError(f"there is no step '{name}'. {suggest(name, STEPS)}")
-    known = [f.name for f in sorted(fields(STEPS[name]), key=lambda f: f.kw_only) if f.init]
+    known = [
+        f.name for f in sorted(fields(STEPS[name]), key=lambda f: f.name == "fit_on") if f.init
+    ]
     arguments = given if isinstance(given, dict) else {} if given is None else {known[0]: given}
     for key in sorted(set(arguments) - set(known)):
         raise UserError(f"{name} has no key '{key}'. {suggest(key, known)}")

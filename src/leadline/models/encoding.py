@@ -59,7 +59,7 @@ class Encoder:
         if self.needs == "table":
             return pd.DataFrame({name: self.as_pandas(features, name) for name in self.names})
         widths = self.widths
-        encoded = np.zeros((len(features), sum(widths)), dtype, order="F")
+        encoded: np.ndarray = np.zeros((len(features), sum(widths)), dtype, order="F")
         for name, start in zip(self.names, np.cumsum([0, *widths]), strict=False):
             if name not in self.levels:
                 encoded[:, start] = features.values(name)

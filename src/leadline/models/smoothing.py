@@ -32,7 +32,7 @@ class Squash:
         is_flag = ((x == least) | (x == most)).all(axis=0)
         flag_spreads = np.where(most > least, (most - least) / 1.5, np.inf)
         ranks = {}
-        for column in np.flatnonzero(~is_flag):
+        for column in np.flatnonzero(~is_flag).tolist():
             knots, tied = np.unique(quantiles[:, column], return_inverse=True)
             ranks[column] = knots, (np.bincount(tied, LEVELS) / np.bincount(tied) - 0.5) * 12**0.5
         centres = np.where(is_flag, x.mean(axis=0), middle)

@@ -13,6 +13,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from leadline.core import layout
 from leadline.core.errors import UserError, listing
 from leadline.core.files import write_bytes
 from leadline.core.imports import import_extra
@@ -55,10 +56,10 @@ class Parcel:
         for name, code in self.own_code.items():
             write_bytes(Path(self.folder.name, name), code)
             # A worker outlives a run, and may hold the module as it was before an edit.
-            package = Path(name).parts[0].removesuffix(".py")
+            package = Path(name.removeprefix("src/")).parts[0].removesuffix(".py")
             for module in [m for m in sys.modules if m.partition(".")[0] == package]:
                 del sys.modules[module]
-        sys.path.insert(0, self.folder.name)
+        sys.path[:0] = [str(self.folder.name / root) for root in layout.CODE_ROOTS]
         return pickle.loads(self.pickled)
 
     def __getstate__(self) -> dict[str, object]:

@@ -15,11 +15,12 @@ from leadline.core import layout
 from leadline.core.errors import UserError, suggest
 from leadline.core.stage import Plan, hash_source, plan_path
 from leadline.core.versions import version_of
+from leadline.plan.references import check_members, require_raw
 from leadline.plan.reporting import REPORT_LIBRARIES, REPORT_SUBPACKAGES, report_plans
 from leadline.plan.sources import Uses
 from leadline.settings.metric import OwnMetric
 from leadline.settings.models import Estimator
-from leadline.settings.params import RESERVED_NAMES, Params
+from leadline.settings.params import Params
 from leadline.settings.recipes import StepSpec, placed_steps, scaling_of
 
 EVERY_STAGE = ["core", "settings", "task", "store"]
@@ -48,6 +49,8 @@ hash_once = cache(hash_source)
 
 def make_plans(params: Params) -> Iterator[tuple[Path, Plan]]:
     check_members(params)
+    for key in ("train", "test", "sample", "labels"):
+        require_raw(getattr(params.data, key) or layout.RAW, f"data.{key}")
     own_metric = params.metric if isinstance(params.metric, OwnMetric) else None
     metric = own_metric.given() if own_metric else params.metric
     scoring = [own_metric.use] if own_metric else []
@@ -121,6 +124,8 @@ def plan(
     for estimator in (member for outer in estimators for member in outer.walk()):
         uses.libraries.update(estimator.traits.libraries)
         uses.add_import_paths([estimator.kind])
+    if uses.unreleased:
+        settings["unreleased"] = uses.unreleased
     versions = {library: version_of(library) for library in sorted(uses.libraries)}
     return plan_path(stage, name), settings | {
         "sources": {source: hash_once(source) for source in sorted(uses.sources)},
@@ -141,6 +146,7 @@ def add_step(uses: Uses, place: str, step: StepSpec) -> None:
         uses.sources.add("leadline.tables")
         uses.libraries.update(READERS)
         files = [arguments["path"]]
+        require_raw(str(arguments["path"]), place)
     for file in map(str, files if isinstance(files, list) else [files]):
         if not Path(file).is_file():
             beside = [path.as_posix() for path in layout.RAW.rglob("*.*")]
@@ -169,17 +175,3 @@ def argument_names(params: Params) -> Iterator[dict[str, Any]]:
                 "names": sorted([*estimator.params, *(search.space if search else ())]),
                 "needs_space": bool(search and not search.space),
             }
-
-
-def check_members(params: Params) -> None:
-    kept = [about.parent.name for about in layout.KEPT.glob("[!.]*/about.json")]
-    for name in sorted(set(kept) & set(params.models)):
-        raise UserError(f"models.{name} has the name of kept/{name}. Rename one of them.")
-    members = [*params.models, *kept]
-    named = [("blend.members", name, members) for name in params.blend.members or []]
-    named.append(("submit.model", params.submit.model, [*members, *RESERVED_NAMES]))
-    for setting, name, known in named:
-        if name not in known:
-            raise UserError(
-                f"params.yaml, {setting}: there is no model '{name}'. {suggest(name, known)}"
-            )

@@ -6,8 +6,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
+from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
+from leadline.core import layout
+from leadline.core.files import hash_files
 from leadline.core.versions import version_of
 
 
@@ -17,6 +21,8 @@ class Uses:
 
     sources: set[str] = field(default_factory=set)
     libraries: set[str] = field(default_factory=set)
+    # Hashes of packages that can change under one version: editable, or on PYTHONPATH.
+    unreleased: dict[str, str] = field(default_factory=dict)
 
     def add_import_paths(self, paths: Iterable[str]) -> None:
         for path in paths:
@@ -33,6 +39,8 @@ class Uses:
         files = list(workspace_files(module))
         if not files and not Path(package).is_dir():
             self.libraries.update(distributions_of(package))
+            if code := unreleased_files(package):
+                self.unreleased[package] = hash_files(*code)
         for file in files:
             if file.as_posix() not in self.sources:
                 self.sources.add(file.as_posix())
@@ -43,9 +51,18 @@ class Uses:
 def workspace_files(module: str) -> Iterator[Path]:
     """The files that importing this module runs."""
     names = module.split(".")
-    for depth in range(1, len(names) + 1):
-        stem = Path(*names[:depth])
+    for root, depth in product(layout.CODE_ROOTS, range(1, len(names) + 1)):
+        stem = root.joinpath(*names[:depth])
         yield from filter(Path.is_file, (stem / "__init__.py", Path(f"{stem}.py")))
+
+
+@cache
+def unreleased_files(package: str) -> list[Path]:
+    if not (package.isidentifier() and (spec := find_spec(package))):
+        return []
+    places = map(Path, spec.submodule_search_locations or filter(None, [spec.origin]))
+    outside = [place for place in places if not {"site-packages", "dist-packages"} & {*place.parts}]
+    return sorted(f for place in outside for f in (place, *place.rglob("*.py")) if f.is_file())
 
 
 def imports_of(file: Path) -> Iterator[str]:

@@ -46,7 +46,7 @@ class Portfolio:
         smooths = self.rows < HUGE and self.rows * self.columns < 20_000_000
         if self.preset == "fast":
             return self.fast_models(boosts, smooths and self.columns < WIDE)
-        models = {}
+        models: dict[str, Settings] = {}
         if boosts or self.best or not smooths:
             models |= {"lightgbm": self.lightgbm(), "lightgbm_random": self.random_lightgbm()}
         if boosts and (self.best or self.columns < WIDE):

@@ -82,7 +82,7 @@ class Goal:
             return Rule(cuts=[code + 0.5 for code in range(classes - 1)])
         if self.metric in ("balanced_accuracy", "balanced_logloss"):
             support = np.bincount(truth.astype(np.intp), weights, classes)
-            support = support if support.any() else np.ones(classes)
+            support += not support.any()
             return Rule(
                 class_weights=(1 / np.maximum(support, support[support > 0].min())).tolist()
             )

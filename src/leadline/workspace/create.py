@@ -48,7 +48,7 @@ def create_for_download(
         # Competitions' rules often forbid republishing their data, so DVC holds it, not git.
         ignored = (root / ".gitignore").read_text("utf-8").replace("!/data/raw\n", "")
         write_text(root / ".gitignore", ignored)
-        add = [sys.executable, "-m", "dvc", "add", "--quiet", layout.RAW]
+        add = [sys.executable, "-m", "dvc", "add", "--quiet", str(layout.RAW)]
         subprocess.run(add, cwd=root, check=True, env=os.environ | {"DVC_NO_ANALYTICS": "1"})
     return [*found.decisions, *decisions]
 

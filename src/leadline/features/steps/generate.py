@@ -26,6 +26,15 @@ MOST_ROWS = 12_000
 FEWEST_ROWS = 100
 GROUPING_COLUMNS = 5
 BUILT_UPON = 3
+PROBE: dict[str, Any] = {
+    "learning_rate": 0.15,
+    "num_leaves": 12,
+    "max_bin": 127,
+    "feature_fraction": 0.5,
+    "verbosity": -1,
+    "num_threads": 1,
+    "force_col_wise": True,
+}
 
 
 @dataclass
@@ -91,7 +100,8 @@ class Generate(LabelStep):
             *(Count([group]) for group in [*keys, *crosses[:3]]),
             *(TargetEncode([cross]) for cross in crosses),
         ]
-        pairs, makers = arithmetic(combinations(numbers, 2)), {}
+        pairs = arithmetic(combinations(numbers, 2))
+        makers: dict[str, Step] = {}
         grown = Arithmetic(pairs).transform(
             rows[base + [n for n in numbers + keys if n not in base]]
         )
@@ -144,8 +154,7 @@ class Probe:
         import lightgbm
 
         target, truth = self.labels.targets[0], self.labels.values[:, 0]
-        params = {"learning_rate": 0.15, "num_leaves": 12, "max_bin": 127, "feature_fraction": 0.5}
-        params |= {"verbosity": -1, "num_threads": 1, "force_col_wise": True, "objective": "l2"}
+        params = PROBE | {"objective": "l2"}
         if target.classifies:
             # Beyond a few classes, the rest count as one.
             common = np.argsort(-np.bincount(truth.astype(np.intp)), kind="stable")[:4]

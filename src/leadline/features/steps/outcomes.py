@@ -54,7 +54,7 @@ class TargetEncode(LabelStep):
         return overall + pull, overall
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
-        new = {}
+        new: dict[str, np.ndarray] = {}
         for groups, means in self.means_:
             codes = groups.codes(rows)
             new |= {name: look_up(mean, codes, overall) for name, (mean, overall) in means.items()}

@@ -61,7 +61,7 @@ class OneHot(VocabularyStep):
     keep: bool = False
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
-        new = {}
+        new: dict[str, np.ndarray] = {}
         for name, counts in self.counts_.items():
             common = counts[counts.index.notna()].nlargest(self.most).index.sort_values()
             values = pd.Index(map(spell, self.values), dtype="str") if self.values else common

@@ -24,7 +24,7 @@ class Forest(Scikit):
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         # Adding trees up here is several times quicker on small folds than the forest's own loop.
         x, trees = np.ascontiguousarray(x), self.estimator.estimators_[:size]
-        total = sum(tree.tree_.predict(x).reshape(len(x), -1) for tree in trees) / len(trees)
+        total: Any = sum(tree.tree_.predict(x).reshape(len(x), -1) for tree in trees) / len(trees)
         return normalised(total) if self.brief.classes else total
 
 

@@ -24,6 +24,7 @@ class Mlp(Learner):
     It predicts with a running mean of its weights, which is steadier than any one epoch's.
     """
 
+    network: Any
     dtype = np.float32
     needs_standard_labels = True
     size_argument = "epochs"

@@ -8,6 +8,7 @@ import pandas as pd
 from leadline.core.names import as_list, find_column
 from leadline.models.encoding import Encoder
 from leadline.models.learner import Encoded, Learner, Stop
+from leadline.task.losses import indicators
 
 
 class GroupMajority(Learner):
@@ -26,11 +27,8 @@ class GroupMajority(Learner):
         ]
         codes, self.groups = pd.factorize(self.keys(rows.x))
         weights = np.ones(len(codes)) if rows.weights is None else rows.weights
-        if self.brief.width == 1:
-            sums = np.bincount(codes, weights * rows.y)[:, None]
-        else:
-            sums = np.zeros((len(self.groups), self.brief.width))
-            np.add.at(sums, (codes, rows.y), weights)
+        sums = np.zeros((len(self.groups), self.brief.width))
+        np.add.at(sums, codes, weights[:, None] * indicators(rows.y, self.brief.width))
         overall = sums.sum(axis=0) / weights.sum()
         # A trace of the overall shares settles ties, and keeps every probability above zero.
         means = (sums + 1e-3 * overall) / (np.bincount(codes, weights)[:, None] + 1e-3)
