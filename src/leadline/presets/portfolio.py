@@ -32,7 +32,8 @@ class Portfolio:
 
     def validation(self) -> Settings:
         """Even numbers of folds keep two cores, or any even number, busy."""
-        few = self.in_time or self.rows >= (LARGE if self.preset == "fast" else HUGE)
+        dear = {"fast": self.rows >= LARGE, "default": self.work > 500_000}
+        few = self.in_time or self.rows >= HUGE or dear.get(self.preset)
         repeats = {"repeats": 3} if self.rows < TINY and not self.in_time else {}
         return self.found.validation | {"folds": 4 if few else 8 if self.best else 6} | repeats
 
@@ -74,7 +75,7 @@ class Portfolio:
     def pace(self) -> float:
         """A factor on learning rates: large steps where rounds are dear."""
         by_preset = {"fast": 1.5, "default": 1.0, "best": 0.6}[self.preset]
-        return by_preset * (2 if self.work > 5_000_000 else 1.5 if self.work > 150_000 else 1)
+        return by_preset * (2 if self.work > 1_000_000 else 1.5 if self.work > 300_000 else 1)
 
     def booster(self, kind: str, recipe: str, rate: float, params: Settings) -> Settings:
         rate = round(rate * self.pace, 3)
@@ -128,7 +129,10 @@ class Portfolio:
         return self.booster("lightgbm", "base", 0.06, params)
 
     def catboost(self) -> Settings:
-        params = {"depth": 6 if self.work < 100_000 or self.rows >= LARGE else 5}
+        params = {"depth": 5 if self.rows < SMALL or self.outputs > 2 else 6}
+        params |= (
+            {"depth": 7, "l2_leaf_reg": 10} if self.rows >= LARGE and self.outputs == 1 else {}
+        )
         params |= {"one_hot_max_size": 24, "max_ctr_complexity": 1 + self.has_large_categories}
         return self.on_logs(
             self.booster("catboost", "base", 0.06, params), {"loss_function": "RMSE"}
@@ -141,7 +145,8 @@ class Portfolio:
 
     @property
     def has_large_categories(self) -> bool:
-        return self.best and max(self.found.levels.values(), default=0) > 100
+        """Crosses of categories are costly, and pay where those have many values."""
+        return sum(levels > 100 for levels in self.found.levels.values()) > (0 if self.best else 2)
 
     def xgboost(self) -> Settings:
         params = {"max_depth": 6, "subsample": 0.8, "colsample_bynode": 0.4, "reg_lambda": 3}

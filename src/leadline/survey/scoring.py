@@ -104,7 +104,9 @@ def wants_whole_numbers(metric: Metric, tables: Tables, answers: pd.DataFrame) -
     return metric == "mae" or bool(labels.std(axis=0).min() >= 10)
 
 
-def is_long_tailed(tables: Tables) -> bool:
+def is_long_tailed(metric: Metric, tables: Tables) -> bool:
     targets = tables.schema.targets
     labels = tables.labels[[target.name for target in targets]]
-    return not targets[0].classes and bool(((labels.min() > 0) & (labels.skew() > 0.6)).all())
+    # A logarithm keeps the median, so under an absolute error a slight tail is reason enough.
+    least_skew = 0 if metric in ("mae", "mape") else 0.6
+    return not targets[0].classes and ((labels.min() > 0) & (labels.skew() > least_skew)).all()

@@ -82,7 +82,7 @@ def survey(
         train_rows=len(tables.train),
         test_rows=len(tables.test),
         class_count=max(len(each.classes) for each in tables.schema.targets),
-        long_tailed=scoring.is_long_tailed(tables),
+        long_tailed=scoring.is_long_tailed(metric, tables),
         columns=types,
         levels={n: tables.train[n].nunique() for n, kind in types.items() if kind == "category"},
         codes=find_codes(tables, types),
