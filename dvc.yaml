@@ -38,6 +38,7 @@ stages:
         - data/tables
         - data/folds.parquet
       outs:
+        # It holds a hash of the labels, ids and folds, so it stands for them in later stages.
         - data/features/${key}
         - data/steps/${key}.pkl
   scale:
@@ -48,7 +49,6 @@ stages:
         - stages/scale.py
         - data/plan/scale/${key}.json
         - data/features/${key}
-        - data/folds.parquet
       outs:
         - data/scales/${key}.json
   train:
@@ -60,8 +60,6 @@ stages:
         - data/plan/train/${key}.json
         - data/features/${item.recipe}
         - data/scales/${item.recipe}.json
-        - data/tables
-        - data/folds.parquet
       params:
         - models.${key}
       outs:

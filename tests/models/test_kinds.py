@@ -5,6 +5,8 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
 
 from leadline.models.fit import Fit
@@ -135,6 +137,35 @@ def test_a_built_in_space_names_arguments_that_exist(kind):
 
     assert all(set(learner.space) & set(learner.arguments()) for learner in learners)
     assert set(learners[0].space) <= {name for learner in learners for name in learner.arguments()}
+
+
+@given(
+    kind=st.sampled_from(["random_forest", "extra_trees"]),
+    classes=st.sampled_from([0, 2, 3]),
+    params=st.fixed_dictionaries(
+        {},
+        optional={
+            "max_depth": st.integers(1, 6),
+            "min_samples_split": st.integers(2, 30),
+            "min_samples_leaf": st.sampled_from([1, 4, 0.05]),
+            "max_features": st.sampled_from([1, 0.6, "sqrt", None]),
+            "bootstrap": st.booleans(),
+            "max_leaf_nodes": st.just(5),
+        },
+    ),
+)
+def test_a_forest_is_scikit_learns_own(kind, classes, params):
+    train, test, _ = awkward(classes)
+    train.labels = np.where(np.arange(200) % 4, train.labels, np.roll(train.labels, 1))
+
+    fit = Fit(
+        spec_of(kind, **params), Brief("classes" if classes else "squared", classes, 7), train
+    )
+
+    x, new = fit.encoder.encode(train.features), fit.encoder.encode(test)
+    own = fit.learner.estimator_class()(10, random_state=7, **params).fit(x, train.labels)
+    expected = own.predict_proba(new)[:, -1] if classes else own.predict(new)
+    np.testing.assert_allclose(fit.predict(test)[:, -1], expected, atol=1e-12)
 
 
 def test_a_model_with_labels_alone_gives_votes():

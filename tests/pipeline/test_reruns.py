@@ -64,6 +64,17 @@ def test_what_dvc_alone_would_miss_and_what_changes_no_result(workspace):
     assert fits(workspace.repro()) == {"train@curves"}
 
 
+def test_new_labels_or_folds_retrain_though_the_features_are_the_same(workspace):
+    train, _ = made_up_tables()
+    with workspace.params() as params:
+        params["validation"]["scheme"] = "plain"
+        del params["models"]["curves"], params["recipes"]["own"]
+    assert "train@rule" in workspace.repro()
+
+    train.assign(y=1 - train.y).to_csv(workspace.root / "data/raw/train.csv", index=False)
+    assert "train@rule" in workspace.repro()
+
+
 def test_a_removed_model_leaves_no_trace(workspace):
     with workspace.params() as params:
         del params["models"]["curves"], params["recipes"]["own"]

@@ -27,7 +27,7 @@ class Portfolio:
         self.work = self.rows * self.columns * self.outputs
         self.thorough = self.rows < SMALL and self.work < 60_000
         self.in_time = found.validation["scheme"] == "time"
-        most_rows = HUGE * (5 if self.best else 1)
+        most_rows = {"fast": 50_000, "default": HUGE, "best": 5 * HUGE}[self.preset]
         self.generates = self.outputs <= MANY_CLASSES and TINY <= self.rows < most_rows
 
     def validation(self) -> Settings:

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from leadline.core import layout
-from leadline.core.files import read_json, write_json
+from leadline.core.files import hash_files, read_json, write_json
 from leadline.store.parquet import read_frame, write_frame
 from leadline.task.folds import WHOLE
+
+SIDES = ("train", "test")
 
 
 @dataclass
@@ -43,7 +45,12 @@ def write_features(recipe: str, features: Features) -> None:
     for name, frame in frames.items():
         if frame.size:
             write_frame(folder / f"{name}.parquet", frame)
-    manifest = {"train_rows": features.train_rows, "columns": features.columns}
+    beside = [path for path in sorted(layout.TABLES.glob("[!.]*")) if path.stem not in SIDES]
+    manifest = {
+        "train_rows": features.train_rows,
+        "columns": features.columns,
+        "read_with": hash_files(layout.FOLDS, *beside),
+    }
     write_json(folder / "manifest.json", manifest, indent=None)
 
 

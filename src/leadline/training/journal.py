@@ -23,9 +23,6 @@ class Journal:
         """Named by all that the scores depend on, so that none is served after an edit."""
         inputs = hash_files(
             plan_path("train", self.model),
-            layout.FOLDS,
-            layout.TABLES / "labels.parquet",
-            layout.TABLES / "schema.json",
             layout.SCALES / f"{self.recipe}.json",
             *sorted((layout.FEATURES / self.recipe).glob("[!.]*")),
         )

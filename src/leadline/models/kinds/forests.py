@@ -4,8 +4,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from leadline.models.encoding import Encoder
+from leadline.models.kinds.growing import grow, is_plain
 from leadline.models.kinds.scikit import Scikit
-from leadline.models.learner import Space
+from leadline.models.learner import Encoded, Space, Stop
 from leadline.settings.models import Range
 from leadline.task.target import normalised
 
@@ -21,10 +23,16 @@ class Forest(Scikit):
         "min_samples_leaf": Range(low=1, high=20, log=True),
     }
 
+    def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
+        forest = self.estimator_class()(**self.estimator_params())
+        if rows.weights is None and is_plain(self.spec.params):
+            self.trees = grow(forest, rows.x, rows.y, self.brief.classes)
+        else:
+            self.trees = [tree.tree_ for tree in forest.fit(*rows).estimators_]
+
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
-        # Adding trees up here is several times quicker on small folds than the forest's own loop.
-        x, trees = np.ascontiguousarray(x), self.estimator.estimators_[:size]
-        total: Any = sum(tree.tree_.predict(x).reshape(len(x), -1) for tree in trees) / len(trees)
+        x, trees = np.ascontiguousarray(x), self.trees[:size]
+        total: Any = sum(tree.predict(x).reshape(len(x), -1) for tree in trees) / len(trees)
         return normalised(total) if self.brief.classes else total
 
 
