@@ -56,6 +56,7 @@ MISTAKES = [
     (step(extract={"column": "c", "pattern": "(", "into": "d"}), "no regular expression"),
     (step(target_encode={"columns": "c", "smoothing": "ten"}), "smoothing: 'ten' should be"),
     (step(join={"path": "data/raw/tests.csv", "by": "c"}), "Did you mean 'data/raw/test.csv'?"),
+    (step(map={"column": "c", "values": {"Red": 1, "green": 2, "blue": 3}}), "holds 'red'"),
     (step(drop=["a", "b", "c"]), "leaves no column"),
 ]
 
@@ -78,6 +79,10 @@ def test_a_mistake_is_named_before_anything_trains(make, params, message):
 def test_a_refused_value_names_its_model(make):
     with pytest.raises(UserError, match=r"models\.m: logistic cannot fit .* 'C' parameter"):
         make(**model("logistic", params={"C": -1})).run_stages()
+
+
+def test_infinity_is_a_value(make):
+    assert make(**model("logistic", params={"C": float("inf")})).run_stages().summary["score"] > 0.7
 
 
 def test_a_missing_extra_says_how_to_get_it(make, monkeypatch):

@@ -5,8 +5,9 @@ from typing import Any
 
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
+from leadline.presets.budget import Budget
 from leadline.presets.features import automatic_steps
-from leadline.presets.portfolio import Portfolio
+from leadline.presets.portfolio import choose_blend, choose_models, choose_validation
 from leadline.settings.load import parse_params, styled_yaml
 from leadline.survey.result import Survey
 
@@ -20,22 +21,22 @@ LONGEST_ARGUMENTS = 88
 
 def compose_params(found: Survey, metric: str, preset: str) -> tuple[str, list[str]]:
     """The file's text, and what it decides beyond the survey."""
-    portfolio = Portfolio(found, metric, preset)
-    models, steps = portfolio.models(), automatic_steps(found)
+    budget = Budget(found, metric, preset)
+    models, steps = choose_models(budget), automatic_steps(found)
     recipes: dict[str, Any] = {"base": {"steps": [step for step, _ in steps]}}
     if any(model["recipe"] == "generated" for model in models.values()):
         recipes["generated"] = {"extends": "base", "steps": [GENERATE]}
-    elif portfolio.generates:
+    elif budget.generates:
         steps.append((GENERATE, "Sums, ratios and crosses, kept where they help within a fold."))
         recipes["base"]["steps"].append(GENERATE)
     submit: dict[str, Any] = {"model": "auto"}
     content = {
         "data": found.data.given(),
         "metric": metric,
-        "validation": portfolio.validation(),
+        "validation": choose_validation(budget),
         "recipes": recipes,
         "models": models,
-        **({"blend": portfolio.blend()} if len(models) > 1 else {}),
+        **({"blend": choose_blend(budget)} if len(models) > 1 else {}),
         "submit": submit | ({"whole_numbers": True} if found.whole_numbers else {}),
     }
     parse_params(content)

@@ -14,7 +14,9 @@ Share = Annotated[float, Field(gt=0, lt=1)]
 
 class Section(BaseModel):
     # Most stages use one section, so building the others' validators would be wasted.
-    model_config = ConfigDict(frozen=True, defer_build=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        frozen=True, defer_build=True, coerce_numbers_to_str=True, ser_json_inf_nan="constants"
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -1,8 +1,8 @@
 """A model's out-of-fold and test predictions."""
 
 import pickle
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from leadline.core import layout
 from leadline.core.errors import UserError
 from leadline.core.files import write_bytes
 from leadline.core.stage import Plan
-from leadline.parallel.progress import progress_bar
+from leadline.parallel.progress import tracked
 from leadline.parallel.workers import Workers, start_workers
+from leadline.settings.models import Predict
 from leadline.store.predictions import write_predictions
 from leadline.store.results import Result, fitted_path, write_result
 from leadline.task.folds import WHOLE, Folds
@@ -61,36 +62,42 @@ def train(name: str, plan: Plan) -> None:
 def cross_validate(
     name: str, work: Workload, workers: Workers, findings: Findings, save: bool
 ) -> None:
-    folds, shares = work.folds, test_shares(work.folds, work.model.predict)
-    parts = [split.part for split in folds.splits]
-    # The refit runs beside the folds, unless it needs the rounds that they find.
-    waits = WHOLE in shares and work.model.early_stopping is not None and not work.model.search
-    batches = [parts, [WHOLE]] if waits else [[WHOLE] * (WHOLE in shares) + parts]
-    oof, test, scores, sizes = [], 0.0, list[float](), list[list[float]]()
+    folds, shares = work.folds, shares_in_test(work.folds, work.model.predict)
+    scores, oof, test = list[float](), [], np.zeros(1)
     curves: dict[str, list[float]] = {}
-    is_large = work.features.own[WHOLE].size >= FEWEST_CELLS_FOR_THREADS
-    with progress_bar(name, sum(map(len, batches))) as advance:
-        for batch in batches:
-            jobs, threads = [], workers.threads_each(len(batch)) if is_large else 1
-            for part in batch:
-                params = findings.chosen.get(part, {})
-                order = Order(params, refit_sizes(sizes), part == WHOLE, threads)
-                # The first fold's model is saved too, for the report to explain.
-                jobs.append(Job(part, order, part in shares, save and part in (*shares, parts[0])))
-            for job, outcome in zip(jobs, workers.map(run_job, jobs), strict=True):
-                if outcome.pickled:
-                    write_bytes(fitted_path(name, job.part), outcome.pickled)
-                if outcome.test is not None:
-                    test = test + shares[job.part] * outcome.test
-                if (split := folds.parts[job.part]) and outcome.scored is not None:
-                    oof.append(outcome.scored)
-                    sizes.append(outcome.best_sizes)
-                    curves = curves or outcome.curves
-                    scores.append(work.task.plain_score(folds.scored_rows(split), outcome.scored))
-                    show_scores(name, folds, scores)
-                advance()
-    write_predictions(layout.MODELS / name, work.task, folds, np.vstack(oof), np.asarray(test))
+    fits = fit_parts(work, workers, findings, shares, save)
+    for part, outcome in tracked(fits, name, len(folds.splits) + (WHOLE in shares)):
+        if outcome.pickled:
+            write_bytes(fitted_path(name, part), outcome.pickled)
+        if outcome.test is not None:
+            test = test + shares[part] * outcome.test
+        if (split := folds.parts[part]) and outcome.scored is not None:
+            oof.append(outcome.scored)
+            curves = curves or outcome.curves
+            scores.append(work.task.plain_score(folds.scored_rows(split), outcome.scored))
+            show_scores(name, folds, scores)
+    write_predictions(layout.MODELS / name, work.task, folds, np.vstack(oof), test)
     write_result(name, Result(scores, shares, curves, findings.candidates))
+
+
+def fit_parts(
+    work: Workload, workers: Workers, findings: Findings, shares: dict[str, float], save: bool
+) -> Iterator[tuple[str, Outcome]]:
+    parts, refit = [split.part for split in work.folds.splits], [WHOLE] * (WHOLE in shares)
+    # The first fold's model is saved too, for the report to explain.
+    saved = [*shares, parts[0]] if save else []
+    # The refit runs beside the folds, unless it needs the rounds that they find.
+    waits = refit and work.model.early_stopping and not work.model.search
+    is_large = work.features.own[WHOLE].size >= FEWEST_CELLS_FOR_THREADS
+    sizes: list[list[float]] = []
+    for batch in [parts, refit] if waits else [refit + parts]:
+        threads, jobs = workers.threads_each(len(batch)) if is_large else 1, []
+        for part in batch:
+            order = Order(findings.chosen.get(part, {}), refit_sizes(sizes), part == WHOLE, threads)
+            jobs.append(Job(part, order, part in shares, part in saved))
+        for part, outcome in zip(batch, workers.map(run_job, jobs), strict=True):
+            sizes.append(outcome.best_sizes)
+            yield part, outcome
 
 
 def run_job(work: Workload, job: Job) -> Outcome:
@@ -115,9 +122,9 @@ def run_job(work: Workload, job: Job) -> Outcome:
     )
 
 
-def test_shares(folds: Folds, predict: Any) -> dict[str, float]:
+def shares_in_test(folds: Folds, predict: Predict | None) -> dict[str, float]:
     """Each part's share in the test prediction."""
-    refit = {"refit": 1.0, "both": 0.5, "folds": 0.0}[predict]
+    refit = {"refit": 1.0, "both": 0.5, "folds": 0.0}[predict or "refit"]
     shares = {WHOLE: refit} | {
         split.part: (1 - refit) / len(folds.splits) for split in folds.splits
     }

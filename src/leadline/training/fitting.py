@@ -89,25 +89,27 @@ def fit_target(
         weights = goal.fitting_weights(truth[chosen], work.task.weights_of(chosen))
         return Sample(features.take(chosen), working_labels(goal, model, truth[chosen]), weights)
 
-    size = order.sizes[index] if order.sizes else None
-    if (stopping := model.early_stopping) and not size:
-        hands = round(1 / stopping.share)
-        fit_on, held = work.folds.inner_split(rows, 0, hands, seed, work.strata(rows))
-        stopped = Fit(model, brief, sample_of(fit_on), sample_of(held), stopping.patience)
-        size = stopped.learner.best_size
-        if not (size and (stopping.refit or order.refit or model.pseudo_labels)):
-            return stopped
-    else:
-        stopped = None
-    if size:
-        model = with_size(model, brief, size)
-    fit = Fit(model, brief, sample_of(rows))
-    if model.pseudo_labels:
+    def fit_on_all(size: int | None) -> Fit:
+        sized = with_size(model, brief, size) if size else model
+        fit = Fit(sized, brief, sample_of(rows))
+        if not model.pseudo_labels:
+            return fit
         test = features.take(work.features.test_rows)
-        fit = Fit(model, brief, with_pseudo_labels(sample_of(rows), test, fit, model.pseudo_labels))
-    if stopped:
-        fit.learner.best_size, fit.learner.curves = size, stopped.learner.curves
-    return fit
+        return Fit(
+            sized, brief, with_pseudo_labels(sample_of(rows), test, fit, model.pseudo_labels)
+        )
+
+    if order.sizes or not (stopping := model.early_stopping):
+        return fit_on_all(order.sizes[index] if order.sizes else None)
+    hands = round(1 / stopping.share)
+    fit_on, held = work.folds.inner_split(rows, 0, hands, seed, work.strata(rows))
+    stopped = Fit(model, brief, sample_of(fit_on), sample_of(held), stopping.patience)
+    found = stopped.learner
+    if not (found.best_size and (stopping.refit or order.refit or model.pseudo_labels)):
+        return stopped
+    refitted = fit_on_all(found.best_size)
+    refitted.learner.best_size, refitted.learner.curves = found.best_size, found.curves
+    return refitted
 
 
 def working_labels(goal: Goal, model: Model, truth: np.ndarray) -> np.ndarray:

@@ -40,7 +40,7 @@ class Compute(Step):
 class Map(Step):
     """Replace the listed values. Others become `other` and missing ones `missing`, if given.
 
-    The result holds numbers when every value that it can hold is a number.
+    The result holds numbers when all the replacements are numbers.
     """
 
     column: str
@@ -53,21 +53,25 @@ class Map(Step):
         column = column_of(rows, self.column)
         # JSON spells YAML's True as `true`, whatever the table does.
         table = {spell(old): new for old, new in self.values.items()}
-        table |= {case(k): table[k] for k in {"true", "false"} & set(table) for case in CASES}
+        for truth in {"true", "false"} & set(table):
+            table |= dict.fromkeys([truth.title(), truth.upper()], table[truth])
         results = [*table.values(), self.other, self.missing]
         numeric = not any(isinstance(result, str) for result in results)
 
         def convert(text: str) -> object:
             result = table.get(text, text if self.other is None else self.other)
-            return pd.to_numeric(result, errors="coerce") if numeric else spell(result)
+            try:
+                return float(result) if numeric else spell(result)
+            except ValueError:
+                raise UserError(
+                    f"'{column.name}' holds '{text}', for which `values` gives no number. "
+                    "Add it there, or give `other`."
+                ) from None
 
         mapped = by_distinct(as_text(column), convert, "float64" if numeric else "str")
         if self.missing is not None:
             mapped = mapped.mask(column.isna(), self.missing if numeric else spell(self.missing))
         return with_columns(rows, {self.into or str(column.name): mapped})
-
-
-CASES = (str.title, str.upper)
 
 
 @dataclass

@@ -1,0 +1,57 @@
+"""The presets' other models. They err differently from boosters, and lead on small noisy tables."""
+
+from leadline.presets.boosters import Settings
+from leadline.presets.budget import SMALL, Budget
+
+
+def averaged(budget: Budget, predict: str) -> Settings:
+    """Averaging the folds steadies a noisy learner, but folds in time lack the latest rows."""
+    return {} if budget.in_time else {"predict": predict}
+
+
+def splines(budget: Budget) -> Settings:
+    return {"kind": "splines", "recipe": "base"}
+
+
+def kernel(budget: Budget) -> Settings:
+    model = {"kind": "kernel", "recipe": budget.richest_recipe} | averaged(budget, "both")
+    return model | ({"params": {"centres": 2000, "steps": 50}} if budget.is_best else {})
+
+
+def mlp(budget: Budget) -> Settings:
+    return {
+        "kind": "mlp",
+        "recipe": "base" if budget.rows < SMALL else budget.richest_recipe,
+        "params": {
+            "epochs": budget.by_rows(300, 100, 30),
+            "pieces": 12 if budget.columns < 100 else 3,
+            "alpha": budget.by_rows(0.05, 0.3, 0.05),
+            "batch_size": budget.by_rows(64, 128, 256),
+        },
+        "early_stopping": budget.stopping(30 if budget.is_thorough else budget.by_rows(10, 10, 5)),
+        "seeds": (3 if budget.is_thorough else 1) * (2 if budget.is_best else 1),
+    } | averaged(budget, "folds")
+
+
+def tabm(budget: Budget) -> Settings:
+    return {
+        "kind": "tabm",
+        "recipe": budget.richest_recipe,
+        "params": {
+            "epochs": budget.by_rows(150, 40, 12),
+            "pieces": 16 if budget.columns < 100 else 3,
+            "batch_size": budget.by_rows(64, 128, 256),
+        },
+        "early_stopping": budget.stopping(budget.by_rows(15, 5, 5)),
+    } | averaged(budget, "folds")
+
+
+def extra_trees(budget: Budget) -> Settings:
+    # Larger leaves bound the size of the saved trees.
+    leaf = 1 if budget.rows < SMALL else max(budget.rows * budget.outputs // 10_000, 1)
+    params = {
+        "n_estimators": 200,
+        "max_features": 0.5 if budget.columns < 50 else "sqrt",
+        "min_samples_leaf": leaf,
+    }
+    return {"kind": "extra_trees", "recipe": budget.richest_recipe, "params": params}
