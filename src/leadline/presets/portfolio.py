@@ -30,7 +30,7 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
 def choose_validation(budget: Budget) -> Settings:
     """Even numbers of folds keep two cores, or any even number, busy."""
     dear = {"fast": budget.rows >= LARGE, "default": budget.work > 500_000, "best": False}
-    few = budget.in_time or budget.rows >= HUGE or dear[budget.preset]
+    few = budget.in_time or budget.rows >= HUGE or (budget.affords_boosters and dear[budget.preset])
     chosen = {"folds": 4 if few else 8 if budget.is_best else 6}
     if budget.rows < TINY and not budget.in_time:
         chosen["repeats"] = 3
