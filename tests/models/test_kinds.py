@@ -177,6 +177,16 @@ def test_a_model_with_labels_alone_gives_votes():
     assert set(prediction.ravel()) == {0, 1} and (prediction.argmax(axis=1) == truth).mean() > 0.9
 
 
+@pytest.mark.parametrize("kind", ["splines", "kernel", "mlp", "tabm", "lightgbm"])
+def test_a_missing_number_can_be_the_signal(kind):
+    values = np.random.default_rng(0).integers(3, size=300).astype(float)
+    absent = np.arange(300) % 3 == 0
+    features = Matrix.of(pd.DataFrame({"x": np.where(absent, np.nan, values)}))
+
+    fit = Fit(spec_of(kind), Brief("classes", 2, seed=0), Sample(features, absent.astype(float)))
+    assert ((fit.predict(features)[:, 0] > 0.5) == absent).all()
+
+
 def test_a_hard_vote_counts_ballots():
     train, test, _ = awkward(2)
     members = [TREE, {"kind": "logistic"}, {"kind": "svc"}]

@@ -9,11 +9,12 @@ import pandas as pd
 from leadline.models.matrix import Matrix
 
 # one_hot: filled numbers, and a flag for each common category
+# flagged: as one_hot, and a flag beside each number that training rows lack
 # codes:   filled numbers, and categories numbered from the commonest
 # native:  as codes, but missing values stay, for libraries that handle both themselves
 # table:   a DataFrame of numbers and pandas categories
 # matrix:  the features untouched
-Input = Literal["one_hot", "codes", "native", "table", "matrix"]
+Input = Literal["one_hot", "flagged", "codes", "native", "table", "matrix"]
 MOST_FLAGS = 48
 MOST_CATEGORIES = 1000
 
@@ -25,18 +26,21 @@ class Encoder:
     medians: dict[str, float] = field(default_factory=dict)
     # By column, its known categories, the commonest first. Others count as missing.
     levels: dict[str, pd.Index] = field(default_factory=dict)
+    gappy: list[str] = field(default_factory=list)
 
     @classmethod
     def fit(cls, needs: Input, features: Matrix) -> "Encoder":
         encoder = cls(needs, list(features.columns))
-        most = {"one_hot": MOST_FLAGS, "native": MOST_CATEGORIES}.get(needs)
+        most = {"one_hot": MOST_FLAGS, "flagged": MOST_FLAGS, "native": MOST_CATEGORIES}.get(needs)
         for name, column in features.columns.items():
-            if column.levels is None and needs not in ("one_hot", "codes"):
+            if column.levels is None and needs not in ("one_hot", "flagged", "codes"):
                 continue
             values = features.values(name)
             known = values[~np.isnan(values)]
             if column.levels is None:
                 encoder.medians[name] = float(np.median(known)) if len(known) else 0.0
+                if needs == "flagged" and len(known) < len(values):
+                    encoder.gappy.append(name)
             else:
                 counts = np.bincount(known.astype(np.intp))
                 common = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
@@ -49,9 +53,13 @@ class Encoder:
         return np.repeat([name in self.levels for name in self.names], self.widths)
 
     @property
+    def spreads_categories(self) -> bool:
+        return self.needs in ("one_hot", "flagged")
+
+    @property
     def widths(self) -> list[int]:
-        flagged = self.levels if self.needs == "one_hot" else {}
-        return [max(len(flagged.get(name, ())), 1) for name in self.names]
+        spread = self.levels if self.spreads_categories else {}
+        return [max(len(spread.get(name, ())), 1) + (name in self.gappy) for name in self.names]
 
     def encode(self, features: Matrix, dtype: type = np.float64) -> Any:
         if self.needs == "matrix":
@@ -63,11 +71,13 @@ class Encoder:
         for name, start in zip(self.names, np.cumsum([0, *widths]), strict=False):
             if name not in self.levels:
                 encoded[:, start] = features.values(name)
+                if name in self.gappy:
+                    encoded[:, start + 1] = np.isnan(encoded[:, start])
                 if name in self.medians:
                     encoded[np.isnan(encoded[:, start]), start] = self.medians[name]
                 continue
             codes = self.codes(features, name)
-            if self.needs == "one_hot":
+            if self.spreads_categories:
                 encoded[codes >= 0, start + codes[codes >= 0]] = 1
             else:
                 unknown = np.nan if self.needs == "native" else len(self.levels[name])

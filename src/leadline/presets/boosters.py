@@ -65,8 +65,7 @@ def catboost(budget: Budget) -> Settings:
     if budget.rows >= LARGE and budget.outputs == 1:
         params = {"depth": 7, "l2_leaf_reg": 10}
     # Crosses of categories are costly, and pay where those have many values.
-    varied = sum(levels > 100 for levels in budget.found.levels.values())
-    crosses = varied > (0 if budget.is_best else 2)
+    crosses = budget.is_best and budget.varied_categories
     params |= {"one_hot_max_size": 24, "max_ctr_complexity": 2 if crosses else 1}
     model = booster(budget, "catboost", "base", 0.06, params)
     return on_logs(budget, model, {"loss_function": "RMSE"})

@@ -8,6 +8,7 @@ TINY, SMALL, LARGE, HUGE = 400, 1_500, 10_000, 200_000  # Rows.
 MANY_CLASSES = 20
 WIDE = 400
 COLUMNS_OF_A_TEXT = 32
+COLUMNS_OF_A_VARIED_CATEGORY = 8
 
 
 @dataclass
@@ -39,9 +40,15 @@ class Budget:
         return classes if self.found.data.task == "multiclass" and classes > 2 else 1
 
     @property
+    def varied_categories(self) -> int:
+        levels = self.found.levels
+        return sum(levels[name] > 100 for name in levels if name != self.found.data.id)
+
+    @property
     def work(self) -> int:
         """What a round of boosting costs."""
-        return self.rows * self.columns * self.outputs
+        columns = self.columns + COLUMNS_OF_A_VARIED_CATEGORY * self.varied_categories
+        return self.rows * columns * self.outputs
 
     @property
     def is_thorough(self) -> bool:

@@ -34,6 +34,7 @@ class Kernel(Learner):
     process's likelihood, each on a fresh `batch_size` rows.
     """
 
+    needs = "flagged"
     dtype = np.float32
     needs_standard_labels = True
     defaults: ClassVar[dict[str, Any]] = {

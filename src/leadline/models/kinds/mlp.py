@@ -25,6 +25,7 @@ class Mlp(Learner):
     """
 
     network: Any
+    needs = "flagged"
     dtype = np.float32
     needs_standard_labels = True
     size_argument = "epochs"

@@ -18,6 +18,7 @@ from leadline.settings.models import Range
 class TabM(TorchLearner):
     """`k` networks that share most weights, on numbers cut into `pieces` linear spans."""
 
+    needs = "flagged"
     defaults: ClassVar[dict[str, Any]] = {
         "k": 8,
         "n_blocks": 2,
