@@ -81,6 +81,35 @@ def test_a_refused_value_names_its_model(make):
         make(**model("logistic", params={"C": -1})).run_stages()
 
 
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("rows.sort_values('a', ignore_index=True)", "reorders the rows"),
+        ("rows[rows.a > 0]", "with the rows that it was given"),
+        ("rows['nothing']", "failed with KeyError: 'nothing'"),
+    ],
+)
+def test_a_faulty_step_of_the_users(make, body, message):
+    workspace = make(**step(custom="faulty.change"))
+    (workspace.root / "faulty.py").write_text(f"def change(rows):\n    return {body}\n")
+
+    with pytest.raises(UserError, match=message):
+        workspace.run_stages()
+
+
+def test_a_rare_values_column_is_no_mistake_though_the_dry_run_skips_its_row(tmp_path, monkeypatch):
+    monkeypatch.setattr("leadline.checking.recipes.DRY_RUN_CELLS", 100)
+    train, test = made_up_tables()
+    train.loc[1, "c"] = "rare"
+    recipe = {"steps": [{"one_hot": "c"}], "columns": ["a", "c=rare"]}
+    settings = {"recipes": {"plain": recipe}} | model("linear")
+
+    assert (
+        Workspace.holding(tmp_path / "w", train, test, **settings).run_stages().summary["score"]
+        > 0.7
+    )
+
+
 def test_infinity_is_a_value(make):
     assert make(**model("logistic", params={"C": float("inf")})).run_stages().summary["score"] > 0.7
 

@@ -23,6 +23,7 @@ def test_a_kept_model_outlives_its_removal_and_predict_says_it_cannot_run(worksp
     score = workspace.summary["models"]["curves"]["score"]
 
     assert "kept/curves-1" in workspace.run("leadline", "keep", "curves")
+    assert "kept/plain" in workspace.run("leadline", "keep", "rule", "--as", "plain")
     with workspace.params() as params:
         del params["models"]["curves"]
     assert not any("train" in stage for stage in workspace.repro())

@@ -40,6 +40,7 @@ def test_optuna_prunes_and_is_the_same_on_any_number_of_cores(tmp_path, fits, mo
 
     one, result = searched(tmp_path / "one", "logistic", search)
     monkeypatch.undo()
+    monkeypatch.setattr("leadline.parallel.local.START_METHOD", "spawn")  # As on macOS and Windows.
     two, _ = searched(tmp_path / "two", "logistic", search, workers=2)
 
     assert len(fits) < 10 * (3 * 3 + 3)

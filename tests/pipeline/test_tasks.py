@@ -8,6 +8,7 @@ from workspaces import Workspace, made_up_tables
 from leadline.serving.predict import predict_file
 from leadline.store.features import read_features
 from leadline.store.folds import read_folds
+from leadline.workspace.create import create_for_download
 
 MODELS = {
     "constant": {"kind": "group_majority", "recipe": "plain"},
@@ -155,3 +156,33 @@ def test_what_no_fold_changes_is_stored_once(tmp_path):
         features = read_features("plain")
     assert list(features.own["all"]) == ["a", "b", "c", "c_target", "c_count"]
     assert list(features.own["r0f0"]) == ["c_target"]
+
+
+@pytest.mark.parametrize("labels", [("False", "True"), ("-1", "1")])
+def test_an_awkward_download_from_init_to_predict(tmp_path, labels):
+    train, test = made_up_tables(
+        lambda signal: np.array(labels)[(signal > 0).astype(int)], rows=450
+    )
+    (tmp_path / "download").mkdir()
+    for name, rows in {"train": train, "test": test}.items():
+        rows = rows.assign(
+            id=[f"{number:020d}" for number in rows["id"]],
+            b=["inf", "1e300", "-1e39", "?", *rows.b[4:]],
+            note=[
+                f"the {c} one, number {n} of {n % 7}"
+                for c, n in zip(rows.c, rows["id"], strict=True)
+            ],
+            when=pd.Timestamp("2021-01-01") + pd.to_timedelta(rows["id"] * 37 % 90, "D"),
+            whole=[1, 2, "" if name == "test" else 3] * (len(rows) // 3),
+            empty="",
+            constant=5,
+        )
+        rows.to_csv(tmp_path / f"download/{name}.csv", index=False)
+    create_for_download(tmp_path / "w", tmp_path / "download", "accuracy", "fast")
+
+    workspace = Workspace(tmp_path / "w").run_stages()
+
+    assert workspace.summary["score"] > 0.82
+    assert workspace.submission["id"][0] == "00000000000000000450"
+    assert set(workspace.submission["y"]) == set(labels)
+    assert_predict_gives_the_submission(workspace)

@@ -11,6 +11,7 @@ import pandas as pd
 from pydantic import TypeAdapter, ValidationError
 
 from leadline.core.errors import UserError
+from leadline.core.stage import LIBRARY
 from leadline.features.recipe import Pool, Recipe
 from leadline.features.registry import arguments_of, build_step
 from leadline.features.step import Step
@@ -20,7 +21,6 @@ from leadline.settings.recipes import StepSpec
 from leadline.store.tables import Tables
 from leadline.task.folds import Folds
 
-# Up to this size the dry run is exact. Past it, a rare category's column may be absent from it.
 DRY_RUN_CELLS = 500_000
 
 
@@ -33,7 +33,13 @@ def at(place: str, step: object = None) -> Iterator[None]:
     except Exception as error:
         if not isinstance(step, Custom | OwnFitted | OwnLabelStep):
             raise
-        frame = traceback.extract_tb(error.__traceback__)[-1]
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [
+            f
+            for f in frames
+            if "site-packages" not in f.filename and str(LIBRARY) not in f.filename
+        ]
+        frame = (own or frames)[-1]
         raise UserError(
             f"params.yaml, {place} failed with {type(error).__name__}: {error}\n"
             f"at {frame.filename}, line {frame.lineno}: {frame.line}"
@@ -56,8 +62,20 @@ def dry_run(name: str, placed: list[tuple[str, StepSpec]], tables: Tables) -> li
     """Returns the columns that the recipe gives."""
     steps = [checked_step(place, spec) for place, spec in placed]
     few = thinned(tables)
+    try:
+        return run_steps(name, placed, steps, few)
+    except UserError:
+        if len(few.train) + len(few.test) == len(tables.train) + len(tables.test):
+            raise
+    # The few rows may merely lack a rare value, and so the column that a step makes of it.
+    return run_steps(name, placed, steps, tables)
+
+
+def run_steps(
+    name: str, placed: list[tuple[str, StepSpec]], steps: list[Step], tables: Tables
+) -> list[str]:
     with at(f"recipes.{name}"):
-        pool = Pool.gather(few, Folds(np.zeros((1, len(few.labels)), np.int16)), steps)
+        pool = Pool.gather(tables, Folds(np.zeros((1, len(tables.labels)), np.int16)), steps)
     rows = pool.rows
     for (place, _), step in zip(placed, steps, strict=True):
         with at(place, step):

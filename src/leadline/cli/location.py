@@ -18,3 +18,10 @@ def enter_workspace() -> None:
     raise UserError(
         f"{Path.cwd()} is not in a workspace. Go to one, or make one with `leadline init DIR`."
     )
+
+
+def enter_fresh_workspace(only_models: bool = False) -> None:
+    from leadline.history.freshness import require_fresh
+
+    enter_workspace()
+    require_fresh(only_models)

@@ -4,17 +4,10 @@ from pathlib import Path
 
 import click
 
-from leadline.cli.location import enter_workspace
+from leadline.cli.location import enter_fresh_workspace
 
 EXISTING = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 WRITTEN = click.Path(dir_okay=False, resolve_path=True, path_type=Path)
-
-
-def enter_fresh_workspace() -> None:
-    from leadline.history.freshness import require_fresh
-
-    enter_workspace()
-    require_fresh()
 
 
 @click.command()
@@ -43,7 +36,7 @@ def keep(model: str, name: str | None, oof: Path | None, test: Path | None) -> N
 
     if bool(oof) != bool(test):
         raise click.UsageError("Give both --oof and --test.")
-    enter_fresh_workspace()
+    enter_fresh_workspace(only_models=True)
     folder = keep_outside(name or model, oof, test) if oof and test else keep_model(model, name)
     click.echo(f"Kept as {folder.as_posix()}. It stands for the blend from the next run on.")
 
@@ -54,7 +47,7 @@ def folds(out: Path) -> None:
     """Export each train row's fold, for models made elsewhere."""
     from leadline.serving.keeping import export_folds
 
-    enter_fresh_workspace()
+    enter_fresh_workspace(only_models=True)
     columns = ", ".join(export_folds(out))
     click.echo(f"Wrote {out}. Add each row's out-of-fold prediction under: {columns}")
 

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from leadline.cli.location import enter_workspace
+from leadline.cli.location import enter_fresh_workspace, enter_workspace
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -21,11 +21,9 @@ def run(args: tuple[str, ...]) -> None:
 @click.argument("model")
 def pin(model: str) -> None:
     """Replace a model's search in params.yaml by its winner."""
-    from leadline.history.freshness import require_fresh
     from leadline.workspace.pin import pin_winner
 
-    enter_workspace()
-    require_fresh()
+    enter_fresh_workspace(only_models=True)
     winner = ", ".join(f"{name}: {value}" for name, value in pin_winner(model).items())
     click.echo(
         f"Pinned {winner}.\nThese were chosen on the folds that will now score them, so "

@@ -1,7 +1,7 @@
 """Whether the workspace's results are those of its current params, code, libraries and data."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from leadline.core import layout
@@ -14,9 +14,12 @@ from leadline.plan.reporting import REPORT_SUBPACKAGES
 from leadline.settings.load import load_params
 
 MOST_REASONS = 4
+AFTER_TRAINING = ("evaluate", "submit", "kept.dvc")
 
 
-def require_fresh() -> None:
+def require_fresh(only_models: bool = False) -> None:
+    """With `only_models`, what follows training may be out of date, as it is after a `keep`."""
+    ignored = AFTER_TRAINING if only_models else ()
     if not layout.PIPELINE_LOCK.exists() or not layout.PLAN.exists():
         raise UserError("This workspace has not been run yet. Run `leadline run` first.")
     for folder in (layout.RAW, layout.KEPT):
@@ -25,7 +28,7 @@ def require_fresh() -> None:
                 f"DVC holds {folder.as_posix()}, which is missing. Run `dvc checkout "
                 f"{pointer.as_posix()}`, or `dvc pull` in a clone, and then `leadline run`."
             )
-    if reasons := list(dict.fromkeys(changes_since_plan())) or changes_since_lock():
+    if reasons := list(dict.fromkeys(changes_since_plan(ignored))) or changes_since_lock(ignored):
         raise UserError(
             f"The results are out of date: {listing(reasons, MOST_REASONS)}. "
             "Run `leadline run` first."
@@ -47,9 +50,11 @@ def only_reports(stage: str) -> bool:
     return stage.partition("@")[0] in REPORT_SUBPACKAGES
 
 
-def changes_since_plan() -> Iterator[str]:
+def changes_since_plan(ignored: Collection[str]) -> Iterator[str]:
     """What DVC cannot see until the plan stage has run again."""
     for path, plan in current_plans().items():
+        if stage_of(path) in ignored:
+            continue
         planned = read_json(path) if path.exists() else {}
         if settings_of(plan) != settings_of(planned):
             yield f"params.yaml changed for {stage_of(path)}"
@@ -68,14 +73,14 @@ def settings_of(plan: Plan) -> str:
     return json.dumps({key: plan[key] for key in plan if key not in ("sources", "versions")})
 
 
-def changes_since_lock() -> list[str]:
+def changes_since_lock(ignored: Collection[str]) -> list[str]:
     with opened_dvc() as repo:
         status = repo.status([str(layout.PIPELINE)], with_deps=True)
     changed, unfinished = [], []
     for address, findings in status.items():
         # DVC gives names relative to its root, which may lie above the workspace.
         stage = address.rpartition(":")[2]
-        if stage == "plan" or only_reports(stage):
+        if stage in ("plan", *ignored) or only_reports(stage):
             continue
         for finding in findings:
             if isinstance(finding, str):

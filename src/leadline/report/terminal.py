@@ -46,5 +46,7 @@ def show_ranking(evaluation: Evaluation) -> None:
     if entry.name == "blend":
         shares = [f"{share:.0%} {name}" for name, share in entry.shares.items()]
         print(f"Blend:      {listing(shares, MOST_SHARES)}")
-    print(f"Estimate:   {with_error(estimate, estimate)}, allowing for the choice among models")
+    is_own = any(s.name == entry.name and s.score == estimate.score for s in evaluation.ranking)
+    remark = "" if is_own else ", allowing for the choice among models"
+    print(f"Estimate:   {with_error(estimate, estimate)}{remark}")
     print(f"Submission: {layout.SUBMISSION.as_posix()}")

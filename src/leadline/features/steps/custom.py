@@ -69,11 +69,25 @@ class Custom(Step):
             rows.index
         ):
             raise UserError(f"{self.use} must return a DataFrame with the rows that it was given.")
+        if was_reordered(rows, result):
+            raise UserError(f"{self.use} reorders the rows. Keep their order, or their index.")
         kept = rows[[]] if self.columns is None else rows
         return with_columns(kept, {str(name): values for name, values in result.items()})
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
         return self.apply(lambda given: import_object(self.use)(given, **self.params), rows)
+
+
+def was_reordered(rows: pd.DataFrame, result: pd.DataFrame) -> bool:
+    """After a sort or a merge that resets the index, features would meet other rows' labels."""
+
+    def in_order(values: pd.Series) -> pd.Series:
+        return values.sort_values(ignore_index=True)
+
+    shared = [name for name in result if name in rows]
+    changed = [name for name in shared if not result[name].reindex(rows.index).equals(rows[name])]
+    moved = [name for name in changed if in_order(result[name]).equals(in_order(rows[name]))]
+    return len(moved) > 1 or len(moved) == len(shared) == 1
 
 
 @dataclass
