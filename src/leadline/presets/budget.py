@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from leadline.survey.result import Survey
 
-TINY, SMALL, LARGE, HUGE = 400, 1_500, 10_000, 200_000  # Rows.
+TINY, SMALL, LARGE, HUGE, VAST = 400, 1_500, 10_000, 200_000, 2_000_000  # Rows.
 MANY_CLASSES = 20
 WIDE = 400
 COLUMNS_OF_A_TEXT = 32

@@ -5,7 +5,7 @@ benchmarks/quality.py measures these choices.
 
 from leadline.presets import boosters, smooth_models
 from leadline.presets.boosters import Settings
-from leadline.presets.budget import HUGE, LARGE, TINY, WIDE, Budget
+from leadline.presets.budget import HUGE, LARGE, TINY, VAST, WIDE, Budget
 
 
 def choose_models(budget: Budget) -> dict[str, Settings]:
@@ -29,6 +29,9 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
 
 def choose_validation(budget: Budget) -> Settings:
     """Even numbers of folds keep two cores, or any even number, busy."""
+    is_random = budget.found.validation["scheme"] in ("stratified", "plain")
+    if budget.is_fast and budget.rows >= VAST and is_random:
+        return {"scheme": "holdout", "share": 0.1}
     dear = {"fast": budget.rows >= LARGE, "default": budget.work > 500_000, "best": False}
     few = budget.in_time or budget.rows >= HUGE or (budget.affords_boosters and dear[budget.preset])
     chosen = {"folds": 4 if few else 8 if budget.is_best else 6}
