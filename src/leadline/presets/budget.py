@@ -72,7 +72,8 @@ class Budget:
     @property
     def generates(self) -> bool:
         most_rows = {"fast": 50_000, "default": HUGE, "best": 5 * HUGE}[self.preset]
-        return self.affords_boosters and TINY <= self.rows < most_rows
+        # `generate` judges on shuffled rows, where a feature that merely tells the date shines.
+        return self.affords_boosters and TINY <= self.rows < most_rows and not self.in_time
 
     @property
     def richest_recipe(self) -> str:

@@ -12,9 +12,11 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
     boosts, narrow = budget.affords_boosters, budget.columns < WIDE
     smooths = budget.affords_smooth_models and (narrow or not budget.is_fast)
     full, best = not budget.is_fast, budget.is_best
+    has_lightgbm = boosts or best or not smooths
     wanted = {
-        boosters.lightgbm: boosts or best or not smooths,
-        boosters.lightgbm_random: full and (boosts or best or not smooths),
+        boosters.lightgbm: has_lightgbm and (full or not budget.in_time),
+        # Random splits cling less to the past's quirks.
+        boosters.lightgbm_random: has_lightgbm and (full or budget.in_time),
         boosters.catboost: full and boosts and (narrow or best),
         boosters.catboost_shallow: full and boosts and (narrow or best),
         boosters.xgboost: best and boosts,
