@@ -26,8 +26,13 @@ WORKER_SECONDS = 30
 one_job_at_a_time = threading.Lock()
 
 
-def call(work: Callable[[Any, Any], Any], plan: Plan, job: object, parcel: "Parcel") -> Any:
-    """Run a job as a local worker would, on a worker that has the plan's code."""
+def call(work: Callable[[Any, Any], Any], job: object, parcel: "Parcel") -> Any:
+    """Run a job as a local worker would."""
+    with one_job_at_a_time, threadpool_limits(1):
+        return work(parcel.shared, job)
+
+
+def require_same_versions(plan: Plan) -> None:
     code = {
         name: hashed for name, hashed in plan["sources"].items() if name.startswith("leadline.")
     }
@@ -39,19 +44,19 @@ def call(work: Callable[[Any, Any], Any], plan: Plan, job: object, parcel: "Parc
             f"A Dask worker has another version of {listing(differing)} than this machine. "
             "Install the same versions there, and restart the workers."
         )
-    with one_job_at_a_time, threadpool_limits(1):
-        return work(parcel.shared, job)
 
 
 @dataclass
 class Parcel:
     """What the workers share, with the user's code that it may need to be unpickled."""
 
+    plan: Plan
     own_code: dict[str, bytes]
     pickled: bytes
 
     @cached_property
     def shared(self) -> object:
+        require_same_versions(self.plan)
         self.folder = tempfile.TemporaryDirectory()
         for name, code in self.own_code.items():
             write_bytes(Path(self.folder.name, name), code)
@@ -63,22 +68,20 @@ class Parcel:
         return pickle.loads(self.pickled)
 
     def __getstate__(self) -> dict[str, object]:
-        return {"own_code": self.own_code, "pickled": self.pickled}
+        return {"plan": self.plan, "own_code": self.own_code, "pickled": self.pickled}
 
 
 @dataclass
 class ClusterWorkers:
     client: Any
     parcel: Any
-    plan: Plan
 
     def threads_each(self, jobs: int) -> int:
         return 1
 
     def map(self, work: Callable[[Any, Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
         futures = [
-            self.client.submit(partial(call, work, self.plan, job), self.parcel, pure=False)
-            for job in jobs
+            self.client.submit(partial(call, work, job), self.parcel, pure=False) for job in jobs
         ]
         while futures:
             yield futures.pop(0).result()
@@ -104,5 +107,7 @@ def cluster_workers(shared: object, scheduler: str, plan: Plan) -> Iterator[Clus
             name: Path(name).read_bytes() for name in plan["sources"] if name.endswith(".py")
         }
         # Every worker gets a copy, so losing one worker loses no data.
-        parcel = client.scatter(Parcel(own_code, pickle.dumps(shared)), broadcast=True, hash=False)
-        yield ClusterWorkers(client, parcel, plan)
+        parcel = client.scatter(
+            Parcel(plan, own_code, pickle.dumps(shared)), broadcast=True, hash=False
+        )
+        yield ClusterWorkers(client, parcel)
