@@ -59,10 +59,20 @@ def gate(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def stalled(prepared, tmp_path, gate):
+def lingering_shell(tmp_path):
+    """Bash hands its process over to a lone command. Dash, like this one, stays as its parent."""
+    path = tmp_path / "shell"
+    path.write_text('#!/bin/sh\neval "$2"\nexit $?\n')
+    path.chmod(0o755)
+    return path
+
+
+@pytest.fixture
+def stalled(prepared, tmp_path, gate, lingering_shell):
     """A run that is in the middle of its search: the workspace, the run, and the stage's pid."""
     workspace = prepared[0].copy(tmp_path / "w")
-    with workspace.start("leadline", "run", "submit", start_new_session=True) as run:
+    shell = {"SHELL": str(lingering_shell)}
+    with workspace.start("leadline", "run", "submit", env=shell, start_new_session=True) as run:
         try:
             yield workspace, run, int(wait_for(gate.read_text))
         finally:

@@ -4,6 +4,9 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -24,9 +27,31 @@ def available_cores() -> int:
 def end_with_parent() -> None:
     """Exit when the parent is killed, so that no orphan computes or writes behind a new run."""
     parent = os.getppid()
+    exit_unless(lambda: os.getppid() == parent)
 
+
+def end_with_dvc() -> None:
+    """Likewise for a stage. Some shells stay between it and DVC, and outlive DVC with it."""
+    import psutil
+
+    def is_alive(process: psutil.Process) -> bool:
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return False
+
+    # DVC marks what it starts, so it is the nearest ancestor without this stage's mark.
+    mark = os.environ.get("DVC_STAGE")
+    with suppress(psutil.Error):
+        runner = psutil.Process().parent()
+        while mark and runner and runner.environ().get("DVC_STAGE") == mark:
+            runner = runner.parent()
+        if mark and runner:
+            exit_unless(partial(is_alive, runner))
+
+
+def exit_unless(holds: Callable[[], bool]) -> None:
     def watch() -> None:
-        while os.getppid() == parent:
+        while holds():
             time.sleep(0.2)
         os._exit(1)
 

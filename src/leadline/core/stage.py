@@ -12,7 +12,7 @@ from filelock import FileLock
 from leadline.core import layout
 from leadline.core.errors import UserError, plain_errors
 from leadline.core.files import hash_files, read_json
-from leadline.core.process import end_with_parent
+from leadline.core.process import end_with_dvc
 
 Plan = dict[str, Any]
 LIBRARY = Path(__file__).parent.parent
@@ -40,7 +40,7 @@ def hash_source(source: str) -> str:
 @contextmanager
 def running() -> Iterator[None]:
     """Be the workspace's only stage. One that outlived a killed DVC is waited for."""
-    end_with_parent()
+    end_with_dvc()
     with plain_errors(), FileLock(layout.LOCKS / "stage"):
         yield
     gc.freeze()  # Spares a last collection at exit.
