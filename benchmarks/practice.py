@@ -35,10 +35,18 @@ TABLES = [
     Table("Ecdat", "Computers", "price", "rmsle"),
     Table("carData", "Chile", "vote", "logloss"),
     Table("modeldata", "Sacramento", "price", "mae"),
-    Table("modeldata", "cells", "class", "logloss", aside=True, drop=("case",)),
-    Table("AER", "CPS1988", "wage", "mae", aside=True),
-    Table("mosaicData", "SaratogaHouses", "price", "rmse", aside=True),
-    Table("modeldata", "wa_churn", "churn", "auc", aside=True),
+    Table("modeldata", "cells", "class", "logloss", drop=("case",)),
+    Table("AER", "CPS1988", "wage", "mae"),
+    Table("mosaicData", "SaratogaHouses", "price", "rmse"),
+    Table("modeldata", "wa_churn", "churn", "auc"),
+    Table("modeldata", "lending_club", "Class", "auc", aside=True),
+    Table("DAAG", "spam7", "yesno", "auc", aside=True),
+    Table("openintro", "email", "spam", "logloss", aside=True),
+    Table("carData", "BEPS", "vote", "logloss", aside=True),
+    Table("modeldata", "leaf_id_flavia", "species", "logloss", aside=True),
+    Table("modeldata", "hotel_rates", "avg_price_per_room", "rmse", aside=True),
+    Table("modeldata", "check_times", "check_time", "rmsle", aside=True, drop=("status",)),
+    Table("modeldata", "stackoverflow", "Salary", "mae", aside=True),
 ]
 
 
