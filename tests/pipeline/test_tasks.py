@@ -5,9 +5,12 @@ import pandas as pd
 import pytest
 from workspaces import Workspace, made_up_tables
 
+from leadline.core.errors import UserError
+from leadline.core.stage import read_plan
 from leadline.serving.predict import predict_file
 from leadline.store.features import read_features
 from leadline.store.folds import read_folds
+from leadline.training.workload import Workload
 from leadline.workspace.create import create_for_download
 
 MODELS = {
@@ -126,6 +129,58 @@ def test_joined_columns_and_extra_rows_reach_the_models_but_no_validation(tmp_pa
     sums = features.table().groupby("c")["amount_sum"].first().fillna(-1)
     assert sums.to_dict() == {"blue": 5, "green": -1, "red": 3}
     assert_predict_gives_the_submission(workspace)
+
+
+@pytest.mark.parametrize(
+    "validation",
+    [
+        {"scheme": "group", "column": "key", "repeats": 2},
+        {"scheme": "group", "column": "code", "pattern": "^(.+)_"},
+        {"scheme": "time", "column": "key"},
+        {"scheme": "time", "column": "key", "within": "c"},
+    ],
+)
+def test_a_fold_trains_on_no_extra_row_of_its_groups_or_its_future(tmp_path, validation):
+    random = np.random.default_rng(0)
+    (train, test), more = made_up_tables(), made_up_tables(rows=200, seed=1)[0].drop(columns="id")
+    for table, keys in ((train, 30), (more, 40)):
+        table["key"] = random.integers(keys, size=len(table))
+        table["code"] = [f"g{key}_{random.integers(99)}" for key in table.key]
+    recipes = {"plain": {"steps": [{"add_rows": "data/raw/more.csv"}]}}
+    workspace = Workspace.holding(
+        tmp_path / "w", train, test, validation=validation, recipes=recipes
+    )
+    more.to_csv(workspace.root / "data/raw/more.csv", index=False)
+
+    with workspace.run_stages().entered():
+        folds = Workload.load(read_plan("train", "rule")).folds
+    rows = pd.concat([train, more], ignore_index=True)
+    assert len(folds.training_rows(None)) == len(rows) and folds.oof_rows.max() < len(train)
+    for split in folds.splits:
+        scored, fit_on = rows.iloc[folds.scored_rows(split)], folds.training_rows(split)
+        if validation["scheme"] == "group":
+            assert set(fit_on) == set(np.flatnonzero(~rows.key.isin(scored.key)))
+            continue
+        start = (
+            rows.c.map(scored.groupby("c").key.min())
+            if "within" in validation
+            else scored.key.min()
+        )
+        assert not (rows.key >= start)[fit_on].any()
+        assert (fit_on >= len(train)).sum() > 50
+
+
+def test_extra_rows_without_a_time_are_refused_under_validation_in_time(tmp_path):
+    train, test = made_up_tables()
+    recipes = {"plain": {"steps": [{"add_rows": "data/raw/more.csv"}]}}
+    validation = {"scheme": "time", "column": "id"}
+    workspace = Workspace.holding(
+        tmp_path / "w", train, test, validation=validation, recipes=recipes
+    )
+    train.drop(columns="id").to_csv(workspace.root / "data/raw/more.csv", index=False)
+
+    with pytest.raises(UserError, match=r"forward in 'id', but .*more.csv has none in rows 1, 2"):
+        workspace.run_stages()
 
 
 @pytest.mark.parametrize("scheme", ["group", "stratified_group", "time", "column", "holdout"])

@@ -141,6 +141,11 @@ SHUFFLED = np.random.default_rng(0).permutation(600)
             {"patient": [f"p{row // 10}" for row in range(600)], "visit": np.arange(600) // 2},
             {"scheme": "stratified_group", "column": "patient"},
         ),
+        (
+            {"seat": [f"{row // 4:04}_{row % 4:02}" for row in range(600)]},
+            {"scheme": "stratified_group", "column": "seat", "pattern": "^[^_]+"},
+        ),
+        ({"seat": [f"{row // 4:04}_{row % 4:02}" for row in SHUFFLED]}, {"scheme": "stratified"}),
     ],
 )
 def test_validation_mirrors_the_split(surveyed, rows, columns, expected):

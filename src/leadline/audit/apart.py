@@ -1,5 +1,6 @@
 """How test was set apart from train: in time, or by groups. `leadline init` mirrors it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 
 from leadline.store.tables import Tables
 from leadline.tables.header import name_words
+from leadline.tables.ties import group_names
 
 # A number counts as a time only if its name says so: ids rise from train to test as well.
 TIME_WORDS = {"year", "yr", "month", "week", "day", "date", "time", "timestamp", "period", "season"}
@@ -20,6 +22,7 @@ MOST_SERIES = 5_000
 # be above that share by this much, and by this many standard errors.
 LEAST_EXCESS, LEAST_EVIDENCE = 0.2, 5
 PROBED_ROWS = 200
+CODE_SEPARATORS = "_/:-"
 
 
 @dataclass
@@ -27,6 +30,15 @@ class Future:
     column: str
     within: str | None = None  # Each of this column's values has a timeline of its own.
     is_interleaved: bool = False  # Test takes whole days from between train's.
+
+
+@dataclass(frozen=True)
+class Grouping:
+    column: str
+    pattern: str | None = None
+
+    def of(self, values: pd.Series) -> pd.Series:
+        return group_names(values, self.pattern)
 
 
 def find_future(tables: Tables) -> Future | None:
@@ -80,8 +92,8 @@ def is_later_within(tables: Tables, time: str, series: str) -> bool:
     return bool((tables.test[time].to_numpy() > last).mean() >= NEARLY_ALL)
 
 
-def find_groups(tables: Tables) -> str | None:
-    """The column with the largest groups among those whose test values train has not seen."""
+def find_groups(tables: Tables) -> Grouping | None:
+    """The largest groups among those whose test values train has not seen."""
     if len(tables.test) < FEWEST_TEST_ROWS:
         return None
     step = max(len(tables.test) // PROBED_ROWS, 1)
@@ -92,12 +104,22 @@ def find_groups(tables: Tables) -> str | None:
         is_measure = kind == "number" and bool((seen != np.rint(seen)).any())
         if is_measure or seen.empty:
             continue
-        # The first rows of train are usually enough to show that test's values are not new.
-        if (pd.Index(train.head(20_000).unique()).get_indexer(seen) >= 0).mean() > 0.2:
-            continue
-        if are_unseen(train, test):
-            sizes[name] = train.nunique()
+        for grouping in groupings(name, seen):
+            # The first rows of train are usually enough to show that test's values are not new.
+            first = pd.Index(grouping.of(train.head(20_000)).unique())
+            if (first.get_indexer(grouping.of(seen)) >= 0).mean() > 0.2:
+                break
+            if are_unseen(groups := grouping.of(train), grouping.of(test)):
+                sizes[grouping] = groups.nunique()
     return min(sizes, key=sizes.__getitem__, default=None)
+
+
+def groupings(name: str, values: pd.Series) -> Iterator[Grouping]:
+    """The column, and then its first part if it is a code such as `0013_01`."""
+    yield Grouping(name)
+    for separator in CODE_SEPARATORS if values.dtype == "str" else "":
+        if values.str.fullmatch(rf"[^ {separator}]+{separator}\S+").all():
+            yield Grouping(name, f"^[^{separator}]+")
 
 
 def are_unseen(train: pd.Series, test: pd.Series) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from leadline.audit.apart import Future, find_future, find_groups
+from leadline.audit.apart import Future, Grouping, find_future, find_groups
 from leadline.audit.duplicates import find_duplicates
 from leadline.audit.leaks import find_leaks
 from leadline.audit.sampling import feature_columns
@@ -22,11 +22,11 @@ def audit(tables: Tables, folds: Folds) -> list[Finding]:
     names = feature_columns(tables)
     future = find_future(tables)
     groups = None if future else find_groups(tables)
-    explained = [future.column if future else groups]
+    explained = [found.column for found in (future, groups) if found]
     return [
         *leaks(tables, names),
         *(in_future(future, folds) if future else ()),
-        *(in_groups(groups, tables.train[groups], folds) if groups else ()),
+        *(in_groups(groups, tables.train, folds) if groups else ()),
         *shift(tables, [name for name in names if name not in explained]),
         *duplicates(tables, names),
         *rare_classes(tables, folds),
@@ -66,13 +66,16 @@ def in_future(future: Future, folds: Folds) -> Iterator[Finding]:
     yield finding("future", f"{fact}. {advice}", [*filter(None, (future.column, future.within))])
 
 
-def in_groups(name: str, groups: pd.Series, folds: Folds) -> Iterator[Finding]:
+def in_groups(grouping: Grouping, train: pd.DataFrame, folds: Folds) -> Iterator[Finding]:
+    name, groups = grouping.column, grouping.of(train[grouping.column])
     folds_of_group = pd.Series(folds.assignment[0]).groupby(groups.to_numpy()).nunique()
     if (folds_of_group == 1).all():
         advice = "Validation keeps those groups whole to match."
     else:
-        advice = "Folds that split them flatter the score: set validation.scheme to group."
-    yield finding("groups", f"Test's values of '{name}' are new to train. {advice}", [name])
+        advice = "Folds that split them flatter the score: set validation.scheme to group"
+        advice += f", with the pattern '{grouping.pattern}'." if grouping.pattern else "."
+    what = "first parts" if grouping.pattern else "values"
+    yield finding("groups", f"Test's {what} of '{name}' are new to train. {advice}", [name])
 
 
 def shift(tables: Tables, names: list[str]) -> Iterator[Finding]:

@@ -7,9 +7,9 @@ import pandas as pd
 from sklearn import model_selection
 
 from leadline.core.errors import UserError, listing
-from leadline.core.names import find_column
 from leadline.settings.validation import Validation
 from leadline.store.tables import Tables
+from leadline.tables.ties import group_names, validation_column
 from leadline.task.folds import NEVER_SCORED, Folds
 
 FEWEST_ROWS = 10
@@ -26,7 +26,12 @@ def make_folds(validation: Validation, tables: Tables) -> Folds:
         values = validation_column(tables.train, "column", validation.column)
         if validation.scheme == "column":
             return folds_as_given(values)
-        groups = pd.factorize(values, sort=True)[0]
+        groups = pd.factorize(group_names(values, validation.pattern), sort=True)[0]
+        if validation.pattern and groups.max() < 0:
+            raise UserError(
+                f"validation.pattern is '{validation.pattern}', which matches no value of "
+                f"'{values.name}', such as '{values.iloc[0]}'. Correct it, or remove it."
+            )
         # A row of no group is a group of its own.
         groups = np.where(groups < 0, groups.max() + np.cumsum(groups < 0), groups)
         require(groups.max() + 1, validation.folds, "groups", "Lower validation.folds")
@@ -104,10 +109,6 @@ def forward_folds(validation: Validation, train: pd.DataFrame) -> Folds:
     place = (rank - 1 - (count - scored)).to_numpy()
     folds = np.where(place < 0, NEVER_SCORED, place * validation.folds // scored.clip(lower=1))
     return Folds(folds.astype(np.int16)[None], times=(rank / count).to_numpy())
-
-
-def validation_column(train: pd.DataFrame, key: str, name: str) -> pd.Series:
-    return train[find_column(name, train.columns, f"validation.{key}", "train")]
 
 
 def require(found: int, needed: int, what: str, fix: str) -> None:

@@ -13,6 +13,7 @@ from leadline.features.recipe import Pool, Recipe
 from leadline.features.registry import build_step
 from leadline.parallel.progress import tracked
 from leadline.parallel.workers import start_workers
+from leadline.settings.validation import Validation
 from leadline.store.features import Features
 from leadline.store.tables import Tables
 from leadline.task.folds import WHOLE, Folds, Split
@@ -27,11 +28,11 @@ class Work:
 
 def featurize(plan: Plan, tables: Tables, folds: Folds) -> tuple[Features, Recipe]:
     steps = [build_step(spec) for spec in plan["recipe"]]
-    pool = Pool.gather(tables, folds, steps)
+    pool = Pool.gather(tables, folds, steps, plan["ties"] and Validation(**plan["ties"]))
     recipe = Recipe.of(steps, tables.schema, plan["fold_column"])
     work = Work(recipe, pool, recipe.fit_shared(pool))
     extra_labels = pool.labels.iloc[len(tables.labels) :]
-    features = Features({}, {}, len(tables.labels), extra_labels)
+    features = Features({}, {}, len(tables.labels), extra_labels, pool.extra_peers)
     if not recipe.by_fold:
         whole = recipe.finish(work.shared)
         features.columns = {part: list(whole) for part in folds.parts}

@@ -2,7 +2,6 @@
 
 import copy
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -11,10 +10,10 @@ import pandas as pd
 from leadline.core.errors import UserError
 from leadline.core.names import as_list, plain
 from leadline.features.columns import is_date, standardised
-from leadline.features.groups import keys_of
 from leadline.features.step import FittedStep, Labels, LabelStep, Scope, Step, varies_by_fold
 from leadline.features.steps.outside import AddRows
 from leadline.features.steps.selection import Select
+from leadline.settings.validation import Validation
 from leadline.store.tables import Schema, Tables
 from leadline.task.folds import Folds, Split
 from leadline.task.target import Target
@@ -31,20 +30,22 @@ class Pool:
     labels: pd.DataFrame
     targets: list[Target]
     folds: Folds
+    extra_peers: np.ndarray = field(default_factory=lambda: np.empty(0, np.intp))
 
     @classmethod
-    def gather(cls, tables: Tables, folds: Folds, steps: list[Step]) -> Self:
-        schema = tables.schema
-        frames, labels = [tables.train], [tables.labels]
+    def gather(
+        cls, tables: Tables, folds: Folds, steps: list[Step], validation: Validation | None = None
+    ) -> Self:
+        frames, labels, peers = [tables.train], [tables.labels], np.empty(0, np.intp)
         for step in steps:
             if isinstance(step, AddRows):
-                rows, their_labels = new_labelled_rows(Path(step.path), tables)
+                rows, their_labels, their_peers = step.read(tables, validation)
                 frames.append(rows)
                 labels.append(their_labels)
-        extra = sum(map(len, labels[1:]))
-        pooled = stack(schema, [*frames, tables.test])
+                peers = np.append(peers, their_peers)
+        pooled = stack(tables.schema, [*frames, tables.test])
         every_label = pd.concat(labels, ignore_index=True)
-        return cls(pooled, every_label, schema.targets, folds.with_extra_rows(extra))
+        return cls(pooled, every_label, tables.schema.targets, folds.with_extra_rows(peers), peers)
 
     def fit(self, step: Step, rows: pd.DataFrame, split: Split | None) -> pd.DataFrame:
         """Fit a step for one part, and return the table as it leaves it."""
@@ -61,15 +62,6 @@ def stack(schema: Schema, frames: list[pd.DataFrame]) -> pd.DataFrame:
     rows = pd.concat([frame[list(schema.columns)] for frame in frames], ignore_index=True)
     columns = {name: standardised(values) for name, values in rows.items()}
     return pd.DataFrame(columns, rows.index, copy=False)
-
-
-def new_labelled_rows(path: Path, tables: Tables) -> tuple[pd.DataFrame, pd.DataFrame]:
-    from leadline.tables.more_rows import read_extra_rows
-
-    rows, labels = read_extra_rows(path, tables.schema)
-    compared = [name for name in tables.schema.columns if [name] != tables.schema.ids]
-    new = ~np.isin(keys_of(rows, compared), keys_of(tables.train, compared))
-    return rows[new], labels[new]
 
 
 @dataclass

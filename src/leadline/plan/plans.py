@@ -22,6 +22,7 @@ from leadline.settings.metric import OwnMetric
 from leadline.settings.models import Estimator
 from leadline.settings.params import Params
 from leadline.settings.recipes import StepSpec, placed_steps, scaling_of
+from leadline.settings.validation import Validation
 
 EVERY_STAGE = ["core", "settings", "task", "store"]
 SUBPACKAGES = {
@@ -80,9 +81,9 @@ def make_plans(params: Params) -> Iterator[tuple[Path, Plan]]:
             # DVC makes stages for a recipe that is only extended. They have nothing to do.
             yield from ((plan_path(stage, name), IDLE) for stage in ("featurize", "scale"))
             continue
-        recipe = [step for _, step in steps[name]]
-        fold_column = params.validation.column if params.validation.scheme == "column" else None
-        yield plan("featurize", name, steps[name], recipe=recipe, fold_column=fold_column)
+        yield plan(
+            "featurize", name, steps[name], **recipe_settings(steps[name], params.validation)
+        )
         scaling = scaling_of(name, params.recipes)
         if scaling.method == "none":
             yield plan_path("scale", name), IDLE
@@ -154,6 +155,16 @@ def add_step(uses: Uses, place: str, step: StepSpec) -> None:
                 f"params.yaml, {place}: there is no file {file}. {suggest(file, beside)}"
             )
         uses.sources.add(file)
+
+
+def recipe_settings(placed: list[tuple[str, StepSpec]], validation: Validation) -> dict[str, Any]:
+    recipe = [step for _, step in placed]
+    adds_rows = any("add_rows" in step for step in recipe)
+    return {
+        "recipe": recipe,
+        "fold_column": validation.column if validation.scheme == "column" else None,
+        "ties": validation.given() if adds_rows and validation.ties_rows else None,
+    }
 
 
 def model_settings(name: str, params: Params) -> dict[str, Any]:

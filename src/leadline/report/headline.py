@@ -85,6 +85,7 @@ def named(names: list[str]) -> str:
 
 def scheme_in_words(validation: Validation, folds: Folds) -> str:
     count, column = len(folds.splits) // len(folds.assignment), validation.column
+    column = f"a part of {column}" if validation.pattern else column
     words = {
         "stratified": f"{count} stratified folds",
         "plain": f"{count} folds",

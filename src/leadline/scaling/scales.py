@@ -46,7 +46,7 @@ def measure(method: str, values: np.ndarray) -> list[float]:
 
 
 def fit_scales(scaling: Scaling, features: Features, folds: Folds) -> dict[str, dict[str, Any]]:
-    folds = folds.with_extra_rows(len(features.extra_labels))
+    folds = folds.with_extra_rows(features.extra_peers)
     scales = {}
     for part, split in folds.parts.items():
         rows = {

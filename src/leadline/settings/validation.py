@@ -1,5 +1,6 @@
 """The `validation` section: how train is split to estimate a score."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -10,8 +11,8 @@ KEYS_BY_SCHEME = {
     "stratified": ["folds", "repeats", "shuffle", "seed"],
     "plain": ["folds", "repeats", "shuffle", "seed"],
     "holdout": ["share", "repeats", "seed"],
-    "group": ["column", "folds", "repeats", "seed"],
-    "stratified_group": ["column", "folds", "repeats", "seed"],
+    "group": ["column", "pattern", "folds", "repeats", "seed"],
+    "stratified_group": ["column", "pattern", "folds", "repeats", "seed"],
     "time": ["column", "folds", "share", "within"],
     "column": ["column"],
 }
@@ -24,6 +25,7 @@ class Validation(Section):
     shuffle: bool = True
     seed: Seed = 0
     column: str | None = None
+    pattern: str | None = None
     within: str | None = None
     share: Share = 0.25
 
@@ -35,4 +37,13 @@ class Validation(Section):
             self.refuse_idle_keys(["scheme", "folds", "shuffle"], "without shuffling")
         if "column" in keys and self.column is None:
             raise ValueError(f"the {self.scheme} scheme splits by a column. Add `column: NAME`.")
+        try:
+            re.compile(f"({self.pattern})")
+        except re.error as error:
+            raise ValueError(f"'{self.pattern}' is no regular expression: {error.msg}.") from error
         return self
+
+    @property
+    def ties_rows(self) -> bool:
+        """Whether a row's values decide which folds may train on it."""
+        return self.scheme in ("group", "stratified_group", "time")

@@ -22,6 +22,7 @@ class Features:
     own: dict[str, pd.DataFrame]
     train_rows: int
     extra_labels: pd.DataFrame
+    extra_peers: np.ndarray  # See Folds.with_extra_rows.
 
     @property
     def labelled_rows(self) -> int:
@@ -41,7 +42,10 @@ class Features:
 
 def write_features(recipe: str, features: Features) -> None:
     folder = layout.FEATURES / recipe
-    frames = features.own | {"extra_labels": features.extra_labels}
+    frames = features.own | {
+        "extra_labels": features.extra_labels,
+        "extra_peers": pd.DataFrame({"peer": features.extra_peers}),
+    }
     for name, frame in frames.items():
         if frame.size:
             write_frame(folder / f"{name}.parquet", frame)
@@ -64,4 +68,5 @@ def read_features(recipe: str, parts: list[str] | None = None) -> Features:
 
     columns = {part: manifest["columns"][part] for part in parts or manifest["columns"]}
     own = {part: read(part) for part in dict.fromkeys([WHOLE, *columns])}
-    return Features(columns, own, manifest["train_rows"], read("extra_labels"))
+    extra = read("extra_labels"), read("extra_peers").to_numpy(np.intp).ravel()
+    return Features(columns, own, manifest["train_rows"], *extra)

@@ -69,7 +69,8 @@ def describe_columns(found: Survey, tables: Tables) -> dict[str, str]:
 
 def describe_validation(found: Survey) -> str:
     section = found.validation
-    by = f" by {section['column']}" if "column" in section else ""
+    part = "the first part of " if "pattern" in section else ""
+    by = f" by {part}{section['column']}" if "column" in section else ""
     within = f" within {section['within']}" if "within" in section else ""
     return f"{section['scheme']}{by}{within} ({found.reasons['validation.scheme']})"
 

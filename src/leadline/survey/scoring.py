@@ -74,9 +74,14 @@ def find_validation(tables: Tables) -> tuple[dict[str, Any], str]:
         share = float(np.clip(round(len(tables.test) / len(tables.train), 1), 0.2, 0.5))
         return section | {"share": share}, "test lies in the future"
     has_classes = bool(tables.schema.targets[0].classes)
-    if column := find_groups(tables):
-        scheme = "stratified_group" if has_classes else "group"
-        return {"scheme": scheme, "column": column}, "test's groups are new to train"
+    if groups := find_groups(tables):
+        section = {
+            "scheme": "stratified_group" if has_classes else "group",
+            "column": groups.column,
+        }
+        if groups.pattern:
+            section["pattern"] = groups.pattern
+        return section, "test's groups are new to train"
     if future:
         why = f"test lies in the future, but {future.column} has blanks or too few values to split"
     else:

@@ -2,6 +2,7 @@
 
 import copy
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -28,9 +29,15 @@ def read_new_rows(path: Path, schema: Schema) -> tuple[pd.DataFrame, pd.DataFram
     return convert(file, schema), ids_of(file.cells, schema.ids, must_be_unique=False)
 
 
-def read_extra_rows(path: Path, schema: Schema) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """More rows to train on, and their labels. They may lack the ids, and the weight, then 1."""
-    file = open_like_train(path, schema)
+def read_extra_rows(
+    path: Path, schema: Schema, ties: dict[str, ColumnType] | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """More rows to train on, and their labels. They may lack the ids, and the weight, then 1.
+
+    `ties` are the columns that validation splits by, which test may lack and so may these rows.
+    """
+    widened = replace(schema, columns=(ties or {}) | schema.columns)
+    file = open_like_train(path, widened)
     targets = [target.name for target in schema.targets]
     for name in [*targets, *(name for name in schema.columns if name not in schema.ids)]:
         file.cells.find(name, "which train has")
@@ -38,7 +45,7 @@ def read_extra_rows(path: Path, schema: Schema) -> tuple[pd.DataFrame, pd.DataFr
     labels = encode_labels(file, schema.targets, weight)
     if schema.weight is not None and weight is None:
         labels[schema.weight] = 1.0
-    return convert(file, schema), labels
+    return convert(file, widened), labels
 
 
 def read_side_table(path: Path, key_types: dict[str, ColumnType]) -> pd.DataFrame:

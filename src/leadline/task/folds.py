@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 NEVER_SCORED = -1
+NO_PEER = -1
 # The part whose training rows are all of train: it makes the refit.
 WHOLE = "all"
 
@@ -26,6 +27,7 @@ class Folds:
     assignment: np.ndarray  # (repeats, rows): the fold that scores each row
     groups: np.ndarray | None = None  # Rows of one group are never split.
     times: np.ndarray | None = None  # When set, a fold trains on earlier folds only.
+    extra: int = 0  # So many of the last rows are never scored, whatever their fold.
 
     @cached_property
     def splits(self) -> list[Split]:
@@ -47,7 +49,7 @@ class Folds:
         return np.flatnonzero(folds != split.fold if self.times is None else folds < split.fold)
 
     def scored_rows(self, split: Split) -> np.ndarray:
-        return np.flatnonzero(self.assignment[split.repeat] == split.fold)
+        return np.flatnonzero(self.assignment[split.repeat, : -self.extra or None] == split.fold)
 
     @cached_property
     def oof_rows(self) -> np.ndarray:
@@ -63,16 +65,24 @@ class Folds:
     def fingerprint(self) -> str:
         return hashlib.sha256(self.assignment.astype("<i2").tobytes()).hexdigest()[:16]
 
-    def with_extra_rows(self, count: int) -> "Folds":
-        """These folds with rows appended that always train: each its own group, and the oldest."""
-        if not count:
+    def with_extra_rows(self, peers: np.ndarray) -> "Folds":
+        """These folds with rows appended, each of which trains wherever its peer in train does.
+
+        One without a peer always trains: it is a group of its own, and the oldest.
+        """
+        if not len(peers):
             return self
-        new = np.arange(1, count + 1)
-        return Folds(
-            np.pad(self.assignment, ((0, 0), (0, count)), constant_values=NEVER_SCORED),
-            None if self.groups is None else np.append(self.groups, self.groups.max() + new),
-            None if self.times is None else np.append(self.times, np.full(count, -1)),
-        )
+
+        def extended(values: np.ndarray, alone: np.ndarray | int) -> np.ndarray:
+            theirs = np.where(peers == NO_PEER, alone, values[..., peers])
+            return np.concatenate([values, theirs], axis=-1)
+
+        groups, times = self.groups, self.times
+        if groups is not None:
+            groups = extended(groups, groups.max() + 1 + np.arange(len(peers)))
+        if times is not None:
+            times = extended(times, -1)
+        return Folds(extended(self.assignment, NEVER_SCORED), groups, times, len(peers))
 
     def deal(
         self, rows: np.ndarray, hands: int, seed: int, strata: np.ndarray | None = None

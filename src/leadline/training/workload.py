@@ -33,7 +33,7 @@ class Workload:
         model = Model(**plan["model"])
         features = read_features(model.recipe)
         task = read_task(plan["metric"], features.extra_labels)
-        folds = read_folds().with_extra_rows(len(features.extra_labels))
+        folds = read_folds().with_extra_rows(features.extra_peers)
         return cls(model, plan["seed"], task, folds, features, read_scales(model.recipe))
 
     @cached_property

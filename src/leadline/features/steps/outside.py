@@ -10,10 +10,20 @@ import pandas as pd
 from leadline.core.errors import UserError, listing
 from leadline.core.names import Names, find_column
 from leadline.features.columns import is_date, is_number, pick, with_columns
-from leadline.features.groups import Groups, look_up
+from leadline.features.groups import Groups, keys_of, look_up
 from leadline.features.step import FittedStep, Step
 from leadline.features.steps.grouped import Statistic, summarise
 from leadline.settings.data import ColumnType
+from leadline.settings.validation import Validation
+from leadline.store.tables import Tables
+from leadline.task.folds import NO_PEER
+
+
+def types_of(rows: pd.DataFrame, names: list[str]) -> dict[str, ColumnType]:
+    return {
+        name: "number" if is_number(rows[name]) else "date" if is_date(rows[name]) else "category"
+        for name in names
+    }
 
 
 @dataclass
@@ -33,11 +43,7 @@ class Join(FittedStep):
         from leadline.tables.more_rows import read_side_table
 
         keys = pick(rows, self.by)
-        types: dict[str, ColumnType] = {
-            key: "number" if is_number(rows[key]) else "date" if is_date(rows[key]) else "category"
-            for key in keys
-        }
-        table = read_side_table(Path(self.path), types).dropna(subset=keys)
+        table = read_side_table(Path(self.path), types_of(rows, keys)).dropna(subset=keys)
         self.groups_, codes = Groups.find(table, keys)
         self.sizes_ = np.bincount(codes)
         if self.aggregates is not None:
@@ -69,13 +75,37 @@ class Join(FittedStep):
 
 @dataclass
 class AddRows(Step):
-    """Add labelled rows that train in every fold and are never scored.
+    """Add labelled rows that train and are never scored.
 
-    The recipe appends them before its first step runs, wherever this one stands. Copies of train's
-    rows are left out, since they would show a model the labels that it is scored on.
+    The recipe appends them before its first step runs, wherever this one stands. So that they show
+    no model what it is scored on, copies of train's rows are left out, and a fold does not train on
+    rows of the groups or the times that it scores.
     """
 
     path: str
+
+    def read(
+        self, tables: Tables, validation: Validation | None
+    ) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray]:
+        """The new rows, their labels, and their peers in train (see `Folds.with_extra_rows`)."""
+        from leadline.tables.more_rows import read_extra_rows
+        from leadline.tables.ties import peers_in_train
+
+        path, schema, train = Path(self.path), tables.schema, tables.train
+        ties = (
+            pick(train, [*filter(None, (validation.column, validation.within))])
+            if validation
+            else []
+        )
+        rows, labels = read_extra_rows(path, schema, types_of(train, ties))
+        peers = (
+            peers_in_train(validation, train, rows, path)
+            if validation
+            else np.full(len(rows), NO_PEER)
+        )
+        compared = [name for name in schema.columns if [name] != schema.ids]
+        new = ~np.isin(keys_of(rows, compared), keys_of(train, compared))
+        return rows[new], labels[new], peers[new]
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
         return rows
