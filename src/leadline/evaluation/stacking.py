@@ -11,6 +11,8 @@ from leadline.task.losses import losses_and_slopes
 
 # How many rows' worth of evidence pulls the stack towards the members' plain mean.
 PULL = 10
+MOST_UNKNOWNS_FOR_SLSQP = 300
+LEAST_WEIGHT = 1e-9
 
 
 def fit_stack(
@@ -36,13 +38,16 @@ def fit_stack(
         gradient = np.append(inputs @ errors.ravel(), errors.sum(axis=0)) + away
         return float(losses @ mass[:, 0] + away @ (point - start) / 2), gradient
 
-    bounds = [(0, None)] * count + [(None, None)] * width
+    # Members are nearly collinear, and L-BFGS-B then stops far from the best weights. SLSQP does
+    # not, but its steps are cubic in the unknowns.
+    unit = loss_and_gradient(start)[0] or 1.0
     point = minimize(
-        loss_and_gradient,
+        lambda point: tuple(part / unit for part in loss_and_gradient(point)),
         start,
         jac=True,
-        bounds=bounds,
-        options={"maxiter": 60, "ftol": 1e-12, "gtol": 1e-8},
+        bounds=[(0, None)] * count + [(None, None)] * width,
+        method="SLSQP" if len(start) <= MOST_UNKNOWNS_FOR_SLSQP else "TNC",
+        options={"ftol": 1e-8},
     ).x
-    slopes = point[:count]
+    slopes = np.where(point[:count] > LEAST_WEIGHT, point[:count], 0)
     return slopes.tolist(), (point[count:] * spread + centre * (1 - slopes.sum())).tolist()
