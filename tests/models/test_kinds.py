@@ -12,7 +12,8 @@ from sklearn.tree import DecisionTreeClassifier
 from leadline.models.fit import Fit
 from leadline.models.learner import Brief, make_learner
 from leadline.models.matrix import Matrix, Sample
-from leadline.settings.models import KINDS, Estimator
+from leadline.settings.models import BOOSTERS, KINDS, Estimator
+from leadline.task import formulas
 from leadline.task.target import by_class
 
 TREE = {"kind": "random_forest", "params": {"n_estimators": 3}}
@@ -194,3 +195,40 @@ def test_a_hard_vote_counts_ballots():
     spec = spec_of("voting", voting="hard", estimators=members)
     prediction = Fit(spec, Brief("classes", 2, seed=0), train).predict(test)
     np.testing.assert_allclose(prediction * 3, np.rint(prediction * 3), atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("objective", "classes"), [("classes", 2), ("classes", 3), ("classes", 4), ("absolute", 0)]
+)
+@pytest.mark.parametrize("kind", BOOSTERS)
+def test_a_booster_carries_on_from_its_base(kind, objective, classes):
+    train, test, _ = awkward(min(classes, 3))
+    train.labels = np.where(np.arange(200) % 4, train.labels, np.roll(train.labels, 1))
+    brief, base = Brief(objective, classes, seed=0), Estimator(kind="logistic")
+    rate = {"learning_rate": 1e-6}
+
+    def boosted(**params):
+        spec = Estimator(kind=kind, params=QUICK[kind] | params, boost_from=base)
+        return Fit(spec, brief, train)
+
+    def loss(fit):
+        prediction = fit.predict(train.features)
+        if classes:
+            return formulas.logloss(train.labels, prediction, None)
+        return formulas.mae(train.labels, prediction[:, 0], None)
+
+    alone = Fit(base, brief, train)
+    if classes:
+        np.testing.assert_allclose(boosted(**rate).predict(test), alone.predict(test), atol=1e-3)
+    assert loss(boosted()) < 0.995 * loss(alone)
+
+
+@pytest.mark.parametrize("kind", BOOSTERS)
+def test_boosting_from_a_line_follows_it_past_the_training_rows(kind):
+    x = np.arange(300.0)
+    features = Matrix.of(pd.DataFrame({"x": x}))
+    rows = Sample(features, 2 * x + np.random.default_rng(0).normal(size=300))
+    spec = Estimator(kind=kind, params=QUICK[kind], boost_from={"kind": "linear"})
+
+    fit = Fit(spec, Brief("squared", 0, seed=0), rows.take(np.arange(200)))
+    np.testing.assert_allclose(fit.predict(features)[:, 0], 2 * x, atol=3)

@@ -9,7 +9,8 @@ from leadline.models.encoding import Encoder
 from leadline.models.learner import Brief, Encoded, Stop, make_learner
 from leadline.models.matrix import Matrix, Sample
 from leadline.settings.models import Estimator
-from leadline.task.target import by_class, normalised
+from leadline.task.entry import log_odds
+from leadline.task.target import by_class, normalised, softmax
 
 # Rows are predicted in batches of about this many cells, to bound the memory of encoded copies.
 BATCH_CELLS = 20_000_000
@@ -31,9 +32,11 @@ class Fit:
         self.learner = make_learner(spec, replace(brief, classes=len(self.present)))
         self.encoder = Encoder.fit(self.learner.needs, sample.features)
         self.centre, self.spread = 0.0, 1.0
+        self.base: Fit | None = None
         self.constant = float(sample.labels[0]) if np.ptp(sample.labels) == 0 else None
         if self.constant is not None:
             return
+        self.base = spec.boost_from and Fit(spec.boost_from, brief, sample)
         if not brief.classes and self.learner.needs_standard_labels:
             self.centre, self.spread = float(sample.labels.mean()), float(sample.labels.std())
         if held_out is not None and brief.classes:
@@ -46,12 +49,18 @@ class Fit:
             self.learner.fit(self.encode(sample), self.encoder, stop)
 
     def encode(self, sample: Sample) -> Encoded:
+        features = self.encoder.encode(sample.features, self.learner.dtype)
         if self.classes:
             labels = np.searchsorted(self.present, sample.labels)
-        else:
-            labels = (sample.labels - self.centre) / self.spread
-        features = self.encoder.encode(sample.features, self.learner.dtype)
-        return Encoded(features, labels, sample.weights)
+            return Encoded(features, labels, sample.weights, self.head_start(sample.features))
+        start = self.base.predict(sample.features)[:, 0] if self.base else self.centre
+        return Encoded(features, (sample.labels - start) / self.spread, sample.weights)
+
+    def head_start(self, features: Matrix) -> np.ndarray | None:
+        """The base model's log-odds of the classes that are present."""
+        if not self.base:
+            return None
+        return log_odds(normalised(by_class(self.base.predict(features))[:, self.present]))
 
     def predict(self, features: Matrix, size: int | None = None) -> np.ndarray:
         step = max(BATCH_CELLS // sum(self.encoder.widths), 1)
@@ -64,6 +73,10 @@ class Fit:
         if self.constant is None:
             encoded = self.encoder.encode(features, self.learner.dtype)
             raw = np.asarray(self.learner.predict(encoded, size), float).reshape(len(features), -1)
+            if self.base and self.classes:
+                raw = softmax(log_odds(raw) + self.head_start(features))
+            elif self.base:
+                raw += self.base.predict(features)
         else:
             raw = np.full((len(features), 1), 1.0 if self.classes else self.constant)
         if not self.classes:

@@ -38,6 +38,8 @@ class Encoded(NamedTuple):
     x: Any
     y: np.ndarray
     weights: np.ndarray | None
+    # (rows, width) log-odds for a booster to start from. It predicts without them.
+    margins: np.ndarray | None = None
 
 
 class Stop(NamedTuple):

@@ -33,6 +33,11 @@ def on_logs(budget: Budget, model: Settings, squared_loss: Settings) -> Settings
     return model | {"params": model["params"] | squared_loss, "log_target": True}
 
 
+def from_splines(budget: Budget, model: Settings) -> Settings:
+    """Trees are then spared the smooth trends, which they could only climb in steps."""
+    return model | {"boost_from": {"kind": "splines"}} if budget.boosts_from_splines else model
+
+
 def lightgbm(budget: Budget) -> Settings:
     params: Settings = {
         "num_leaves": 16 if budget.rows < 5_000 else 31 if budget.rows < HUGE else 63,
@@ -57,7 +62,7 @@ def lightgbm_random(budget: Budget) -> Settings:
         "reg_lambda": 2,
         "min_data_per_group": 20,
     }
-    return booster(budget, "lightgbm", "base", 0.06, params)
+    return from_splines(budget, booster(budget, "lightgbm", "base", 0.06, params))
 
 
 def catboost(budget: Budget) -> Settings:
@@ -69,6 +74,10 @@ def catboost(budget: Budget) -> Settings:
     params |= {"one_hot_max_size": 24, "max_ctr_complexity": 2 if crosses else 1}
     model = booster(budget, "catboost", "base", 0.06, params)
     return on_logs(budget, model, {"loss_function": "RMSE"})
+
+
+def catboost_on_splines(budget: Budget) -> Settings:
+    return from_splines(budget, catboost(budget))
 
 
 def catboost_shallow(budget: Budget) -> Settings:

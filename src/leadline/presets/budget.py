@@ -70,6 +70,11 @@ class Budget:
         return self.rows < HUGE and self.rows * self.columns < 20_000_000
 
     @property
+    def boosts_from_splines(self) -> bool:
+        # In time, a line would carry the past's trend on without end.
+        return self.affords_smooth_models and not self.in_time
+
+    @property
     def generates(self) -> bool:
         most_rows = {"fast": 50_000, "default": HUGE, "best": 5 * HUGE}[self.preset]
         # `generate` judges on shuffled rows, where a feature that merely tells the date shines.

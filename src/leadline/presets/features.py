@@ -1,11 +1,14 @@
 """Automatic features, as ordinary steps."""
 
+from itertools import combinations
+
 from leadline.core.names import as_list
 from leadline.settings.recipes import StepSpec
 from leadline.survey.result import Survey
 
 # Past this many values, a category's flags are too sparse to learn from.
 MANY_LEVELS = 24
+MOST_PAIRED = 5
 # Bounds the columns that target encoding adds, which is a column a class for each category.
 MOST_ENCODED_CELLS = 60_000_000
 
@@ -32,9 +35,15 @@ def automatic_steps(found: Survey) -> list[tuple[StepSpec, str]]:
         steps.append(({"count": counted}, "How common each value is, over train and test."))
     outcomes = min(found.class_count, 12) if found.data.task == "multiclass" else 1
     affordable = MOST_ENCODED_CELLS // (found.train_rows * outcomes)
-    if encoded := sorted(repeating, key=lambda name: -found.levels[name])[:affordable]:
+    by_levels = sorted(repeating, key=lambda name: -found.levels[name])
+    if encoded := by_levels[:affordable]:
         comment = "Each value's mean label, fitted in each fold and never on the row's own."
         steps.append(({"target_encode": [name for name in repeating if name in encoded]}, comment))
+    pairs = list(combinations(by_levels[:MOST_PAIRED], 2))[: max(affordable - len(encoded), 0)]
+    if pairs:
+        # Trees cannot find these by themselves: each split of such a column spends too many rows.
+        steps.append(({"count": list(map(list, pairs))}, "Both again, for pairs of categories."))
+        steps.append(({"target_encode": list(map(list, pairs))}, ""))
     if (dropped := lone_id + unique) and len(dropped) < len(found.columns) + len(parts):
         steps.append(({"drop": dropped}, "These name a row rather than describe it."))
     return steps

@@ -47,7 +47,7 @@ def compose_params(found: Survey, metric: str, preset: str) -> tuple[str, list[s
         document.yaml_set_comment_before_after_key(section, before="\n")
     for index, (_, comment) in enumerate(steps):
         listed = document["recipes"]["base"]["steps"]
-        listed.yaml_set_comment_before_after_key(index, before=comment, indent=6)
+        listed.yaml_set_comment_before_after_key(index, before=comment or None, indent=6)
     remarks = found.reasons | {"submit.model": "the best model or their blend; or name one"}
     for path, remark in remarks.items():
         remark_on(document, path, remark)
@@ -60,7 +60,7 @@ def laid_out(content: Any, depth: int = 0, in_a_line: bool = False) -> Any:
     """Sections and their entries take a line a key; short arguments and lists take one line."""
     if isinstance(content, dict):
         in_a_line = in_a_line and (depth > 3 or len(str(content)) <= LONGEST_ARGUMENTS)
-        tight = ("params", "early_stopping", "search")
+        tight = ("params", "boost_from", "early_stopping", "search")
         node: Any = CommentedMap(
             (key, laid_out(value, depth + 1, in_a_line or key in tight or depth >= 4))
             for key, value in content.items()

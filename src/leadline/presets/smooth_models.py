@@ -15,7 +15,17 @@ def splines(budget: Budget) -> Settings:
 
 def kernel(budget: Budget) -> Settings:
     model = {"kind": "kernel", "recipe": budget.richest_recipe} | averaged(budget, "both")
-    return model | ({"params": {"centres": 2000, "steps": 50}} if budget.is_best else {})
+    return model | ({"params": {"centres": 2000}} if budget.is_best else {})
+
+
+def kernel_plain(budget: Budget) -> Settings:
+    params = {"pieces": 1, "directions": 0, "steps": 40}
+    return {"kind": "kernel", "recipe": "base", "params": params} | averaged(budget, "both")
+
+
+def kernel_fine(budget: Budget) -> Settings:
+    params = {"pieces": 20, "steps": 120, "batch_size": 300}
+    return {"kind": "kernel", "recipe": "base", "params": params} | averaged(budget, "both")
 
 
 def mlp(budget: Budget) -> Settings:

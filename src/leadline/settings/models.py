@@ -39,6 +39,7 @@ KINDS = {
     "bagging": Kind("ensembles.Bagging", ()),
     "voting": Kind("ensembles.Voting", ()),
 }
+BOOSTERS = ("xgboost", "lightgbm", "catboost")
 IMPORTED = Kind("scikit.Imported")
 Predict = Literal["refit", "folds", "both"]
 
@@ -48,6 +49,7 @@ class Estimator(Section):
     params: dict[str, Any] = {}
     input: Literal["one_hot", "codes", "native", "table"] | None = None
     device: Literal["cpu", "cuda"] = "cpu"
+    boost_from: "Estimator | None" = None
 
     @field_validator("params", mode="before")
     @classmethod
@@ -62,6 +64,8 @@ class Estimator(Section):
             raise ValueError(f"{self.kind} cannot run on CUDA. Remove `device`.")
         if self.input and self.kind in KINDS:
             raise ValueError(f"{self.kind} chooses its own input. Remove `input`.")
+        if self.boost_from and self.kind not in BOOSTERS:
+            raise ValueError(f"{self.kind} is no booster. Remove `boost_from`.")
         self.members()
         return self
 
@@ -82,7 +86,7 @@ class Estimator(Section):
 
     def walk(self) -> Iterator["Estimator"]:
         yield self
-        for member in self.members():
+        for member in filter(None, [*self.members(), self.boost_from]):
             yield from member.walk()
 
 

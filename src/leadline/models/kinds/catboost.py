@@ -55,11 +55,13 @@ class CatBoost(Learner):
         if not get_gpu_device_count():
             raise UserError(no_cuda("CatBoost"))
 
-    def pool(self, x: np.ndarray, y: Any = None, weights: Any = None) -> Any:
+    def pool(self, x: np.ndarray, y: Any = None, weights: Any = None, margins: Any = None) -> Any:
         table = pd.DataFrame(x, copy=False)
         for column in self.categories:
             table[column] = np.nan_to_num(x[:, column], nan=-1).astype(np.int32)
-        return catboost.Pool(table, y, self.categories, weight=weights, thread_count=1)
+        return catboost.Pool(
+            table, y, self.categories, weight=weights, baseline=margins, thread_count=1
+        )
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         self.categories = np.flatnonzero(encoder.is_category).tolist()

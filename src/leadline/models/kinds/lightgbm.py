@@ -21,6 +21,11 @@ def main_names() -> dict[str, str]:
     return {alias: main for main in aliases if main not in NOT_PASSED for alias in aliases[main]}
 
 
+def dataset(rows: Encoded, **options: Any) -> Any:
+    margins = None if rows.margins is None else rows.margins.ravel(order="F")
+    return lightgbm.Dataset(rows.x, rows.y, weight=rows.weights, init_score=margins, **options)
+
+
 class LightGbm(Learner):
     needs = "native"
     dtype = np.float32
@@ -66,15 +71,12 @@ class LightGbm(Learner):
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         categories = np.flatnonzero(encoder.is_category).tolist()
-        training = lightgbm.Dataset(
-            rows.x, rows.y, weight=rows.weights, categorical_feature=categories
-        )
+        training = dataset(rows, categorical_feature=categories)
         watching, history = {}, dict[str, Any]()
         if stop:
-            x, y, weights = stop.held_out
             stopper = lightgbm.early_stopping(stop.patience, verbose=False)
             watching = {
-                "valid_sets": [training.create_valid(x, y, weights)],
+                "valid_sets": [dataset(stop.held_out, reference=training)],
                 "valid_names": ["held out"],
                 "callbacks": [stopper, lightgbm.record_evaluation(history)],
             }

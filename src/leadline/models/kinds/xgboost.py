@@ -56,19 +56,24 @@ class XGBoost(Learner):
         names = {"classes": "binary:logistic", "absolute": "reg:absoluteerror"}
         return {"objective": names.get(self.brief.objective, "reg:squarederror")}
 
-    def matrix(self, x: np.ndarray, **labels: Any) -> Any:
-        return xgboost.DMatrix(x, **labels, feature_types=self.types, nthread=1)
+    def matrix(self, x: np.ndarray, y: Any = None, weights: Any = None, margins: Any = None) -> Any:
+        return xgboost.DMatrix(
+            x, y, weight=weights, base_margin=margins, feature_types=self.types, nthread=1
+        )
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         self.types = ["c" if is_category else "q" for is_category in encoder.is_category]
         params = self.objective() | {"random_state": self.brief.seed} | self.params
+        if rows.margins is not None:
+            params["base_score"] = (
+                0.5  # Even odds, or it would predict with an intercept of its own.
+            )
         rounds, history = params.pop("n_estimators"), dict[str, Any]()
-        watched = [stop.held_out] if stop else []
         self.booster = xgboost.train(
             params | {"device": self.spec.device, "nthread": 1},
-            self.matrix(rows.x, label=rows.y, weight=rows.weights),
+            self.matrix(*rows),
             rounds,
-            evals=[(self.matrix(x, label=y, weight=w), "held") for x, y, w in watched],
+            evals=[(self.matrix(*stop.held_out), "held")] if stop else [],
             early_stopping_rounds=stop.patience if stop else None,
             evals_result=history,
             verbose_eval=False,

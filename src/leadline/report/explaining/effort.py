@@ -7,7 +7,7 @@ nanosecond on one core, within a factor of three.
 import math
 from dataclasses import dataclass
 
-from leadline.settings.models import Estimator, Model
+from leadline.settings.models import BOOSTERS, Estimator, Model
 from leadline.task.task import Task
 
 # The arguments that count trees, rounds or epochs, and what each kind makes without them.
@@ -15,7 +15,6 @@ SIZES = ("n_estimators", "iterations", "num_iterations", "num_boost_round", "num
 USUAL_SIZES = {"catboost": 500, "network": 1000, "bagging": 10}
 USUAL_SIZE = 100
 FORESTS = ("random_forest", "extra_trees")
-BOOSTERS = ("xgboost", "lightgbm", "catboost")
 NETWORKS = ("mlp", "network", "tabm")
 
 
@@ -54,7 +53,10 @@ def estimator_effort(
     if kind in BOOSTERS:
         growing, walking = (3, 10) if kind == "catboost" else (1, 40)
         tree = growing * (80_000 + 20_000 * columns + 10 * cells)
-        return Effort(size * width * tree, size * width * walking)
+        base = Effort(0, 0)
+        if estimator.boost_from:
+            base = estimator_effort(estimator.boost_from, rows, columns, width)
+        return Effort(base.fit + size * width * tree, base.row + size * width * walking)
     if kind in NETWORKS:
         return Effort(size * (1e6 + 1e4 * rows), 100 * columns + (3e4 if kind == "tabm" else 2e3))
     if "." in kind:
@@ -64,6 +66,6 @@ def estimator_effort(
     return {
         "svc": Effort(2e6 + rows**2 * (10 + columns / 2), rows * (10 + columns)),
         "knn": Effort(5e6 + rows**2 * (3 + columns / 10), rows * (3 + columns / 10)),
-        "kernel": Effort(4e8 + 1e5 * rows, 2e4),
+        "kernel": Effort(7e8 + 1e5 * rows, 2e4),
         "logistic": Effort(linear.fit * min(width, 5), linear.row),
     }.get(kind, linear)
