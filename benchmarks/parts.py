@@ -2,6 +2,8 @@
 
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,9 @@ from timing import timed
 
 from leadline.features.recipe import Pool
 from leadline.features.registry import build_step
+from leadline.features.steps.outside import AddRows
+from leadline.settings.validation import Validation
+from leadline.store.tables import Schema, Tables
 from leadline.task.folds import Folds
 from leadline.task.target import Target
 
@@ -46,7 +51,7 @@ submit: {model: auto}
 """
 
 
-def time_steps(random: np.random.Generator) -> None:
+def time_steps(random: np.random.Generator, folder: Path) -> None:
     def drawn(values: list[str]) -> pd.Series:
         return pd.Series(
             pd.array(values, dtype="str").take(random.integers(len(values), size=ROWS))
@@ -64,10 +69,24 @@ def time_steps(random: np.random.Generator) -> None:
     pool = Pool(
         rows, labels, [Target("y", "binary", ["0", "1"])], Folds(np.zeros((1, len(labels))))
     )
-    for name, arguments in STEPS.items():
-        start = time.perf_counter()
-        pool.fit(build_step({name: arguments}), rows, None)
-        print(f"{name} {time.perf_counter() - start:.2f} s", flush=True)
+    side = folder / "side.csv"
+    rows[["code", "x1"]].assign(y=0).to_csv(side, index=False)
+    join = {"path": str(side), "by": "code", "aggregates": {"x1": ["mean", "max"]}}
+    for name, arguments in (STEPS | {"join": join}).items():
+        with stopwatch(name):
+            pool.fit(build_step({name: arguments}), rows, None)
+
+    schema = Schema([], pool.targets, None, {"code": "category", "x1": "number"}, {})
+    tables = Tables(schema, rows, rows[:0], rows[[]], rows[[]], labels)
+    with stopwatch("add_rows"):
+        AddRows(str(side)).read(tables, Validation(scheme="group", column="code"))
+
+
+@contextmanager
+def stopwatch(name: str) -> Iterator[None]:
+    start = time.perf_counter()
+    yield
+    print(f"{name} {time.perf_counter() - start:.2f} s", flush=True)
 
 
 def time_blend(random: np.random.Generator, workspace: Path) -> None:
@@ -94,6 +113,6 @@ def time_blend(random: np.random.Generator, workspace: Path) -> None:
 
 
 if __name__ == "__main__":
-    time_steps(np.random.default_rng(0))
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        time_steps(np.random.default_rng(0), Path(folder))
         time_blend(np.random.default_rng(0), Path(folder, "workspace"))

@@ -15,4 +15,6 @@ def main(plan: stage.Plan) -> None:
 
 
 if __name__ == "__main__":
+    if leader := read_leader():
+        stage.do_without_imports(stage.read_plan("train", leader))
     stage.run("explain", main)

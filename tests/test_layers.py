@@ -8,8 +8,9 @@ import pytest
 from workspaces import CHECKOUT
 
 from leadline.core.stage import LIBRARY
-from leadline.plan.plans import EVERY_STAGE, SUBPACKAGES
+from leadline.plan.plans import EVERY_STAGE, SUBPACKAGES, plan
 from leadline.plan.sources import imports_of
+from leadline.settings.models import Estimator
 
 LAYERS = [
     *("core", "settings", "plan", "task", "store", "parallel", "tables", "digest", "audit"),
@@ -53,3 +54,18 @@ def test_a_stages_plan_covers_what_it_imports(stage):
 @pytest.mark.parametrize("module", ["stages.plan", "leadline.cli.main"])
 def test_what_runs_every_time_imports_nothing_heavy(module):
     assert not {"numpy", "pandas", "dvc"} & set(loaded_by(module))
+
+
+@pytest.mark.parametrize(
+    ("estimator", "imports", "is_spared"),
+    [
+        ({"kind": "lightgbm", "boost_from": {"kind": "splines"}}, [], True),
+        ({"kind": "lightgbm", "boost_from": {"kind": "logistic"}}, [], False),
+        ({"kind": "lightgbm.LGBMClassifier"}, [], False),
+        ({"kind": "xgboost"}, ["some_package.metric"], False),
+    ],
+)
+def test_scikit_learn_is_spared_only_where_nothing_can_need_it(estimator, imports, is_spared):
+    _, planned = plan("train", "model", (), [Estimator(**estimator)], imports)
+
+    assert ("sklearn" in planned.get("does_without", [])) == is_spared

@@ -221,3 +221,12 @@ def test_the_f_test_equals_scikit_learns(seed):
     by_value = f_test(values, truth, Target("y", "regression"))[0]
     assert by_class == pytest.approx(f_classif(values[:, None], classes)[0][0])
     assert by_value == pytest.approx(f_regression(values[:, None], truth)[0][0])
+
+
+@pytest.mark.parametrize("name", ["count", "target_encode"])
+def test_pairs_stands_for_every_pair(name):
+    rows, labels = table(), np.arange(130) % 2
+    spelled = [["code", "b"], ["code", "words"], ["b", "words"]]
+
+    _, made = fit({name: {"columns": ["code", "b", "words"], "pairs": True}}, rows, labels)
+    pd.testing.assert_frame_equal(made, fit({name: spelled}, rows, labels)[1])

@@ -10,6 +10,9 @@ import pytest
 from workspaces import BIN, Workspace, made_up_tables
 
 from leadline.core.errors import UserError
+from leadline.core.files import write_json
+from leadline.core.stage import plan_path, read_plan
+from leadline.training.cross_validation import train
 
 OWN_CODE = """
 import os, pathlib, signal
@@ -84,6 +87,14 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(tmp_path, schedule
 
     assert (tmp_path / "died").exists()
     assert remote.results == local.run_stages().results
+
+
+def test_a_worker_with_another_version_is_refused(tmp_path, scheduler):
+    workspace = Workspace.holding(tmp_path / "w", *made_up_tables()).run_stages()
+
+    with workspace.entered(), pytest.raises(UserError, match="another version of numpy"):
+        write_json(plan_path("compute"), {"scheduler": scheduler})
+        train("rule", read_plan("train", "rule") | {"versions": {"numpy": "0.1"}})
 
 
 def test_an_unreachable_scheduler_is_named(tmp_path):

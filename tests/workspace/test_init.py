@@ -1,5 +1,7 @@
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 from workspaces import CHECKOUT, Workspace, made_up_tables
 
@@ -45,6 +47,23 @@ def test_a_download_runs_with_no_editing_and_its_data_stays_out_of_git(tmp_path,
     assert (workspace.root / "again.csv").read_bytes() == workspace.results[
         "submissions/submission.csv"
     ]
+
+
+def test_a_label_that_follows_a_pair_of_large_categories_is_found(tmp_path):
+    random = np.random.default_rng(0)
+    shop, item = random.integers(30, size=(2, 6000))
+    likes = random.integers(2, size=(30, 30))[shop, item]
+    rows = pd.DataFrame({"id": range(6000), "shop": shop, "item": item}).astype(str)
+    rows = rows.assign(shop="s" + rows.shop, item="i" + rows["item"], y=likes)
+    (tmp_path / "download").mkdir()
+    rows[:5000].to_csv(tmp_path / "download/train.csv", index=False)
+    rows[5000:].drop(columns="y").to_csv(tmp_path / "download/test.csv", index=False)
+
+    create_for_download(tmp_path / "w", tmp_path / "download", "accuracy", "fast")
+
+    assert "pairs: true" in (tmp_path / "w/params.yaml").read_text("utf-8")
+    answers = Workspace(tmp_path / "w").run_stages().submission["y"].astype(int)
+    assert (answers == likes[5000:]).mean() > 0.97
 
 
 @pytest.mark.parametrize("preset", ["default", "best"])

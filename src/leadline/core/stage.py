@@ -46,11 +46,18 @@ def running() -> Iterator[None]:
     gc.freeze()  # Spares a last collection at exit.
 
 
+def do_without_imports(plan: Plan) -> None:
+    """LightGBM and XGBoost import scikit-learn if they can, which takes half a second."""
+    for name in plan.get("does_without", []):
+        sys.modules.setdefault(name, None)  # type: ignore[arg-type]
+
+
 def run(stage: str, main: Callable[..., None]) -> None:
     """Call `main` with the stage's plan, and with its recipe or model if it has one."""
     names = sys.argv[1:]
     with running():
         plan = read_plan(stage, *names)
+        do_without_imports(plan)
         main(plan, *names)
         # Otherwise DVC would file this result under the old code and serve it after an undo.
         for source, planned in plan["sources"].items():

@@ -26,7 +26,7 @@ class Encoder:
     medians: dict[str, float] = field(default_factory=dict)
     # By column, its known categories, the commonest first. Others count as missing.
     levels: dict[str, pd.Index] = field(default_factory=dict)
-    gappy: list[str] = field(default_factory=list)
+    gappy: set[str] = field(default_factory=set)
 
     @classmethod
     def fit(cls, needs: Input, features: Matrix) -> "Encoder":
@@ -40,7 +40,7 @@ class Encoder:
             if column.levels is None:
                 encoder.medians[name] = float(np.median(known)) if len(known) else 0.0
                 if needs == "flagged" and len(known) < len(values):
-                    encoder.gappy.append(name)
+                    encoder.gappy.add(name)
             else:
                 counts = np.bincount(known.astype(np.intp))
                 common = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]

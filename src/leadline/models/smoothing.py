@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from leadline.scaling.ranks import knots_and_ranks
+
 MOST_ROWS = 20_000
 LEVELS = np.linspace(0, 1, 21)
 
@@ -33,8 +35,8 @@ class Squash:
         flag_spreads = np.where(most > least, (most - least) / 1.5, np.inf)
         ranks = {}
         for column in np.flatnonzero(~is_flag).tolist():
-            knots, tied = np.unique(quantiles[:, column], return_inverse=True)
-            ranks[column] = knots, (np.bincount(tied, LEVELS) / np.bincount(tied) - 0.5) * 12**0.5
+            knots, levels = knots_and_ranks(quantiles[:, column])
+            ranks[column] = knots, (levels - 0.5) * 12**0.5
         centres = np.where(is_flag, x.mean(axis=0), middle)
         return cls(centres, np.where(is_flag, flag_spreads, spreads), ranks)
 

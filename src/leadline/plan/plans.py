@@ -28,7 +28,7 @@ EVERY_STAGE = ["core", "settings", "task", "store"]
 SUBPACKAGES = {
     "ingest": ["tables"],
     "digest": ["digest", "audit", "tables"],
-    "check": ["checking", "features", "models", "submission", "tables"],
+    "check": ["checking", "features", "models", "scaling", "submission", "tables"],
     "featurize": ["features", "parallel"],
     "scale": ["scaling"],
     "train": ["models", "training", "parallel", "scaling"],
@@ -42,6 +42,8 @@ LIBRARIES = {
     "evaluate": ["scipy"],
 } | REPORT_LIBRARIES
 STEP_LIBRARIES = {"tfidf": ["scikit-learn", "scipy"], "generate": ["lightgbm"], "link": ["scipy"]}
+
+FITTING_STAGES = ("check", "featurize", "train")
 
 IDLE: Plan = {"idle": True, "sources": {}}
 
@@ -125,6 +127,12 @@ def plan(
     for estimator in (member for outer in estimators for member in outer.walk()):
         uses.libraries.update(estimator.traits.libraries)
         uses.add_import_paths([estimator.kind])
+    if (
+        stage in FITTING_STAGES
+        and not uses.has_foreign_code
+        and "scikit-learn" not in uses.libraries
+    ):
+        settings["does_without"] = ["sklearn"]
     if uses.unreleased:
         settings["unreleased"] = uses.unreleased
     versions = {library: version_of(library) for library in sorted(uses.libraries)}

@@ -1,6 +1,6 @@
 """Automatic features, as ordinary steps."""
 
-from itertools import combinations
+from math import comb
 
 from leadline.core.names import as_list
 from leadline.settings.recipes import StepSpec
@@ -39,11 +39,11 @@ def automatic_steps(found: Survey) -> list[tuple[StepSpec, str]]:
     if encoded := by_levels[:affordable]:
         comment = "Each value's mean label, fitted in each fold and never on the row's own."
         steps.append(({"target_encode": [name for name in repeating if name in encoded]}, comment))
-    pairs = list(combinations(by_levels[:MOST_PAIRED], 2))[: max(affordable - len(encoded), 0)]
-    if pairs:
-        # Trees cannot find these by themselves: each split of such a column spends too many rows.
-        steps.append(({"count": list(map(list, pairs))}, "Both again, for pairs of categories."))
-        steps.append(({"target_encode": list(map(list, pairs))}, ""))
+    paired = by_levels[:MOST_PAIRED]
+    if 0 < comb(len(paired), 2) <= affordable - len(encoded):
+        # Trees seldom find these by themselves: few rows are left after one such column's splits.
+        steps.append(({"count": {"columns": paired, "pairs": True}}, "Both again, for each pair."))
+        steps.append(({"target_encode": {"columns": paired, "pairs": True}}, ""))
     if (dropped := lone_id + unique) and len(dropped) < len(found.columns) + len(parts):
         steps.append(({"drop": dropped}, "These name a row rather than describe it."))
     return steps

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from leadline.core import layout
+from leadline.store.parquet import read_on_every_core
 
 BATCH_CELLS = 10_000_000
 
@@ -20,6 +21,7 @@ def sample_positions(rows: int, most: int) -> np.ndarray:
 def read_at(table: str, positions: np.ndarray, columns: list[str] | None = None) -> pd.DataFrame:
     """Rows of one of ingest's tables, in the order of `positions`."""
     wanted, order = np.unique(positions, return_inverse=True)
+    read_on_every_core()
     with pq.ParquetFile(layout.TABLES / f"{table}.parquet") as file:
         names = file.schema_arrow.names if columns is None else columns
         if not names or not len(wanted):

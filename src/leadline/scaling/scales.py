@@ -7,6 +7,7 @@ import numpy as np
 
 from leadline.core import layout
 from leadline.core.files import read_json
+from leadline.scaling.ranks import knots_and_ranks
 from leadline.settings.recipes import Scaling
 from leadline.store.features import Features
 from leadline.task.folds import Folds
@@ -25,8 +26,7 @@ class Scale:
         if (statistics := self.statistics.get(column)) is None:
             return values
         if self.method == "quantile":
-            knots, tied = np.unique(statistics, return_inverse=True)
-            ranks = np.interp(values, knots, np.bincount(tied, QUANTILES) / np.bincount(tied))
+            ranks = np.interp(values, *knots_and_ranks(statistics))
             return np.where(np.isnan(values), np.nan, ranks)
         centre, spread = statistics
         return (values - centre) / spread

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from leadline.core.errors import UserError
+from leadline.store.parquet import read_on_every_core
 from leadline.tables.cells import Cells, Column
 from leadline.tables.header import HEAD_ROWS, find_header, name_columns
 
@@ -104,6 +105,7 @@ def read_with_arrow(
     quote: str | bool = '"',
 ) -> list[Column] | None:
     """The columns, or None if some line is odd: Python's reader can pass over it or name it."""
+    read_on_every_core()
     try:
         with pa.OSFile(str(file)) as stream:
             return arrow_csv.read_csv(

@@ -1,6 +1,7 @@
 """Steps that describe a row by the other rows of its group, without reading labels."""
 
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -69,13 +70,15 @@ class Fill(FittedStep):
         return with_columns(rows, filled)
 
 
-def groupings(rows: pd.DataFrame, columns: str | list[Names]) -> list[list[str]]:
-    """Each named column by itself, and each inner list of columns taken together."""
+def groupings(rows: pd.DataFrame, columns: str | list[Names], pairs: bool) -> list[list[str]]:
+    """Each named column by itself and each inner list taken together, or every pair of those."""
     found: list[list[str]] = []
     for entry in [columns] if isinstance(columns, str) else columns:
         names = pick(rows, entry)
         found += [[name] for name in names] if isinstance(entry, str) else [names]
-    return found
+    if pairs and len(found) < 2:
+        raise UserError("`pairs` needs two columns or more. Name another, or remove it.")
+    return [first + second for first, second in combinations(found, 2)] if pairs else found
 
 
 @dataclass
@@ -83,9 +86,10 @@ class Count(PooledStep):
     """Add `<column>_count`, the fitted rows with that value. Missing is a value; unseen is 0."""
 
     columns: str | list[Names]
+    pairs: bool = False
 
     def fit(self, rows: pd.DataFrame) -> Self:
-        found = [Groups.find(rows, names) for names in groupings(rows, self.columns)]
+        found = [Groups.find(rows, names) for names in groupings(rows, self.columns, self.pairs)]
         self.counts_ = [(groups, np.bincount(codes)) for groups, codes in found]
         return self
 

@@ -24,12 +24,13 @@ class TargetEncode(LabelStep):
 
     columns: str | list[Names]
     smoothing: Annotated[float, Gt(0)] = 10
+    pairs: bool = False
 
     def fit_transform(self, rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
         inner, outcomes = labels.inner_folds(), labels.outcomes()
         self.means_: list[tuple[Groups, dict[str, tuple[np.ndarray, float]]]] = []
         new = {}
-        for names in groupings(rows, self.columns):
+        for names in groupings(rows, self.columns, self.pairs):
             groups, codes = Groups.find(rows, names)
             known, means = codes[labels.rows], {}
             cells, shape = inner * len(groups) + known, (INNER_FOLDS, len(groups))

@@ -1,5 +1,6 @@
 """LightGBM, with native categories."""
 
+import inspect
 from collections.abc import Collection
 from typing import Any, ClassVar
 
@@ -50,8 +51,8 @@ class LightGbm(Learner):
         return main_names()
 
     def usual_arguments(self) -> Collection[str]:
-        names = main_names()
-        return [*names.values(), *(n for n in lightgbm.LGBMModel().get_params() if n in names)]
+        names, familiar = main_names(), inspect.signature(lightgbm.sklearn.LGBMModel).parameters
+        return [*names.values(), *(name for name in familiar if name in names)]
 
     def native_params(self) -> dict[str, Any]:
         objective = {"classes": "binary", "squared": "l2", "absolute": "l1"}[self.brief.objective]

@@ -1,5 +1,6 @@
 """XGBoost, with native categories."""
 
+import inspect
 import json
 import warnings
 from collections.abc import Collection
@@ -16,7 +17,7 @@ from leadline.settings.models import Estimator, Range
 # The scikit-learn wrapper's arguments that leadline's own settings stand in for.
 NOT_PASSED = {
     *("callbacks", "device", "early_stopping_rounds", "enable_categorical", "feature_types"),
-    *("feature_weights", "importance_type", "missing", "n_jobs"),
+    *("feature_weights", "importance_type", "kwargs", "missing", "n_jobs"),
 }
 NATIVE_NAMES = {"alpha", "eta", "lambda", "huber_slope", "quantile_alpha", "tweedie_variance_power"}
 
@@ -40,7 +41,9 @@ class XGBoost(Learner):
         self.holds_smaller_fits = self.params.get("booster", "gbtree") == "gbtree"
 
     def arguments(self) -> Collection[str]:
-        return sorted(set(xgboost.XGBRegressor().get_params()) - NOT_PASSED | NATIVE_NAMES)
+        return sorted(
+            set(inspect.signature(xgboost.XGBModel).parameters) - NOT_PASSED | NATIVE_NAMES
+        )
 
     def check_device(self) -> None:
         # Without a device XGBoost only warns, and trains on the CPU.
