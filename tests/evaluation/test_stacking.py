@@ -1,21 +1,17 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import nnls
 
-from leadline.evaluation import stacking
+from leadline.evaluation.stacking import fit_stack
 from leadline.task.goal import Goal
 from leadline.task.target import Target
 
 
-@pytest.mark.parametrize("most_for_slsqp", [0, 300])
 @given(
     seed=st.integers(0, 1000), count=st.integers(2, 20), noise=st.sampled_from([0.3, 0.03, 0.003])
 )
-def test_a_stack_finds_the_best_weights_however_alike_its_members(
-    most_for_slsqp, seed, count, noise
-):
+def test_a_stack_finds_the_best_weights_however_alike_its_members(seed, count, noise):
     random = np.random.default_rng(seed)
     truth = random.normal(size=(5000, 1))
     shared = truth + noise * random.normal(size=truth.shape)
@@ -24,11 +20,7 @@ def test_a_stack_finds_the_best_weights_however_alike_its_members(
         for _ in range(count)
     ]
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(stacking, "MOST_UNKNOWNS_FOR_SLSQP", most_for_slsqp)
-        slopes, intercept = stacking.fit_stack(
-            Goal(Target("y", "regression"), "rmse"), truth, None, members
-        )
+    slopes, intercept = fit_stack(Goal(Target("y", "regression"), "rmse"), truth, None, members)
 
     x = np.hstack(members)
     _, least = nnls(x - x.mean(axis=0), truth[:, 0] - truth.mean())

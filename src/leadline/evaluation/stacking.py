@@ -11,7 +11,6 @@ from leadline.task.losses import losses_and_slopes
 
 # How many rows' worth of evidence pulls the stack towards the members' plain mean.
 PULL = 10
-MOST_UNKNOWNS_FOR_SLSQP = 300
 LEAST_WEIGHT = 1e-9
 
 
@@ -38,15 +37,14 @@ def fit_stack(
         gradient = np.append(inputs @ errors.ravel(), errors.sum(axis=0)) + away
         return float(losses @ mass[:, 0] + away @ (point - start) / 2), gradient
 
-    # Members are nearly collinear, and L-BFGS-B then stops far from the best weights. SLSQP does
-    # not, but its steps are cubic in the unknowns.
+    # Members are nearly collinear, and L-BFGS-B can then stop far from the best weights.
     unit = loss_and_gradient(start)[0] or 1.0
     point = minimize(
         lambda point: tuple(part / unit for part in loss_and_gradient(point)),
         start,
         jac=True,
         bounds=[(0, None)] * count + [(None, None)] * width,
-        method="SLSQP" if len(start) <= MOST_UNKNOWNS_FOR_SLSQP else "TNC",
+        method="SLSQP",
         options={"ftol": 1e-8},
     ).x
     slopes = np.where(point[:count] > LEAST_WEIGHT, point[:count], 0)

@@ -36,7 +36,7 @@ class Fit:
         self.constant = float(sample.labels[0]) if np.ptp(sample.labels) == 0 else None
         if self.constant is not None:
             return
-        self.base = spec.boost_from and Fit(spec.boost_from, brief, sample)
+        self.base = Fit(spec.boost_from, brief, sample) if spec.boost_from else None
         if not brief.classes and self.learner.needs_standard_labels:
             self.centre, self.spread = float(sample.labels.mean()), float(sample.labels.std())
         if held_out is not None and brief.classes:
