@@ -22,6 +22,16 @@ class Table(NamedTuple):
     drop: tuple[str, ...] = ()
 
 
+# These follow from the rate.
+LOAN_TERMS = (
+    "grade",
+    "sub_grade",
+    "installment",
+    "balance",
+    "paid_total",
+    "paid_principal",
+    "paid_interest",
+)
 TABLES = [
     Table("modeldata", "credit_data", "Status", "auc"),
     Table("Ecdat", "HI", "whi", "auc"),
@@ -39,14 +49,19 @@ TABLES = [
     Table("AER", "CPS1988", "wage", "mae"),
     Table("mosaicData", "SaratogaHouses", "price", "rmse"),
     Table("modeldata", "wa_churn", "churn", "auc"),
-    Table("modeldata", "lending_club", "Class", "auc", aside=True),
-    Table("DAAG", "spam7", "yesno", "auc", aside=True),
-    Table("openintro", "email", "spam", "logloss", aside=True),
-    Table("carData", "BEPS", "vote", "logloss", aside=True),
-    Table("modeldata", "leaf_id_flavia", "species", "logloss", aside=True),
-    Table("modeldata", "hotel_rates", "avg_price_per_room", "rmse", aside=True),
-    Table("modeldata", "check_times", "check_time", "rmsle", aside=True, drop=("status",)),
-    Table("modeldata", "stackoverflow", "Salary", "mae", aside=True),
+    Table("modeldata", "lending_club", "Class", "auc"),
+    Table("DAAG", "spam7", "yesno", "auc"),
+    Table("openintro", "email", "spam", "logloss"),
+    Table("carData", "BEPS", "vote", "logloss"),
+    Table("modeldata", "leaf_id_flavia", "species", "logloss"),
+    Table("modeldata", "hotel_rates", "avg_price_per_room", "rmse"),
+    Table("modeldata", "check_times", "check_time", "rmsle", drop=("status",)),
+    Table("modeldata", "stackoverflow", "Salary", "mae"),
+    Table("AER", "HMDA", "deny", "auc", aside=True),
+    Table("AER", "HealthInsurance", "insurance", "logloss", aside=True),
+    Table("carData", "CES11", "importance", "logloss", aside=True, drop=("id",)),
+    Table("ggplot2", "txhousing", "median", "mae", aside=True, drop=("volume",)),
+    Table("openintro", "loans_full_schema", "interest_rate", "rmse", aside=True, drop=LOAN_TERMS),
 ]
 
 

@@ -51,8 +51,9 @@ def test_a_download_runs_with_no_editing_and_its_data_stays_out_of_git(tmp_path,
 
 def test_a_label_that_follows_a_pair_of_large_categories_is_found(tmp_path):
     random = np.random.default_rng(0)
-    shop, item = random.integers(30, size=(2, 6000))
-    likes = random.integers(2, size=(30, 30))[shop, item]
+    shop = random.integers(250, size=6000)
+    item = (shop + random.integers(3, size=6000)) % 250
+    likes = random.integers(2, size=(250, 250))[shop, item]
     rows = pd.DataFrame({"id": range(6000), "shop": shop, "item": item}).astype(str)
     rows = rows.assign(shop="s" + rows.shop, item="i" + rows["item"], y=likes)
     (tmp_path / "download").mkdir()

@@ -7,10 +7,12 @@ from leadline.presets.budget import HUGE, LARGE, SMALL, WIDE, Budget
 Settings = dict[str, Any]
 
 
-def booster(budget: Budget, kind: str, recipe: str, rate: float, params: Settings) -> Settings:
+def booster(
+    budget: Budget, kind: str, recipe: str, rate: float, params: Settings, reach: int = 1
+) -> Settings:
     """Rounds and patience go inversely with the rate, so that they cover the same ground."""
     rate = round(rate * budget.pace, 3)
-    ground = 300 if budget.is_thorough else 60 if budget.is_fast else 100
+    ground = 300 if budget.is_thorough else 60 if budget.is_fast else 100 * reach
     rounds = int(round((ground if budget.affords_boosters else 15) / rate, -2))
     patience = int(round((12 if budget.is_thorough else 3) / rate, -1))
     size = "iterations" if kind == "catboost" else "n_estimators"
@@ -33,11 +35,6 @@ def on_logs(budget: Budget, model: Settings, squared_loss: Settings) -> Settings
     return model | {"params": model["params"] | squared_loss, "log_target": True}
 
 
-def from_splines(budget: Budget, model: Settings) -> Settings:
-    """Trees are then spared the smooth trends, which they could only climb in steps."""
-    return model | {"boost_from": {"kind": "splines"}} if budget.boosts_from_splines else model
-
-
 def lightgbm(budget: Budget) -> Settings:
     params: Settings = {
         "num_leaves": 16 if budget.rows < 5_000 else 31 if budget.rows < HUGE else 63,
@@ -53,6 +50,17 @@ def lightgbm(budget: Budget) -> Settings:
     return on_logs(budget, model, {"objective": "l2"})
 
 
+def lightgbm_greedy(budget: Budget) -> Settings:
+    """Hardly regularised, for tables with much to learn and little noise."""
+    params = {
+        "num_leaves": 16 if budget.rows < 5_000 else 31 if budget.rows < HUGE else 127,
+        "colsample_bytree": 0.7 if budget.columns < WIDE else 0.2,
+        "min_child_samples": 10,
+        "min_data_per_group": 20,
+    }
+    return booster(budget, "lightgbm", "base", 0.04, params, reach=3)
+
+
 def lightgbm_random(budget: Budget) -> Settings:
     params = {
         "extra_trees": True,
@@ -62,7 +70,7 @@ def lightgbm_random(budget: Budget) -> Settings:
         "reg_lambda": 2,
         "min_data_per_group": 20,
     }
-    return from_splines(budget, booster(budget, "lightgbm", "base", 0.06, params))
+    return booster(budget, "lightgbm", "base", 0.06, params)
 
 
 def catboost(budget: Budget) -> Settings:
@@ -77,7 +85,8 @@ def catboost(budget: Budget) -> Settings:
 
 
 def catboost_on_splines(budget: Budget) -> Settings:
-    return from_splines(budget, catboost(budget))
+    """Trees are then spared the smooth trends, which they could only climb in steps."""
+    return catboost(budget) | {"boost_from": {"kind": "splines"}}
 
 
 def catboost_shallow(budget: Budget) -> Settings:

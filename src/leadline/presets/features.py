@@ -1,13 +1,16 @@
 """Automatic features, as ordinary steps."""
 
+from collections.abc import Iterator
 from math import comb
 
 from leadline.core.names import as_list
 from leadline.settings.recipes import StepSpec
 from leadline.survey.result import Survey
 
-# Past this many values, a category's flags are too sparse to learn from.
+# Past this many values, how common one is says something.
 MANY_LEVELS = 24
+# Past this many, models learn more from a value's mean label than from the value.
+VERY_MANY_LEVELS = 200
 MOST_PAIRED = 5
 # Bounds the columns that target encoding adds, which is a column a class for each category.
 MOST_ENCODED_CELLS = 60_000_000
@@ -33,20 +36,34 @@ def automatic_steps(found: Survey) -> list[tuple[StepSpec, str]]:
     repeating = [name for name in varied if name not in unique]
     if counted := repeating + parts:
         steps.append(({"count": counted}, "How common each value is, over train and test."))
-    outcomes = min(found.class_count, 12) if found.data.task == "multiclass" else 1
-    affordable = MOST_ENCODED_CELLS // (found.train_rows * outcomes)
-    by_levels = sorted(repeating, key=lambda name: -found.levels[name])
-    if encoded := by_levels[:affordable]:
-        comment = "Each value's mean label, fitted in each fold and never on the row's own."
-        steps.append(({"target_encode": [name for name in repeating if name in encoded]}, comment))
-    paired = by_levels[:MOST_PAIRED]
-    if 0 < comb(len(paired), 2) <= affordable - len(encoded):
-        # Trees seldom find these by themselves: few rows are left after one such column's splits.
-        steps.append(({"count": {"columns": paired, "pairs": True}}, "Both again, for each pair."))
-        steps.append(({"target_encode": {"columns": paired, "pairs": True}}, ""))
+    steps += encoding_steps(found, worth_encoding(found, repeating))
     if (dropped := lone_id + unique) and len(dropped) < len(found.columns) + len(parts):
         steps.append(({"drop": dropped}, "These name a row rather than describe it."))
     return steps
+
+
+def affordable_encodings(found: Survey) -> int:
+    outcomes = min(found.class_count, 12) if found.data.task == "multiclass" else 1
+    return MOST_ENCODED_CELLS // (found.train_rows * outcomes)
+
+
+def worth_encoding(found: Survey, names: list[str]) -> list[str]:
+    """The categories with the most values first."""
+    large = [name for name in names if found.levels[name] > VERY_MANY_LEVELS]
+    return sorted(large, key=lambda name: -found.levels[name])[: affordable_encodings(found)]
+
+
+def encoding_steps(found: Survey, names: list[str]) -> Iterator[tuple[StepSpec, str]]:
+    if not names:
+        return
+    comment = "Each value's mean label, fitted in each fold and never on the row's own."
+    yield {"target_encode": names}, comment
+    paired = names[:MOST_PAIRED]
+    if 0 < comb(len(paired), 2) <= affordable_encodings(found) - len(names):
+        # Trees seldom find these by themselves: few rows are left after one such column's splits.
+        yield {"count": {"columns": paired, "pairs": True}}, "Both again, for each pair."
+        yield {"target_encode": {"columns": paired, "pairs": True}}, ""
+    yield {"drop": names}, "Beside its mean, a value would show models which rows made the mean."
 
 
 def named(found: Survey, kind: str) -> list[str]:

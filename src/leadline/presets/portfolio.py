@@ -11,23 +11,24 @@ from leadline.presets.budget import HUGE, LARGE, TINY, VAST, WIDE, Budget
 def choose_models(budget: Budget) -> dict[str, Settings]:
     boosts, narrow = budget.affords_boosters, budget.columns < WIDE
     smooths = budget.affords_smooth_models and (narrow or not budget.is_fast)
-    full, best = not budget.is_fast, budget.is_best
+    full, best, small = not budget.is_fast, budget.is_best, budget.rows < LARGE
     has_lightgbm = boosts or best or not smooths
     has_catboost = full and boosts and (narrow or best)
     wanted = {
         boosters.lightgbm: has_lightgbm and (full or not budget.in_time),
+        boosters.lightgbm_greedy: has_lightgbm and full and not budget.in_time,
         # Random splits cling less to the past's quirks.
-        boosters.lightgbm_random: has_lightgbm and (full or budget.in_time),
+        boosters.lightgbm_random: has_lightgbm and (best or budget.in_time),
         boosters.catboost: has_catboost,
         boosters.catboost_on_splines: has_catboost and budget.boosts_from_splines,
         boosters.catboost_shallow: has_catboost and (best or not budget.boosts_from_splines),
         boosters.xgboost: best and boosts,
         smooth_models.splines: smooths,
         smooth_models.kernel: smooths and (full or not boosts),
-        smooth_models.kernel_plain: smooths and full and (best or budget.rows < LARGE),
+        smooth_models.kernel_plain: smooths and full and (best or small),
         smooth_models.kernel_fine: smooths and best,
         smooth_models.mlp: smooths and full,
-        smooth_models.extra_trees: smooths and full and (best or not boosts),
+        smooth_models.extra_trees: smooths and full and (best or small or not boosts),
         smooth_models.tabm: smooths and best,
     }
     return {model.__name__: model(budget) for model, is_wanted in wanted.items() if is_wanted}

@@ -58,10 +58,10 @@ def tabm(budget: Budget) -> Settings:
 
 def extra_trees(budget: Budget) -> Settings:
     # Larger leaves bound the size of the saved trees.
-    leaf = 1 if budget.rows < SMALL else max(budget.rows * budget.outputs // 10_000, 1)
+    leaf = max(budget.rows * budget.outputs // 10_000, 2 if budget.affords_boosters else 1)
     params = {
-        "n_estimators": 200,
-        "max_features": 0.5 if budget.columns < 50 else "sqrt",
+        "n_estimators": 150,
+        "max_features": 0.4 if budget.columns < 100 else "sqrt",
         "min_samples_leaf": leaf,
     }
-    return {"kind": "extra_trees", "recipe": budget.richest_recipe, "params": params}
+    return {"kind": "extra_trees", "recipe": "base", "params": params}
