@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -92,3 +94,15 @@ def test_predict_needs_saved_models(workspace):
 
     with workspace.run_stages().entered(), pytest.raises(UserError, match="save_models"):
         predict_file(workspace.root / "data/raw/test.csv", workspace.root / "new.csv")
+
+
+@pytest.mark.parametrize("out", ["data/raw/train.csv", "params.yaml"])
+def test_no_export_replaces_an_input(workspace, out):
+    file = workspace.root / out
+    before = file.read_bytes()
+
+    with workspace.entered():
+        for export in (export_folds, partial(predict_file, workspace.root / "data/raw/test.csv")):
+            with pytest.raises(UserError, match="would replace or change the input"):
+                export(file)
+    assert file.read_bytes() == before

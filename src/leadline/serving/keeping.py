@@ -15,6 +15,7 @@ from leadline.core.errors import UserError, listing, suggest
 from leadline.core.files import write_text
 from leadline.core.names import match_column
 from leadline.core.stage import read_plan
+from leadline.serving.outputs import refuse_to_replace_input
 from leadline.settings.params import check_name
 from leadline.store.folds import read_folds
 from leadline.store.kept import basis_of, write_about
@@ -74,6 +75,7 @@ def fold_table(folds: Folds) -> pd.DataFrame:
 
 def export_folds(out: Path) -> list[str]:
     """Returns the names that the prediction columns must have."""
+    refuse_to_replace_input(out)
     write_text(out, fold_table(read_folds()).to_csv(index=False, lineterminator="\n"))
     return current_task().prediction_columns
 

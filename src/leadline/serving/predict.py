@@ -14,6 +14,7 @@ from leadline.features.recipe import Recipe, stack, transform
 from leadline.features.steps.custom import Custom
 from leadline.models.matrix import Matrix
 from leadline.scaling.scales import Scale, read_scales
+from leadline.serving.outputs import refuse_to_replace_input
 from leadline.store.evaluation import read_evaluation
 from leadline.store.parquet import read_frame
 from leadline.store.results import fitted_path, read_fitted, read_result
@@ -25,8 +26,7 @@ from leadline.training.workload import scaled
 
 def predict_file(file: Path, out: Path) -> int:
     """Write the answers as a submission holds them, and return how many there are."""
-    if out == file or out.is_relative_to(layout.RAW.resolve()):
-        raise UserError(f"Writing {out} would replace or change the input. Choose another --out.")
+    refuse_to_replace_input(out, file)
     entry, task = read_evaluation().entry, read_task(read_plan("submit")["metric"])
     check_runnable(list(entry.shares))
     rows, ids = read_new_rows(file, read_schema())
