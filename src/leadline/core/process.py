@@ -32,6 +32,8 @@ def end_with_parent() -> None:
 
 def end_with_dvc() -> None:
     """Likewise for a stage. Some shells stay between it and DVC, and outlive DVC with it."""
+    if not (mark := os.environ.get("DVC_STAGE")):
+        return
     import psutil
 
     def is_alive(process: psutil.Process) -> bool:
@@ -40,12 +42,11 @@ def end_with_dvc() -> None:
         return False
 
     # DVC marks what it starts, so it is the nearest ancestor without this stage's mark.
-    mark = os.environ.get("DVC_STAGE")
     with suppress(psutil.Error):
         runner = psutil.Process().parent()
-        while mark and runner and runner.environ().get("DVC_STAGE") == mark:
+        while runner and runner.environ().get("DVC_STAGE") == mark:
             runner = runner.parent()
-        if mark and runner:
+        if runner:
             exit_unless(partial(is_alive, runner))
 
 

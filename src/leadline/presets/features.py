@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import comb
 
 from leadline.core.names import as_list
+from leadline.features.step import MOST_CLASS_COLUMNS
 from leadline.settings.recipes import StepSpec
 from leadline.survey.result import Survey
 
@@ -43,7 +44,7 @@ def automatic_steps(found: Survey) -> list[tuple[StepSpec, str]]:
 
 
 def affordable_encodings(found: Survey) -> int:
-    outcomes = min(found.class_count, 12) if found.data.task == "multiclass" else 1
+    outcomes = min(found.class_count, MOST_CLASS_COLUMNS) if found.data.task == "multiclass" else 1
     return MOST_ENCODED_CELLS // (found.train_rows * outcomes)
 
 

@@ -67,7 +67,8 @@ class Voting(Learner):
             raise UserError(f"voting is '{self.params['voting']}'. Choose from: soft, hard.")
         if weights is not None and len(weights) != len(members):
             raise UserError(f"there are {len(members)} estimators. Give as many weights.")
-        self.fits = [Fit(member, self.brief, Sample(*rows[:3])) for member in members]
+        sample = Sample(rows.x, rows.y, rows.weights)
+        self.fits = [Fit(member, self.brief, sample) for member in members]
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         votes = [fit.predict(x) for fit in self.fits]

@@ -28,7 +28,8 @@ class Forest(Scikit):
         if rows.weights is None and is_plain(self.spec.params):
             self.trees = grow(forest, rows.x, rows.y, self.brief.classes)
         else:
-            self.trees = [tree.tree_ for tree in forest.fit(*rows[:3]).estimators_]
+            forest.fit(rows.x, rows.y, rows.weights)
+            self.trees = [tree.tree_ for tree in forest.estimators_]
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         x, trees = np.ascontiguousarray(x), self.trees[:size]
