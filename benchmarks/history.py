@@ -18,10 +18,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from leadline.history.attempt import Score, as_text, new_id
-from leadline.history.git import git
-from leadline.history.ledger import read_ledger
-from leadline.workspace.create import create_for_titanic
+from leadline.experiments.attempt import Score, as_text, new_id
+from leadline.experiments.git import git
+from leadline.experiments.ledger import read_ledger
+from leadline.project.create import create_for_titanic
 
 ATTEMPTS, TEST_ROWS, TRAIN_ROWS = 500, 1_000_000, 2000
 PARAMS = """\

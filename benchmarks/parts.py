@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 from timing import timed
 
+from leadline.artifacts.tables import Schema, Tables
+from leadline.config.validation import Validation
 from leadline.features.recipe import Pool
 from leadline.features.registry import build_step
 from leadline.features.steps.outside import AddRows
-from leadline.settings.validation import Validation
-from leadline.store.tables import Schema, Tables
-from leadline.task.folds import Folds
-from leadline.task.target import Target
+from leadline.metrics.target import Target
+from leadline.validation.folds import Folds
 
 ROWS, KEPT, BLENDED_ROWS = 1_000_000, 200, 500_000
 STEPS = {

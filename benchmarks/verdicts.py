@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leadline.history.results import Results
-from leadline.history.significance import judge, leaderboard_noise
+from leadline.experiments.results import Results
+from leadline.experiments.significance import judge, leaderboard_noise
 
 ROWS, TEST_ROWS, GROUP_SIZE = 900, 400, 10
 NOISE = 0.8

@@ -1,18 +1,20 @@
 """Describe the tables, look for what could mislead, and make the folds."""
 
-from leadline.audit.findings import audit
+from leadline.artifacts.folds import write_folds
+from leadline.artifacts.tables import read_tables
+from leadline.config.validation import Validation
 from leadline.core import layout, stage
 from leadline.core.files import write_json
-from leadline.digest.columns import describe
-from leadline.digest.folds import make_folds
-from leadline.settings.validation import Validation
-from leadline.store.folds import write_folds
-from leadline.store.tables import read_tables
+from leadline.data.audit.findings import audit
+from leadline.data.digest import describe
+from leadline.validation.schemes import make_folds
 
 
 def main(plan: stage.Plan) -> None:
     tables = read_tables()
-    folds = make_folds(Validation(**plan["validation"]), tables)
+    target = tables.schema.targets[0]
+    validation = Validation(**plan["validation"])
+    folds = make_folds(validation, tables.train, target, tables.labels[target.name])
     write_folds(folds)
     write_json(layout.DIGEST, describe(tables))
     findings = audit(tables, folds)

@@ -3,9 +3,9 @@
 import warnings
 
 from leadline.core import stage
-from leadline.report.explaining.explain import explain
+from leadline.ensemble.leader import read_leader
 from leadline.report.handover import write_explained
-from leadline.store.leader import read_leader
+from leadline.report.importance.explain import explain
 
 
 def main(plan: stage.Plan) -> None:

@@ -1,7 +1,7 @@
 """Draw the report's part on the data."""
 
 from leadline.core import stage
-from leadline.report.exploring.explore import explore
+from leadline.report.data.explore import explore
 from leadline.report.handover import write_explored
 
 

@@ -11,10 +11,10 @@ def main(plan: stage.Plan, name: str) -> None:
             write_text(path, "No model uses this recipe.\n")
         return
     # Imported here, so that a recipe which is only extended costs no import of pandas.
+    from leadline.artifacts.features import write_features
+    from leadline.artifacts.folds import read_folds
+    from leadline.artifacts.tables import read_tables
     from leadline.features.featurize import featurize, save_recipe
-    from leadline.store.features import write_features
-    from leadline.store.folds import read_folds
-    from leadline.store.tables import read_tables
 
     features, recipe = featurize(plan, read_tables(), read_folds())
     write_features(name, features)

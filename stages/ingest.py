@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from leadline.artifacts.parquet import write_frame
+from leadline.artifacts.tables import write_tables
+from leadline.config.data import Data
 from leadline.core import layout, stage
 from leadline.core.errors import UserError
-from leadline.settings.data import Data
-from leadline.store.parquet import write_frame
-from leadline.store.tables import write_tables
-from leadline.tables.ingestion import ingest
+from leadline.data.reading.ingestion import ingest
 
 
 def stamp(path: Path) -> tuple[int, int, int] | None:

@@ -1,10 +1,10 @@
 """Check the shape of params.yaml, and write each stage's plan. Runs every time, so it is light."""
 
+from leadline.config.load import load_params
 from leadline.core import stage
 from leadline.core.files import write_json
-from leadline.plan.plans import make_plans
-from leadline.plan.prune import prune
-from leadline.settings.load import load_params
+from leadline.pipeline.plan.plans import make_plans
+from leadline.pipeline.plan.prune import prune
 
 
 def main() -> None:

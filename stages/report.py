@@ -2,9 +2,9 @@
 
 from leadline.core import layout, stage
 from leadline.core.files import write_text
+from leadline.ensemble.evaluation import read_evaluation
 from leadline.report.page import page
 from leadline.report.terminal import show_result
-from leadline.store.evaluation import read_evaluation
 
 
 def main(plan: stage.Plan) -> None:

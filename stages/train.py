@@ -1,7 +1,7 @@
 """Cross-validate one model and predict test: python -m stages.train MODEL."""
 
 from leadline.core import stage
-from leadline.training.cross_validation import train
+from leadline.models.training.cross_validation import train
 
 
 def main(plan: stage.Plan, name: str) -> None:

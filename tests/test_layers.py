@@ -7,15 +7,14 @@ from functools import cache
 import pytest
 from workspaces import CHECKOUT
 
+from leadline.config.models import Estimator
 from leadline.core.stage import LIBRARY
-from leadline.plan.plans import EVERY_STAGE, SUBPACKAGES, plan
-from leadline.plan.sources import imports_of
-from leadline.settings.models import Estimator
+from leadline.pipeline.plan.plans import EVERY_STAGE, SUBPACKAGES, plan
+from leadline.pipeline.plan.sources import imports_of
 
 LAYERS = [
-    *("core", "settings", "plan", "task", "store", "parallel", "tables", "digest", "audit"),
-    *("submission", "features", "scaling", "models", "training", "evaluation", "checking"),
-    *("serving", "survey", "presets", "history", "report", "kaggle", "workspace", "cli"),
+    *("core", "config", "metrics", "validation", "artifacts", "data", "features", "models"),
+    *("ensemble", "pipeline", "experiments", "report", "project", "api", "cli"),
 ]
 
 

@@ -15,11 +15,11 @@ import numpy as np
 import pandas as pd
 from ruamel.yaml import YAML
 
+from leadline.config.load import load_params
 from leadline.core import stage
-from leadline.history.git import identity
-from leadline.plan import plans
-from leadline.settings.load import load_params
-from leadline.workspace.create import create_for_titanic
+from leadline.experiments.git import identity
+from leadline.pipeline.plan import plans
+from leadline.project.create import create_for_titanic
 
 CHECKOUT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent

@@ -11,8 +11,8 @@ from leadline.core.errors import UserError
 from leadline.features.recipe import Pool
 from leadline.features.registry import STEPS, build_step
 from leadline.features.steps.selection import f_test
-from leadline.task.folds import Folds
-from leadline.task.target import Target
+from leadline.metrics.target import Target
+from leadline.validation.folds import Folds
 
 BINARY = Target("y", "binary", ["0", "1"])
 NAN = np.nan

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
 
+from leadline.config.models import BOOSTERS, KINDS, Estimator
+from leadline.metrics import formulas
+from leadline.metrics.target import by_class
 from leadline.models.fit import Fit
-from leadline.models.learner import Brief, make_learner
+from leadline.models.learner import LearnerConfig, make_learner
 from leadline.models.matrix import Matrix, Sample
-from leadline.settings.models import BOOSTERS, KINDS, Estimator
-from leadline.task import formulas
-from leadline.task.target import by_class
 
 TREE = {"kind": "random_forest", "params": {"n_estimators": 3}}
 QUICK = {
@@ -66,18 +66,18 @@ def awkward(classes):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_kind_learns_from_awkward_rows_and_repeats_itself(kind, objective, classes):
     train, test, truth = awkward(classes)
-    brief = Brief(objective, classes, seed=0)
+    config = LearnerConfig(objective, classes, seed=0)
 
-    fit = Fit(spec_of(kind), brief, train)
+    fit = Fit(spec_of(kind), config, train)
     prediction = fit.predict(test)
 
-    assert prediction.shape == (100, brief.width) and np.isfinite(prediction).all()
+    assert prediction.shape == (100, config.width) and np.isfinite(prediction).all()
     if classes:
         np.testing.assert_allclose(by_class(prediction).sum(axis=1), 1)
         assert (by_class(prediction).argmax(axis=1) == truth).mean() > 0.8
     else:
         assert np.median(np.abs(prediction[:, 0] - truth)) < 1.2
-    again = pickle.loads(pickle.dumps(Fit(spec_of(kind), brief, train)))
+    again = pickle.loads(pickle.dumps(Fit(spec_of(kind), config, train)))
     np.testing.assert_array_equal(again.predict(test), prediction)
 
 
@@ -87,7 +87,7 @@ def test_a_class_absent_from_training_keeps_its_column(kind):
     train.labels[train.labels == 2] = 3
     train.weights = np.linspace(0.5, 2, 200)
 
-    prediction = Fit(spec_of(kind), Brief("classes", 4, seed=0), train).predict(test)
+    prediction = Fit(spec_of(kind), LearnerConfig("classes", 4, seed=0), train).predict(test)
 
     assert (prediction[:, 2] < 1e-5).all()
     assert (prediction[truth == 2].argmax(axis=1) == 3).mean() > 0.7
@@ -98,11 +98,11 @@ def test_a_class_absent_from_training_keeps_its_column(kind):
 )
 def test_a_larger_fit_predicts_as_the_smaller_one_would(kind):
     train, test, _ = awkward(2)
-    brief = Brief("classes", 2, seed=3)
-    size = make_learner(spec_of(kind), brief).size_argument
+    config = LearnerConfig("classes", 2, seed=3)
+    size = make_learner(spec_of(kind), config).size_argument
 
-    large = Fit(spec_of(kind, **{size: 210 if kind == "catboost" else 12}), brief, train)
-    small = Fit(spec_of(kind, **{size: 5}), brief, train)
+    large = Fit(spec_of(kind, **{size: 210 if kind == "catboost" else 12}), config, train)
+    small = Fit(spec_of(kind, **{size: 5}), config, train)
 
     assert large.learner.holds_smaller_fits
     np.testing.assert_array_equal(large.predict(test, 5), small.predict(test))
@@ -113,10 +113,10 @@ def test_a_larger_fit_predicts_as_the_smaller_one_would(kind):
 def test_early_stopping_ends_a_fit_to_noise(kind):
     train, _, _ = awkward(2)
     train.labels = np.random.default_rng(0).integers(2, size=200).astype(float)
-    brief = Brief("classes", 2, seed=0)
-    spec = spec_of(kind, **{make_learner(spec_of(kind), brief).size_argument: 300})
+    config = LearnerConfig("classes", 2, seed=0)
+    spec = spec_of(kind, **{make_learner(spec_of(kind), config).size_argument: 300})
 
-    fit = Fit(spec, brief, train.take(np.arange(150)), train.take(np.arange(150, 200)), patience=3)
+    fit = Fit(spec, config, train.take(np.arange(150)), train.take(np.arange(150, 200)), patience=3)
 
     losses = fit.learner.curves["held out"]
     assert fit.learner.best_size == np.argmin(losses) + 1 == len(losses) - 3
@@ -126,14 +126,17 @@ def test_early_stopping_ends_a_fit_to_noise(kind):
 def test_threads_change_no_prediction(kind):
     train, test, _ = awkward(3)
 
-    one, four = (Fit(spec_of(kind), Brief("classes", 3, 0, n), train).predict(test) for n in (1, 4))
+    one, four = (
+        Fit(spec_of(kind), LearnerConfig("classes", 3, 0, n), train).predict(test) for n in (1, 4)
+    )
     np.testing.assert_array_equal(one, four)
 
 
 @pytest.mark.parametrize("kind", [name for name in KINDS if name != "group_majority"])
 def test_a_built_in_space_names_arguments_that_exist(kind):
     learners = [
-        make_learner(spec_of(kind), Brief(*task, 0)) for task in [("classes", 2), ("squared", 0)]
+        make_learner(spec_of(kind), LearnerConfig(*task, 0))
+        for task in [("classes", 2), ("squared", 0)]
     ]
 
     assert all(set(learner.space) & set(learner.arguments()) for learner in learners)
@@ -160,7 +163,9 @@ def test_a_forest_is_scikit_learns_own(kind, classes, params):
     train.labels = np.where(np.arange(200) % 4, train.labels, np.roll(train.labels, 1))
 
     fit = Fit(
-        spec_of(kind, **params), Brief("classes" if classes else "squared", classes, 7), train
+        spec_of(kind, **params),
+        LearnerConfig("classes" if classes else "squared", classes, 7),
+        train,
     )
 
     x, new = fit.encoder.encode(train.features), fit.encoder.encode(test)
@@ -174,7 +179,7 @@ def test_a_model_with_labels_alone_gives_votes():
     params = {"estimator": DecisionTreeClassifier(), "code_size": 6}
     spec = Estimator(kind="sklearn.multiclass.OutputCodeClassifier", params=params)
 
-    prediction = Fit(spec, Brief("classes", 3, seed=0), train).predict(test)
+    prediction = Fit(spec, LearnerConfig("classes", 3, seed=0), train).predict(test)
     assert set(prediction.ravel()) == {0, 1} and (prediction.argmax(axis=1) == truth).mean() > 0.9
 
 
@@ -184,7 +189,9 @@ def test_a_missing_number_can_be_the_signal(kind):
     absent = np.arange(300) % 3 == 0
     features = Matrix.of(pd.DataFrame({"x": np.where(absent, np.nan, values)}))
 
-    fit = Fit(spec_of(kind), Brief("classes", 2, seed=0), Sample(features, absent.astype(float)))
+    fit = Fit(
+        spec_of(kind), LearnerConfig("classes", 2, seed=0), Sample(features, absent.astype(float))
+    )
     assert ((fit.predict(features)[:, 0] > 0.5) == absent).all()
 
 
@@ -193,7 +200,7 @@ def test_a_hard_vote_counts_ballots():
     members = [TREE, {"kind": "logistic"}, {"kind": "svc"}]
 
     spec = spec_of("voting", voting="hard", estimators=members)
-    prediction = Fit(spec, Brief("classes", 2, seed=0), train).predict(test)
+    prediction = Fit(spec, LearnerConfig("classes", 2, seed=0), train).predict(test)
     np.testing.assert_allclose(prediction * 3, np.rint(prediction * 3), atol=1e-9)
 
 
@@ -204,12 +211,12 @@ def test_a_hard_vote_counts_ballots():
 def test_a_booster_carries_on_from_its_base(kind, objective, classes):
     train, test, _ = awkward(min(classes, 3))
     train.labels = np.where(np.arange(200) % 4, train.labels, np.roll(train.labels, 1))
-    brief, base = Brief(objective, classes, seed=0), Estimator(kind="logistic")
+    config, base = LearnerConfig(objective, classes, seed=0), Estimator(kind="logistic")
     rate = {"learning_rate": 1e-6}
 
     def boosted(**params):
         spec = Estimator(kind=kind, params=QUICK[kind] | params, boost_from=base)
-        return Fit(spec, brief, train)
+        return Fit(spec, config, train)
 
     def loss(fit):
         prediction = fit.predict(train.features)
@@ -217,7 +224,7 @@ def test_a_booster_carries_on_from_its_base(kind, objective, classes):
             return formulas.logloss(train.labels, prediction, None)
         return formulas.mae(train.labels, prediction[:, 0], None)
 
-    alone = Fit(base, brief, train)
+    alone = Fit(base, config, train)
     if classes:
         np.testing.assert_allclose(boosted(**rate).predict(test), alone.predict(test), atol=1e-3)
     assert loss(boosted()) < 0.995 * loss(alone)
@@ -230,5 +237,5 @@ def test_boosting_from_a_line_follows_it_past_the_training_rows(kind):
     rows = Sample(features, 2 * x + np.random.default_rng(0).normal(size=300))
     spec = Estimator(kind=kind, params=QUICK[kind], boost_from={"kind": "linear"})
 
-    fit = Fit(spec, Brief("squared", 0, seed=0), rows.take(np.arange(200)))
+    fit = Fit(spec, LearnerConfig("squared", 0, seed=0), rows.take(np.arange(200)))
     np.testing.assert_allclose(fit.predict(features)[:, 0], 2 * x, atol=3)

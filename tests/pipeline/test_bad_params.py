@@ -5,8 +5,8 @@ import sys
 import pytest
 from workspaces import Workspace, made_up_tables
 
+from leadline.config.load import load_params
 from leadline.core.errors import UserError
-from leadline.settings.load import load_params
 
 
 def model(kind, **more):
@@ -98,7 +98,7 @@ def test_a_faulty_step_of_the_users(make, body, message):
 
 
 def test_a_rare_values_column_is_no_mistake_though_the_dry_run_skips_its_row(tmp_path, monkeypatch):
-    monkeypatch.setattr("leadline.checking.recipes.DRY_RUN_CELLS", 100)
+    monkeypatch.setattr("leadline.pipeline.checking.recipes.DRY_RUN_CELLS", 100)
     train, test = made_up_tables()
     train.loc[1, "c"] = "rare"
     recipe = {"steps": [{"one_hot": "c"}], "columns": ["a", "c=rare"]}

@@ -12,7 +12,7 @@ from workspaces import BIN, Workspace, made_up_tables
 from leadline.core.errors import UserError
 from leadline.core.files import write_json
 from leadline.core.stage import plan_path, read_plan
-from leadline.training.cross_validation import train
+from leadline.models.training.cross_validation import train
 
 OWN_CODE = """
 import os, pathlib, signal

@@ -3,8 +3,8 @@
 import pytest
 from workspaces import CHECKOUT, Workspace
 
-from leadline.store.features import read_features
-from leadline.store.results import read_result
+from leadline.artifacts.features import read_features
+from leadline.artifacts.results import read_result
 
 
 def scores_of(workspace):

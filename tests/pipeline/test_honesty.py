@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from workspaces import Workspace, made_up_tables
 
-from leadline.evaluation.selection import Contest
-from leadline.store.folds import read_folds
+from leadline.artifacts.folds import read_folds
+from leadline.ensemble.choice import Contest
 
 LEAKY_IF_CARELESS = [
     {"target_encode": {"columns": "ticket", "smoothing": 1}},

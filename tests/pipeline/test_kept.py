@@ -6,8 +6,8 @@ import pytest
 from workspaces import Workspace, made_up_tables
 
 from leadline.core.errors import UserError
-from leadline.serving.keeping import export_folds, keep_outside
-from leadline.serving.predict import predict_file
+from leadline.experiments.kept import export_folds, keep_outside
+from leadline.pipeline.predict import predict_file
 
 MODELS = {
     "rule": {"kind": "group_majority", "recipe": "plain", "params": {"by": "c"}},

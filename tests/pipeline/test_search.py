@@ -1,10 +1,10 @@
 import pytest
 from workspaces import Workspace, made_up_tables
 
+from leadline.artifacts.results import read_result
 from leadline.models.kinds.forests import Forest
-from leadline.store.results import read_result
-from leadline.training import trials
-from leadline.workspace.pin import pin_winner
+from leadline.models.training import trials
+from leadline.project.pin import pin_winner
 
 
 def searched(root, kind, search, workers=1, **params):
@@ -40,7 +40,9 @@ def test_optuna_prunes_and_is_the_same_on_any_number_of_cores(tmp_path, fits, mo
 
     one, result = searched(tmp_path / "one", "logistic", search)
     monkeypatch.undo()
-    monkeypatch.setattr("leadline.parallel.local.START_METHOD", "spawn")  # As on macOS and Windows.
+    monkeypatch.setattr(
+        "leadline.core.parallel.local.START_METHOD", "spawn"
+    )  # As on macOS and Windows.
     two, _ = searched(tmp_path / "two", "logistic", search, workers=2)
 
     assert len(fits) < 10 * (3 * 3 + 3)

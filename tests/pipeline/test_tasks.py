@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from workspaces import Workspace, made_up_tables
 
+from leadline.artifacts.features import read_features
+from leadline.artifacts.folds import read_folds
 from leadline.core.errors import UserError
 from leadline.core.stage import read_plan
-from leadline.serving.predict import predict_file
-from leadline.store.features import read_features
-from leadline.store.folds import read_folds
-from leadline.training.workload import Workload
-from leadline.workspace.create import create_for_download
+from leadline.models.training.training_data import TrainingData
+from leadline.pipeline.predict import predict_file
+from leadline.project.create import create_for_download
 
 MODELS = {
     "constant": {"kind": "group_majority", "recipe": "plain"},
@@ -153,7 +153,7 @@ def test_a_fold_trains_on_no_extra_row_of_its_groups_or_its_future(tmp_path, val
     more.to_csv(workspace.root / "data/raw/more.csv", index=False)
 
     with workspace.run_stages().entered():
-        folds = Workload.load(read_plan("train", "rule")).folds
+        folds = TrainingData.load(read_plan("train", "rule")).folds
     rows = pd.concat([train, more], ignore_index=True)
     assert len(folds.training_rows(None)) == len(rows) and folds.oof_rows.max() < len(train)
     for split in folds.splits:

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 import pytest
 
 from leadline.core import stage
-from leadline.plan import plans
+from leadline.pipeline.plan import plans
 from leadline.report.handover import read_explored
 
 VOID = {"meta"}

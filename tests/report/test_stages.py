@@ -7,8 +7,8 @@ import pytest
 from workspaces import Workspace, made_up_tables
 
 from leadline.core.errors import UserError
-from leadline.report.explaining import explain
-from leadline.serving.keeping import keep_model
+from leadline.experiments.kept import keep_model
+from leadline.report.importance import explain
 
 MODELS = {
     "line": {"kind": "logistic", "recipe": "plain"},

@@ -8,22 +8,22 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 from sklearn.calibration import calibration_curve
 
+from leadline.artifacts.parquet import write_frame
 from leadline.core import layout
+from leadline.metrics.scorer import Scorer
+from leadline.metrics.target import Target
+from leadline.metrics.task import Task
 from leadline.models.matrix import Matrix
 from leadline.report import sampling
-from leadline.report.drawing.formats import number
-from leadline.report.drawing.plot import Axis
-from leadline.report.explaining.importance import Trial, importance_of
-from leadline.report.exploring.bands import Bands, banded
-from leadline.report.exploring.outcome import Outcome
-from leadline.report.exploring.relations import surprise
-from leadline.report.exploring.shapes import density
-from leadline.report.judging.classes import reliability
-from leadline.report.judging.scored import Scored
-from leadline.store.parquet import write_frame
-from leadline.task.goal import Goal
-from leadline.task.target import Target
-from leadline.task.task import Task
+from leadline.report.charts.formats import number
+from leadline.report.charts.plot import Axis
+from leadline.report.data.bands import Bands, banded
+from leadline.report.data.outcome import Outcome
+from leadline.report.data.relations import surprise
+from leadline.report.data.shapes import density
+from leadline.report.diagnostics.classes import reliability
+from leadline.report.diagnostics.scored import Scored
+from leadline.report.importance.importance import Trial, importance_of
 
 BINARY, VALUE = Target("y", "binary", ["0", "1"]), Target("y", "regression")
 numbers = st.floats(-1e30, 1e30)
@@ -129,7 +129,7 @@ def test_calibration_agrees_with_scikit_learn():
     random = np.random.default_rng(0)
     said = random.random(500)
     truth = (random.random(500) < said**2).astype(float)
-    scored = Scored(Goal(BINARY, "auc"), np.arange(500), truth, said[:, None], said, None)
+    scored = Scored(Scorer(BINARY, "auc"), np.arange(500), truth, said[:, None], said, None)
 
     expected = calibration_curve(truth, said, n_bins=10, strategy="quantile")
 
@@ -161,7 +161,7 @@ class Sum:
 @pytest.mark.parametrize(("affordable", "tried"), [(np.inf, 30), (31_000, 30), (2_000, 9)])
 def test_importance_is_right_and_keeps_to_its_budget(affordable, tried):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(1500, 30))).add_prefix("x")
-    task = Task([Goal(VALUE, "rmse")], (2 * table[["x0"]].to_numpy() + table[["x1"]].to_numpy()))
+    task = Task([Scorer(VALUE, "rmse")], (2 * table[["x0"]].to_numpy() + table[["x1"]].to_numpy()))
     model = Sum()
 
     found = importance_of([Trial(model, Matrix.of(table), np.arange(1500))], task, affordable)
@@ -175,7 +175,7 @@ def test_importance_is_right_and_keeps_to_its_budget(affordable, tried):
 def test_one_hot_flags_are_shuffled_together():
     flags = np.random.default_rng(0).integers(2, size=300).astype(float)
     table = pd.DataFrame({"c=a": flags, "c=b": 1 - flags, "x0": flags, "x1": 0.0})
-    task = Task([Goal(VALUE, "rmse")], 2 * flags[:, None])
+    task = Task([Scorer(VALUE, "rmse")], 2 * flags[:, None])
 
     found = importance_of([Trial(Sum(), Matrix.of(table), np.arange(300))], task, np.inf)
 

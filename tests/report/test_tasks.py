@@ -8,8 +8,8 @@ import pytest
 from sklearn import metrics
 from workspaces import Workspace, made_up_tables
 
-from leadline.report.exploring import gathering
-from leadline.report.judging import scored
+from leadline.report.data import gathering
+from leadline.report.diagnostics import scored
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning:leadline.report")
 LOGISTIC = {"line": {"kind": "logistic", "recipe": "plain"}}
@@ -189,9 +189,9 @@ def test_a_table_that_says_nothing(tmp_path, reported):
 
 
 def test_big_tables_are_sampled_and_say_so(tmp_path, reported, monkeypatch):
-    monkeypatch.setattr(gathering, "FEWEST_ROWS", 100)
-    monkeypatch.setattr(gathering, "MOST_CELLS", 1)
-    monkeypatch.setattr(scored, "MOST_CELLS", 150)
+    monkeypatch.setattr(gathering, "MIN_ROWS", 100)
+    monkeypatch.setattr(gathering, "MAX_CELLS", 1)
+    monkeypatch.setattr(scored, "MAX_CELLS", 150)
     noise = np.random.default_rng(1).normal(size=(300, 60)).round(2)
     noise = pd.DataFrame(noise).add_prefix("noise")
     train, test = (noise.join(table, how="right") for table in made_up_tables())

@@ -10,8 +10,8 @@ from leadline.cli.location import enter_workspace
 from leadline.core.errors import listing
 
 if TYPE_CHECKING:
-    from leadline.history.attempt import Board
-    from leadline.history.recording import Recorded
+    from leadline.experiments.attempt import Board
+    from leadline.experiments.recording import Recorded
 
 AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -34,7 +34,7 @@ def show_recorded(recorded: "Recorded") -> None:
 @click.option("-m", "--message", required=True, help="What you tried.")
 def record(message: str) -> None:
     """Commit the current results as a numbered attempt."""
-    from leadline.history import recording
+    from leadline.experiments import recording
 
     enter_workspace()
     recorded = recording.record(message)
@@ -49,8 +49,8 @@ def record(message: str) -> None:
 @click.option("--private", is_flag=True, help="It is the private leaderboard's.")
 def score(attempt: str, value: str, private: bool) -> None:
     """Store an attempt's leaderboard score. Give it again to correct it."""
-    from leadline.history.ledger import read_ledger
-    from leadline.history.scoring import parse_value, refuse_impossible, store_score
+    from leadline.experiments.ledger import read_ledger
+    from leadline.experiments.scoring import parse_value, refuse_impossible, store_score
 
     enter_workspace()
     number = parse_value(value)
@@ -72,13 +72,13 @@ def score(attempt: str, value: str, private: bool) -> None:
 def history(as_json: bool, mend: bool) -> None:
     """List every attempt, on every branch."""
     from leadline.cli.history_view import history_json, history_lines
-    from leadline.history.ledger import read_ledger
+    from leadline.experiments.ledger import read_ledger
 
     enter_workspace()
     if mend:
-        from leadline.history import mending
+        from leadline.experiments import repair
 
-        click.echo(f"Attempts tagged: {mending.mend()}", err=True)
+        click.echo(f"Attempts tagged: {repair.mend()}", err=True)
     ledger = read_ledger()
     show([json.dumps(history_json(ledger), indent=2)] if as_json else history_lines(ledger))
 
@@ -94,7 +94,7 @@ def compare(a: str | None, b: str, as_json: bool) -> None:
     workspace.
     """
     from leadline.cli.comparison_view import comparison_lines
-    from leadline.history import comparison
+    from leadline.experiments import comparison
 
     enter_workspace()
     found = comparison.compare(a, b)
@@ -113,7 +113,7 @@ def restore(attempt: str, set_aside: bool) -> None:
     and nothing is committed.
     """
     from leadline.cli.columns import printable, wrapped
-    from leadline.history import restoring
+    from leadline.experiments import restoring
 
     enter_workspace()
     done = restoring.restore(attempt, set_aside)

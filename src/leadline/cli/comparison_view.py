@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from click import style
 
-from leadline.cli.columns import COLOURS, aligned, counted, shortened, wrapped
-from leadline.history.comparison import Comparison
-from leadline.history.predictions import PredictionChanges
-from leadline.history.significance import Finding, places_for
-from leadline.history.snapshot import Snapshot
+from leadline.cli.columns import COLOURS, aligned, shortened, wrapped
+from leadline.core.text import counted
+from leadline.experiments.comparison import Comparison
+from leadline.experiments.predictions import PredictionChanges
+from leadline.experiments.significance import Finding, places_for
+from leadline.experiments.snapshot import Snapshot
 
 ADVICE = "Restore one of them, give it the other's data, validation and metric, and run it again."
 

@@ -15,12 +15,12 @@ from leadline.cli.columns import (
     wrapped,
 )
 from leadline.cli.scatter import scatter
-from leadline.history.attempt import FORMAT, Attempt
-from leadline.history.ledger import Ledger
-from leadline.history.significance import places_for
-from leadline.history.tracking import FEWEST_SCORES, Tracking, merit, public, track
+from leadline.experiments.attempt import FORMAT, Attempt
+from leadline.experiments.ledger import Ledger
+from leadline.experiments.significance import places_for
+from leadline.experiments.tracking import MIN_SCORES, Tracking, merit, public, track
 
-MOST_CHANGES = 3
+MAX_CHANGES = 3
 NARROWEST_MESSAGE = 36
 TRACKS = {
     "closely": "Validation tracks the leaderboard closely.",
@@ -41,7 +41,7 @@ def history_lines(ledger: Ledger) -> Iterator[str]:
     else:
         yield ""
         yield wrapped(
-            f"Once {FEWEST_SCORES} different submissions on the same folds have a score, from "
+            f"Once {MIN_SCORES} different submissions on the same folds have a score, from "
             "`leadline score`, this shows how well validation tracks the leaderboard."
         )
 
@@ -99,9 +99,9 @@ def change_lines(attempt: Attempt, before: Attempt | None, ledger: Ledger) -> li
     parent = ledger.by_id.get(attempt.previous["id"])
     label = ledger.label(parent) if parent else attempt.previous["number"]
     lines = list(attempt.changes) or ["no change"]
-    if len(lines) > MOST_CHANGES + 1:
+    if len(lines) > MAX_CHANGES + 1:
         command = f"leadline compare {label} {ledger.label(attempt)}"
-        lines[MOST_CHANGES:] = [f"and {len(lines) - MOST_CHANGES} more: {command}"]
+        lines[MAX_CHANGES:] = [f"and {len(lines) - MAX_CHANGES} more: {command}"]
     return lines if parent is before else [f"built on {label}", *lines]
 
 

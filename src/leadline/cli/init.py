@@ -35,7 +35,7 @@ def init(directory: Path, example: str | None, source: Path | None, **options: A
     With --from, it works out the files, ids, targets and task. The other options are for when it
     cannot tell.
     """
-    from leadline.workspace.create import create_for_download, create_for_titanic
+    from leadline.project.create import create_for_download, create_for_titanic
 
     given: dict[str, Any] = {
         name: list(v) if isinstance(v, tuple) else v for name, v in options.items() if v

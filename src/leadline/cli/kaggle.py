@@ -8,6 +8,7 @@ import click
 from leadline.cli.attempts import show_recorded
 from leadline.cli.location import enter_workspace
 from leadline.core.imports import import_extra
+from leadline.core.text import counted
 
 COMPETITION = click.option("-c", "--competition", "slug", help="Its slug. Needed the first time.")
 
@@ -29,8 +30,8 @@ def require_sdk() -> None:
 def download(slug: str, out: Path | None) -> None:
     """Fetch a competition's files, for `leadline init --from`."""
     require_sdk()
-    from leadline.kaggle import downloading
-    from leadline.kaggle.client import connect, parse_slug
+    from leadline.experiments.kaggle import downloading
+    from leadline.experiments.kaggle.client import connect, parse_slug
 
     with connect(parse_slug(slug)) as competition:
         out = out or Path(f"{competition.slug}.zip")
@@ -69,11 +70,11 @@ def submit(
     if name and message:
         raise click.UsageError("Give ATTEMPT or -m, not both: an attempt has its message.")
     require_sdk()
-    from leadline.history.ledger import read_ledger
-    from leadline.history.recording import record
-    from leadline.kaggle import submitting
-    from leadline.kaggle.choice import chosen_slug
-    from leadline.kaggle.client import connect
+    from leadline.experiments.kaggle import submitting
+    from leadline.experiments.kaggle.choice import chosen_slug
+    from leadline.experiments.kaggle.client import connect
+    from leadline.experiments.ledger import read_ledger
+    from leadline.experiments.recording import record
 
     enter_workspace()
     with connect(chosen_slug(slug)) as competition:
@@ -97,10 +98,9 @@ def submit(
 def sync(slug: str | None) -> None:
     """Store the scores of all your submissions, public and private."""
     require_sdk()
-    from leadline.cli.columns import counted
-    from leadline.kaggle import syncing
-    from leadline.kaggle.choice import chosen_slug
-    from leadline.kaggle.client import connect
+    from leadline.experiments.kaggle import syncing
+    from leadline.experiments.kaggle.choice import chosen_slug
+    from leadline.experiments.kaggle.client import connect
 
     enter_workspace()
     with connect(chosen_slug(slug)) as competition:

@@ -21,7 +21,7 @@ def enter_workspace() -> None:
 
 
 def enter_fresh_workspace(only_models: bool = False) -> None:
-    from leadline.history.freshness import require_fresh
+    from leadline.experiments.freshness import require_fresh
 
     enter_workspace()
     require_fresh(only_models)

@@ -15,7 +15,7 @@ WRITTEN = click.Path(dir_okay=False, resolve_path=True, path_type=Path)
 @click.option("-o", "--out", type=WRITTEN, required=True, help="The CSV file to write.")
 def predict(file: Path, out: Path) -> None:
     """Apply the current attempt to new rows, without training."""
-    from leadline.serving.predict import predict_file
+    from leadline.pipeline.predict import predict_file
 
     enter_fresh_workspace()
     click.echo(f"Wrote {predict_file(file, out):,} rows to {out}")
@@ -32,7 +32,7 @@ def keep(model: str, name: str | None, oof: Path | None, test: Path | None) -> N
     With --oof and --test, take predictions made elsewhere on the folds that `leadline folds`
     exports, and keep them under the name MODEL.
     """
-    from leadline.serving.keeping import keep_model, keep_outside
+    from leadline.experiments.kept import keep_model, keep_outside
 
     if bool(oof) != bool(test):
         raise click.UsageError("Give both --oof and --test.")
@@ -45,7 +45,7 @@ def keep(model: str, name: str | None, oof: Path | None, test: Path | None) -> N
 @click.option("-o", "--out", type=WRITTEN, required=True, help="The CSV file to write.")
 def folds(out: Path) -> None:
     """Export each train row's fold, for models made elsewhere."""
-    from leadline.serving.keeping import export_folds
+    from leadline.experiments.kept import export_folds
 
     enter_fresh_workspace(only_models=True)
     columns = ", ".join(export_folds(out))

@@ -11,7 +11,7 @@ from leadline.cli.location import enter_fresh_workspace, enter_workspace
 @click.argument("args", nargs=-1, type=click.UNPROCESSED)
 def run(args: tuple[str, ...]) -> None:
     """Run `dvc repro ARGS` with this Python first on PATH."""
-    from leadline.workspace.repro import reproduce
+    from leadline.project.repro import reproduce
 
     enter_workspace()
     sys.exit(reproduce(list(args)))
@@ -21,7 +21,7 @@ def run(args: tuple[str, ...]) -> None:
 @click.argument("model")
 def pin(model: str) -> None:
     """Replace a model's search in params.yaml by its winner."""
-    from leadline.workspace.pin import pin_winner
+    from leadline.project.pin import pin_winner
 
     enter_fresh_workspace(only_models=True)
     winner = ", ".join(f"{name}: {value}" for name, value in pin_winner(model).items())

@@ -3,7 +3,7 @@
 import click
 
 WIDTH, HEIGHT = 56, 12
-MOST_LABELS = 30
+MAX_LABELS = 30
 
 
 def scatter(points: list[tuple[float, float, str]], places: int, bold: set[str]) -> list[str]:
@@ -18,7 +18,7 @@ def scatter(points: list[tuple[float, float, str]], places: int, bold: set[str])
     for row, column, label in cells:
         line, end = grid[row], column + len(label)
         covered = "".join(line[max(column - 1, 0) : end + 1]).replace(" ", "")
-        has_room = covered == "·" and len(points) <= MOST_LABELS
+        has_room = covered == "·" and len(points) <= MAX_LABELS
         if has_room or (label in bold and set(covered) == {"·"}):
             line[column:end] = [
                 click.style(c, fg="green", bold=True) if label in bold else c for c in label

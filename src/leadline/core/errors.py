@@ -6,14 +6,14 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-MOST_LISTED = 12
+MAX_LISTED = 12
 
 
 class UserError(Exception):
     """Shown without a traceback. The message names the place, the value and the fix."""
 
 
-def listing(values: Iterable[object], most: int = MOST_LISTED) -> str:
+def listing(values: Iterable[object], most: int = MAX_LISTED) -> str:
     """The first few values, and how many more there are."""
     values = list(values)
     more = f" and {len(values) - most} more" if len(values) > most else ""

@@ -34,6 +34,12 @@ def write_json(path: Path, content: object, indent: int | None = 2) -> None:
     write_text(path, json.dumps(content, indent=indent, ensure_ascii=False) + "\n")
 
 
+def json_by_line(content: dict[str, Any]) -> str:
+    """A line a key, which keeps git's diffs short."""
+    lines = (f"  {json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in content.items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 

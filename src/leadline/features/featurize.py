@@ -6,17 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from leadline.artifacts.features import Features
+from leadline.artifacts.tables import Tables
+from leadline.config.validation import Validation
 from leadline.core import layout
 from leadline.core.files import write_bytes
+from leadline.core.parallel.progress import tracked
+from leadline.core.parallel.workers import start_workers
 from leadline.core.stage import Plan
 from leadline.features.recipe import Pool, Recipe
 from leadline.features.registry import build_step
-from leadline.parallel.progress import tracked
-from leadline.parallel.workers import start_workers
-from leadline.settings.validation import Validation
-from leadline.store.features import Features
-from leadline.store.tables import Tables
-from leadline.task.folds import WHOLE, Folds, Split
+from leadline.validation.folds import FULL_REFIT, Folds, Split
 
 
 @dataclass
@@ -35,19 +35,23 @@ def featurize(plan: Plan, tables: Tables, folds: Folds) -> tuple[Features, Recip
     features = Features({}, {}, len(tables.labels), extra_labels, pool.extra_peers)
     if not recipe.by_fold:
         whole = recipe.finish(work.shared)
-        features.columns = {part: list(whole) for part in folds.parts}
-        features.own = {WHOLE: whole}
+        features.columns = {split_name: list(whole) for split_name in folds.by_name}
+        features.own = {FULL_REFIT: whole}
         return features, recipe
 
     fitted = {}
-    with start_workers(work, plan, len(folds.parts)) as workers:
-        results = tracked(workers.map(fit_part, folds.parts.values()), "folds", len(folds.parts))
-        for part, (pickled, names, changed) in zip(folds.parts, results, strict=True):
-            fitted[part] = pickle.loads(pickled)
+    with start_workers(work, plan, len(folds.by_name)) as workers:
+        results = tracked(
+            workers.map(fit_part, folds.by_name.values()), "folds", len(folds.by_name)
+        )
+        for split_name, (pickled, names, changed) in zip(folds.by_name, results, strict=True):
+            fitted[split_name] = pickle.loads(pickled)
             columns = {name: (changed if name in changed else work.shared)[name] for name in names}
             table = pd.DataFrame(columns, copy=False)
-            features.columns[part] = names
-            features.own[part] = differing(table, features.own.get(WHOLE, pd.DataFrame()))
+            features.columns[split_name] = names
+            features.own[split_name] = differing(
+                table, features.own.get(FULL_REFIT, pd.DataFrame())
+            )
     recipe.fitted = fitted
     return features, recipe
 

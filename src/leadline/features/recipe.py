@@ -7,16 +7,16 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from leadline.artifacts.tables import Schema, Tables
+from leadline.config.validation import Validation
 from leadline.core.errors import UserError
 from leadline.core.names import as_list, plain
 from leadline.features.columns import is_date, standardised
 from leadline.features.step import FittedStep, Labels, LabelStep, Scope, Step, varies_by_fold
 from leadline.features.steps.outside import AddRows
 from leadline.features.steps.selection import Select
-from leadline.settings.validation import Validation
-from leadline.store.tables import Schema, Tables
-from leadline.task.folds import Folds, Split
-from leadline.task.target import Target
+from leadline.metrics.target import Target
+from leadline.validation.folds import Folds, Split
 
 # Far enough inside float32, which the tree libraries use, for sums not to overflow.
 LARGEST = 1e30

@@ -3,6 +3,7 @@
 from dataclasses import fields
 from typing import Any
 
+from leadline.config.recipes import StepSpec
 from leadline.core.errors import UserError, suggest
 from leadline.features.step import Step
 from leadline.features.steps import (
@@ -16,11 +17,10 @@ from leadline.features.steps import (
     values,
     vocabulary,
 )
-from leadline.settings.recipes import StepSpec
 
 STEPS: dict[str, Any] = {
     "extract": text.Extract,
-    "split": text.Split,
+    "split": text.SplitText,
     "tfidf": text.Tfidf,
     "compute": values.Compute,
     "map": values.Map,

@@ -10,12 +10,12 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from leadline.task.folds import Folds
-from leadline.task.target import Target
+from leadline.metrics.target import Target
+from leadline.validation.folds import Folds
 
 FitOn = Literal["fold", "train", "pooled"]
 INNER_FOLDS = 5
-MOST_CLASS_COLUMNS = 12
+MAX_CLASS_COLUMNS = 12
 
 
 class Step:
@@ -68,7 +68,7 @@ class Labels:
 
     def inner_folds(self) -> np.ndarray:
         """A fold for each labelled row. Stratifying would let a row's label pick its fold."""
-        return self.folds.deal(self.rows, INNER_FOLDS, seed=0)
+        return self.folds.assign_folds(self.rows, INNER_FOLDS, seed=0)
 
     def outcomes(self) -> dict[str, np.ndarray]:
         """Numbers worth averaging, by the suffix that their features get."""
@@ -79,7 +79,7 @@ class Labels:
                 outcomes[suffix] = labels
                 continue
             support = np.bincount(labels.astype(np.intp), minlength=target.width)
-            for code in np.sort(np.argsort(-support, kind="stable")[:MOST_CLASS_COLUMNS]):
+            for code in np.sort(np.argsort(-support, kind="stable")[:MAX_CLASS_COLUMNS]):
                 outcomes[f"{suffix}_{target.classes[code]}"] = (labels == code).astype(float)
         return outcomes
 

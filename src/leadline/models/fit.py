@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from leadline.config.models import Estimator
+from leadline.metrics.target import by_class, log_odds, normalised, softmax
 from leadline.models.encoding import Encoder
-from leadline.models.learner import Brief, Encoded, Stop, make_learner
+from leadline.models.learner import Encoded, LearnerConfig, Stop, make_learner
 from leadline.models.matrix import Matrix, Sample
-from leadline.settings.models import Estimator
-from leadline.task.entry import log_odds
-from leadline.task.target import by_class, normalised, softmax
 
 # Rows are predicted in batches of about this many cells, to bound the memory of encoded copies.
 BATCH_CELLS = 20_000_000
@@ -21,25 +20,25 @@ class Fit:
     def __init__(
         self,
         spec: Estimator,
-        brief: Brief,
+        config: LearnerConfig,
         sample: Sample,
         held_out: Sample | None = None,
         patience: int = 0,
     ) -> None:
-        self.classes = brief.classes
+        self.classes = config.classes
         # A fold may lack a rare class. The learner sees those present, numbered without gaps.
-        self.present = np.unique(sample.labels).astype(np.intp) if brief.classes else np.array([])
-        self.learner = make_learner(spec, replace(brief, classes=len(self.present)))
+        self.present = np.unique(sample.labels).astype(np.intp) if config.classes else np.array([])
+        self.learner = make_learner(spec, replace(config, classes=len(self.present)))
         self.encoder = Encoder.fit(self.learner.needs, sample.features)
         self.centre, self.spread = 0.0, 1.0
         self.base: Fit | None = None
         self.constant = float(sample.labels[0]) if np.ptp(sample.labels) == 0 else None
         if self.constant is not None:
             return
-        self.base = Fit(spec.boost_from, brief, sample) if spec.boost_from else None
-        if not brief.classes and self.learner.needs_standard_labels:
+        self.base = Fit(spec.boost_from, config, sample) if spec.boost_from else None
+        if not config.classes and self.learner.needs_standard_labels:
             self.centre, self.spread = float(sample.labels.mean()), float(sample.labels.std())
-        if held_out is not None and brief.classes:
+        if held_out is not None and config.classes:
             held_out = held_out.take(np.flatnonzero(np.isin(held_out.labels, self.present)))
         stop = Stop(self.encode(held_out), patience) if held_out and len(held_out.labels) else None
         with warnings.catch_warnings():

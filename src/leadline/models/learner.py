@@ -7,16 +7,16 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from leadline.config.models import Estimator, Range
 from leadline.core.imports import import_extra
+from leadline.metrics.scorer import Objective, Scorer
 from leadline.models.encoding import Encoder, Input
-from leadline.settings.models import Estimator, Range
-from leadline.task.goal import Goal, Objective
 
 Space = dict[str, list[Any] | Range]
 
 
 @dataclass(frozen=True)
-class Brief:
+class LearnerConfig:
     """What a learner is asked to do."""
 
     objective: Objective
@@ -25,9 +25,9 @@ class Brief:
     threads: int = 1
 
     @classmethod
-    def of(cls, goal: Goal, seed: int = 0, threads: int = 1) -> "Brief":
-        classes = len(goal.target.classes) if goal.target.classifies else 0
-        return cls(goal.objective, classes, seed, threads)
+    def of(cls, scorer: Scorer, seed: int = 0, threads: int = 1) -> "LearnerConfig":
+        classes = len(scorer.target.classes) if scorer.target.classifies else 0
+        return cls(scorer.objective, classes, seed, threads)
 
     @property
     def width(self) -> int:
@@ -65,8 +65,8 @@ class Learner:
     # Arguments that leadline passes unless params.yaml does.
     defaults: ClassVar[dict[str, Any]] = {}
 
-    def __init__(self, spec: Estimator, brief: Brief) -> None:
-        self.spec, self.brief = spec, brief
+    def __init__(self, spec: Estimator, config: LearnerConfig) -> None:
+        self.spec, self.config = spec, config
         self.params = self.defaults | spec.params
         self.best_size: int | None = None  # Set by a fit that stopped early.
         self.curves: dict[str, list[float]] = {}
@@ -90,12 +90,12 @@ class Learner:
         raise NotImplementedError
 
 
-def make_learner(spec: Estimator, brief: Brief) -> Learner:
+def make_learner(spec: Estimator, config: LearnerConfig) -> Learner:
     if "torch" in spec.traits.libraries:
         for library in spec.traits.libraries:
             import_extra(library, "torch", f"The model kind '{spec.kind}'")
     module, name = spec.traits.learner.split(".")
-    return getattr(importlib.import_module(f"leadline.models.kinds.{module}"), name)(spec, brief)
+    return getattr(importlib.import_module(f"leadline.models.kinds.{module}"), name)(spec, config)
 
 
 def no_cuda(kind: str) -> str:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from leadline.models.learner import Brief, Encoded
-from leadline.task.losses import indicators, losses_and_slopes
-from leadline.task.target import softmax
+from leadline.metrics.losses import indicators, losses_and_slopes
+from leadline.metrics.target import softmax
+from leadline.models.learner import Encoded, LearnerConfig
 
 PENALTIES = np.logspace(-4, 4, 49)
 STEPS = 30
@@ -24,9 +24,11 @@ class LinearHead:
     classifies: bool
 
     @classmethod
-    def fit(cls, rows: Encoded, brief: Brief, stiffness: float, least: float = 0) -> "LinearHead":
+    def fit(
+        cls, rows: Encoded, config: LearnerConfig, stiffness: float, least: float = 0
+    ) -> "LinearHead":
         """`rows.x` is the float32 basis, which is centred in place."""
-        basis, ideal = rows.x, indicators(rows.y, brief.width)
+        basis, ideal = rows.x, indicators(rows.y, config.width)
         weights = (
             np.ones(len(ideal)) if rows.weights is None else rows.weights / rows.weights.mean()
         )
@@ -42,31 +44,31 @@ class LinearHead:
         # In these coordinates the penalised squared loss is a round bowl.
         rounding = axes / np.sqrt(strengths + penalty).T
         ridge = pulls / np.sqrt(strengths + penalty)
-        if brief.objective == "squared":
+        if config.objective == "squared":
             slopes, intercept = rounding @ ridge, mean
         else:
             # The same prior, in the units of log-odds or of absolute errors.
-            curvature = noise if brief.classes else 1 / np.sqrt(noise)
+            curvature = noise if config.classes else 1 / np.sqrt(noise)
             prior = curvature * penalty / (strengths + penalty)
             scale = np.sqrt(len(ideal))
 
             def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
-                point = flat.reshape(-1, brief.width)
+                point = flat.reshape(-1, config.width)
                 output = basis @ (rounding @ point[1:]).astype(np.float32) + point[0] / scale
-                losses, errors = losses_and_slopes(brief.objective, output, ideal)
+                losses, errors = losses_and_slopes(config.objective, output, ideal)
                 errors = errors * weights[:, None]
                 inner = rounding.T @ (basis.T @ errors.astype(np.float32)) + prior * point[1:]
                 loss = weights @ losses + (prior * point[1:] ** 2).sum() / 2
                 return loss, np.vstack([errors.sum(axis=0) / scale, inner]).ravel()
 
-            start = np.vstack([mean * scale, ridge]) * (not brief.classes)
+            start = np.vstack([mean * scale, ridge]) * (not config.classes)
             options = {"maxiter": STEPS, "ftol": 1e-6}
             found = minimize(
                 loss_and_gradient, start.ravel(), jac=True, method="L-BFGS-B", options=options
             )
-            point = found.x.reshape(-1, brief.width)
+            point = found.x.reshape(-1, config.width)
             slopes, intercept = rounding @ point[1:], point[0] / scale
-        return cls(slopes, intercept - centre @ slopes, bool(brief.classes))
+        return cls(slopes, intercept - centre @ slopes, bool(config.classes))
 
     def predict(self, basis: np.ndarray) -> np.ndarray:
         output = basis @ self.slopes + self.intercept

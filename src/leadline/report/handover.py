@@ -6,13 +6,13 @@ from leadline.core import layout
 from leadline.core.files import read_json, write_json
 
 # Each target gets its own figures, up to this many.
-MOST_TARGETS = 3
+MAX_TARGETS = 3
 # A column is worth a mention at the top if it has this share of the first one's weight.
-LEAST_OF_FIRST = 0.03
+MIN_OF_FIRST = 0.03
 
 
 def targets_note(targets: int) -> str:
-    return f"The first {MOST_TARGETS} of {targets} targets are shown." * (targets > MOST_TARGETS)
+    return f"The first {MAX_TARGETS} of {targets} targets are shown." * (targets > MAX_TARGETS)
 
 
 @dataclass

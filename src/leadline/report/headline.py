@@ -6,19 +6,20 @@ from itertools import takewhile
 
 import numpy as np
 
+from leadline.config.validation import Validation
 from leadline.core import layout
 from leadline.core.errors import listing
 from leadline.core.files import read_json
 from leadline.core.stage import Plan
-from leadline.report.drawing.formats import counted, score_format, shortened
-from leadline.report.handover import LEAST_OF_FIRST, Explained, Explored
-from leadline.report.judging.constant import constant_score
-from leadline.settings.validation import Validation
-from leadline.store.evaluation import Evaluation
-from leadline.task.folds import Folds
-from leadline.task.task import Task
+from leadline.core.text import counted
+from leadline.ensemble.evaluation import Evaluation
+from leadline.metrics.task import Task
+from leadline.report.charts.formats import score_format, shortened
+from leadline.report.diagnostics.constant import constant_score
+from leadline.report.handover import MIN_OF_FIRST, Explained, Explored
+from leadline.validation.folds import Folds
 
-MOST_NAMED = 3
+MAX_NAMED = 3
 TASKS = {
     "binary": "Binary classification",
     "multiclass": "Multiclass classification",
@@ -47,11 +48,13 @@ def headline(
     explored: Explored,
     explained: Explained,
 ) -> Headline:
-    estimate, entry, digest = evaluation.estimate, evaluation.entry, read_json(layout.DIGEST)
-    spell, targets = score_format(estimate.error), named([g.target.name for g in task.goals])
-    shares = [f"{share:.0%} {name}" for name, share in entry.shares.items()]
+    estimate, ensemble, digest = evaluation.estimate, evaluation.ensemble, read_json(layout.DIGEST)
+    spell, targets = score_format(estimate.error), named([g.target.name for g in task.scorers])
+    shares = [f"{share:.0%} {name}" for name, share in ensemble.shares.items()]
     facts = {
-        "Submitted": f"a blend of {listing(shares, 4)}" if entry.name == "blend" else entry.name,
+        "Submitted": f"a blend of {listing(shares, 4)}"
+        if ensemble.name == "blend"
+        else ensemble.name,
         "Validation": scheme_in_words(Validation(**plan["validation"]), folds),
     }
     warnings = [finding["message"] for finding in read_json(layout.AUDIT)]
@@ -64,7 +67,7 @@ def headline(
     rows = digest["rows"]
     return Headline(
         plan["title"] or f"Predicting {targets}",
-        f"{TASKS[task.goals[0].target.task]} of {targets} from "
+        f"{TASKS[task.scorers[0].target.task]} of {targets} from "
         f"{counted(len(digest['columns']), 'column')}, with {counted(rows['train'], 'row')} in "
         f"train and {rows['test']:,} in test",
         evaluation.metric,
@@ -78,9 +81,9 @@ def headline(
 
 def named(names: list[str]) -> str:
     names = [shortened(name) for name in names]
-    if 1 < len(names) <= MOST_NAMED + 1:
+    if 1 < len(names) <= MAX_NAMED + 1:
         return f"{', '.join(names[:-1])} and {names[-1]}"
-    return listing(names, MOST_NAMED)
+    return listing(names, MAX_NAMED)
 
 
 def scheme_in_words(validation: Validation, folds: Folds) -> str:
@@ -100,7 +103,7 @@ def scheme_in_words(validation: Validation, folds: Folds) -> str:
 
 
 def on_ranking(evaluation: Evaluation) -> Iterator[str]:
-    chosen = next(s for s in evaluation.ranking if s.name == evaluation.entry.name)
+    chosen = next(s for s in evaluation.ranking if s.name == evaluation.ensemble.name)
     spell, sign = score_format(evaluation.estimate.error), 1 if evaluation.higher_is_better else -1
     leads = {s.name: sign * (s.score - chosen.score) for s in evaluation.ranking if s is not chosen}
     if ahead := [name for name, lead in leads.items() if lead > chosen.error]:
@@ -118,13 +121,13 @@ def on_ranking(evaluation: Evaluation) -> Iterator[str]:
 
 def on_features(explored: Explored, explained: Explained) -> Iterator[str]:
     if explored.telling:
-        yield f"Most telling by themselves: {named(explored.telling[:MOST_NAMED])}."
+        yield f"Most telling by themselves: {named(explored.telling[:MAX_NAMED])}."
     if explained.importance:
         losses = explained.importance.losses
-        least = LEAST_OF_FIRST * max(loss for loss, _ in losses.values())
+        least = MIN_OF_FIRST * max(loss for loss, _ in losses.values())
         # A lighter feature is not named over a heavier one that is merely less certain.
         if heavy := list(takewhile(lambda n: losses[n][0] > max(2 * losses[n][1], least), losses)):
-            yield f"{explained.model} leans most on {named(heavy[:MOST_NAMED])}."
+            yield f"{explained.model} leans most on {named(heavy[:MAX_NAMED])}."
 
 
 def on_rows(explained: Explained, task: Task) -> Iterator[str]:

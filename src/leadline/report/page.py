@@ -1,28 +1,28 @@
 """The whole report, as one HTML page that needs no other file."""
 
+from leadline.artifacts.folds import read_folds
+from leadline.artifacts.results import read_result
+from leadline.artifacts.tables import read_task
 from leadline.core.stage import Plan
-from leadline.report.drawing.charts import Section
-from leadline.report.drawing.formats import sentences
-from leadline.report.drawing.rendering import render
-from leadline.report.handover import read_explained, read_explored, targets_note
-from leadline.report.headline import headline
-from leadline.report.judging.classes import class_figures
-from leadline.report.judging.explanation import explanation_section
-from leadline.report.judging.misses import worst_misses
-from leadline.report.judging.ranking import (
+from leadline.ensemble.evaluation import Evaluation
+from leadline.metrics.task import Task
+from leadline.report.charts.charts import Section
+from leadline.report.charts.formats import sentences
+from leadline.report.charts.rendering import render
+from leadline.report.diagnostics.classes import class_figures
+from leadline.report.diagnostics.explanation import explanation_section
+from leadline.report.diagnostics.misses import worst_misses
+from leadline.report.diagnostics.ranking import (
     loss_section,
     ranking_figure,
     ranking_table,
     search_section,
 )
-from leadline.report.judging.scored import read_scored
-from leadline.report.judging.values import value_figures
-from leadline.store.evaluation import Evaluation
-from leadline.store.folds import read_folds
-from leadline.store.results import read_result
-from leadline.store.tables import read_task
-from leadline.task.folds import Folds
-from leadline.task.task import Task
+from leadline.report.diagnostics.scored import read_scored
+from leadline.report.diagnostics.values import value_figures
+from leadline.report.handover import read_explained, read_explored, targets_note
+from leadline.report.headline import headline
+from leadline.validation.folds import Folds
 
 
 def page(plan: Plan, evaluation: Evaluation) -> str:
@@ -34,7 +34,7 @@ def page(plan: Plan, evaluation: Evaluation) -> str:
     sections = [
         Section("Scores", [ranking_table(evaluation, plan["models"])]),
         search_section(evaluation, results),
-        *error_sections(task, folds, evaluation.entry.name, explored.strongest),
+        *error_sections(task, folds, evaluation.ensemble.name, explored.strongest),
         explanation_section(explained, evaluation),
         loss_section(results),
     ]
@@ -47,14 +47,14 @@ def page(plan: Plan, evaluation: Evaluation) -> str:
     )
 
 
-def error_sections(task: Task, folds: Folds, entry: str, columns: list[str]) -> list[Section]:
+def error_sections(task: Task, folds: Folds, ensemble: str, columns: list[str]) -> list[Section]:
     by_target, note = read_scored(task, folds)
-    note = sentences(note, targets_note(len(task.goals)))
+    note = sentences(note, targets_note(len(task.scorers)))
     sections = []
     for scored in by_target:
-        target = scored.goal.target
+        target = scored.scorer.target
         figures = class_figures(scored) if target.classes else value_figures(scored)
-        title = f"Where {'the blend' if entry == 'blend' else entry} errs"
-        title += f" on {target.name}" * (len(task.goals) > 1)
+        title = f"Where {'the blend' if ensemble == 'blend' else ensemble} errs"
+        title += f" on {target.name}" * (len(task.scorers) > 1)
         sections.append(Section(title, [*figures, worst_misses(scored, columns)], note))
     return sections

@@ -5,8 +5,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from leadline.artifacts.parquet import read_on_every_core
 from leadline.core import layout
-from leadline.store.parquet import read_on_every_core
 
 BATCH_CELLS = 10_000_000
 

@@ -6,15 +6,15 @@ from rich.table import Table
 
 from leadline.core import layout
 from leadline.core.errors import listing
-from leadline.history import since_last
-from leadline.report.drawing.formats import score_format
-from leadline.store.evaluation import Evaluation, Standing
+from leadline.ensemble.evaluation import CvResult, Evaluation
+from leadline.experiments import since_last
+from leadline.report.charts.formats import score_format
 
-MOST_ROWS = 25
-MOST_SHARES = 6
+MAX_ROWS = 25
+MAX_SHARES = 6
 
 
-def with_error(standing: Standing, like: Standing) -> str:
+def with_error(standing: CvResult, like: CvResult) -> str:
     spell = score_format(like.error)
     # Not every console can print a typographic minus.
     return f"{spell(standing.score)} ± {spell(standing.error)}".replace("−", "-")
@@ -28,25 +28,25 @@ def show_result(evaluation: Evaluation) -> None:
 
 
 def show_ranking(evaluation: Evaluation) -> None:
-    entry, estimate = evaluation.entry, evaluation.estimate
+    ensemble, estimate = evaluation.ensemble, evaluation.estimate
     direction = "higher" if evaluation.higher_is_better else "lower"
     table = Table(
         "", "model", f"{evaluation.metric} ({direction} is better)", "", box=box.SIMPLE_HEAD
     )
     for place, standing in enumerate(evaluation.ranking, 1):
-        submitted = standing.name == entry.name
+        submitted = standing.name == ensemble.name
         remarks = ["submitted"] * submitted + ["kept"] * (standing.sort == "kept")
         if standing.best_candidate is not None:
             remarks.append(f"best candidate {standing.best_candidate:.5g}")
-        if submitted or place <= MOST_ROWS:
+        if submitted or place <= MAX_ROWS:
             cells = str(place), standing.name, with_error(standing, estimate), ", ".join(remarks)
             table.add_row(*cells, style="bold green" if submitted else None)
     console = Console(markup=False, highlight=False, emoji=False)
     console.print(table)
-    if entry.name == "blend":
-        shares = [f"{share:.0%} {name}" for name, share in entry.shares.items()]
-        print(f"Blend:      {listing(shares, MOST_SHARES)}")
-    is_own = any(s.name == entry.name and s.score == estimate.score for s in evaluation.ranking)
+    if ensemble.name == "blend":
+        shares = [f"{share:.0%} {name}" for name, share in ensemble.shares.items()]
+        print(f"Blend:      {listing(shares, MAX_SHARES)}")
+    is_own = any(s.name == ensemble.name and s.score == estimate.score for s in evaluation.ranking)
     remark = "" if is_own else ", allowing for the choice among models"
     print(f"Estimate:   {with_error(estimate, estimate)}{remark}")
     print(f"Submission: {layout.SUBMISSION.as_posix()}")

@@ -13,7 +13,7 @@ from leadline.features.columns import is_number, is_text, with_columns
 from leadline.features.step import FittedStep, Labels, LabelStep, Step
 from leadline.features.steps.grouped import Aggregate, Count
 from leadline.features.steps.outcomes import TargetEncode
-from leadline.task.folds import Folds
+from leadline.validation.folds import Folds
 
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "+": np.add,
@@ -21,9 +21,9 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "*": np.multiply,
     "/": np.divide,
 }
-MOST_CELLS = 400_000
-MOST_ROWS = 12_000
-FEWEST_ROWS = 100
+MAX_CELLS = 400_000
+MAX_ROWS = 12_000
+MIN_ROWS = 100
 GROUPING_COLUMNS = 5
 BUILT_UPON = 3
 PROBE: dict[str, Any] = {
@@ -74,7 +74,7 @@ class Generate(LabelStep):
     def fit_transform(self, rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
         self.steps_: list[Step] = []
         self.kept_: list[str] = []
-        if self.top and len(labels.rows) >= FEWEST_ROWS:
+        if self.top and len(labels.rows) >= MIN_ROWS:
             self.choose(*sampled(rows, labels))
         grown = rows
         for step in self.steps_:
@@ -135,7 +135,7 @@ def fitted(step: Step, rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
 
 def sampled(rows: pd.DataFrame, labels: Labels) -> tuple[pd.DataFrame, Labels]:
     """Some of the training rows, as a table of their own."""
-    count = min(MOST_ROWS, max(MOST_CELLS // rows.shape[1], 10 * FEWEST_ROWS))
+    count = min(MAX_ROWS, max(MAX_CELLS // rows.shape[1], 10 * MIN_ROWS))
     chosen = np.sort(np.random.default_rng(0).permutation(len(labels.rows))[:count])
     positions, groups = labels.rows[chosen], labels.folds.groups
     folds = Folds(np.zeros((1, len(chosen))), None if groups is None else groups[positions])

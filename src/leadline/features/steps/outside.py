@@ -7,16 +7,16 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from leadline.artifacts.tables import Tables
+from leadline.config.data import ColumnType
+from leadline.config.validation import Validation
 from leadline.core.errors import UserError, listing
 from leadline.core.names import Names, find_column
 from leadline.features.columns import is_date, is_number, pick, with_columns
 from leadline.features.groups import Groups, keys_of, look_up
 from leadline.features.step import FittedStep, Step
 from leadline.features.steps.grouped import Statistic, summarise
-from leadline.settings.data import ColumnType
-from leadline.settings.validation import Validation
-from leadline.store.tables import Tables
-from leadline.task.folds import NO_PEER
+from leadline.validation.folds import NO_PEER
 
 
 def types_of(rows: pd.DataFrame, names: list[str]) -> dict[str, ColumnType]:
@@ -40,7 +40,7 @@ class Join(FittedStep):
     fit_on: str = field(default="train", init=False)  # type: ignore[assignment]
 
     def fit(self, rows: pd.DataFrame) -> Self:
-        from leadline.tables.more_rows import read_side_table
+        from leadline.data.reading.more_rows import read_side_table
 
         keys = pick(rows, self.by)
         table = read_side_table(Path(self.path), types_of(rows, keys)).dropna(subset=keys)
@@ -88,8 +88,8 @@ class AddRows(Step):
         self, tables: Tables, validation: Validation | None
     ) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray]:
         """The new rows, their labels, and their peers in train (see `Folds.with_extra_rows`)."""
-        from leadline.tables.more_rows import read_extra_rows
-        from leadline.tables.ties import peers_in_train
+        from leadline.data.reading.more_rows import read_extra_rows
+        from leadline.validation.ties import peers_in_train
 
         path, schema, train = Path(self.path), tables.schema, tables.train
         ties = (

@@ -10,7 +10,7 @@ from annotated_types import Ge
 from leadline.core.names import Names
 from leadline.features.columns import is_number, pick
 from leadline.features.step import Labels, LabelStep, Step
-from leadline.task.target import Target
+from leadline.metrics.target import Target
 
 
 @dataclass

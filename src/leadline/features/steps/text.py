@@ -12,7 +12,7 @@ from leadline.core.errors import UserError
 from leadline.features.columns import as_text, by_distinct, column_of, with_columns
 from leadline.features.step import FittedStep, Step
 
-MOST_FITTED_TEXTS = 50_000
+MAX_FITTED_TEXTS = 50_000
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Extract(Step):
 
 
 @dataclass
-class Split(FittedStep):
+class SplitText(FittedStep):
     """A column for each part of a code. Parts that are always digits become numbers."""
 
     column: str
@@ -89,7 +89,7 @@ class Tfidf(FittedStep):
         from sklearn.utils.extmath import randomized_svd
 
         texts = as_text(column_of(rows, self.column)).dropna()
-        texts = texts.sample(min(len(texts), MOST_FITTED_TEXTS), random_state=0)
+        texts = texts.sample(min(len(texts), MAX_FITTED_TEXTS), random_state=0)
         self.vectorizer_ = TfidfVectorizer(
             analyzer="char_wb" if self.characters else "word",
             ngram_range=(2, 4) if self.characters else (1, 2),

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from catboost.utils import get_gpu_device_count
 
+from leadline.config.models import Estimator, Range
 from leadline.core.errors import UserError
 from leadline.models.encoding import Encoder
-from leadline.models.learner import Brief, Encoded, Learner, Space, Stop, no_cuda
-from leadline.settings.models import Estimator, Range
+from leadline.models.learner import Encoded, Learner, LearnerConfig, Space, Stop, no_cuda
 
 NOT_PASSED = {"self", "cat_features", "early_stopping_rounds", "task_type", "thread_count"}
 # CatBoost refuses an argument under two names, so these take the name that our defaults have.
@@ -43,12 +43,12 @@ class CatBoost(Learner):
         "random_strength": Range(low=0.1, high=10.0, log=True),
     }
 
-    def __init__(self, spec: Estimator, brief: Brief) -> None:
-        super().__init__(spec, brief)
+    def __init__(self, spec: Estimator, config: LearnerConfig) -> None:
+        super().__init__(spec, config)
         self.params = {SYNONYMS.get(name, name): value for name, value in self.params.items()}
 
     def arguments(self) -> Collection[str]:
-        kind = catboost.CatBoostClassifier if self.brief.classes else catboost.CatBoostRegressor
+        kind = catboost.CatBoostClassifier if self.config.classes else catboost.CatBoostRegressor
         return sorted(set(inspect.signature(kind.__init__).parameters) - NOT_PASSED)
 
     def check_device(self) -> None:
@@ -65,15 +65,15 @@ class CatBoost(Learner):
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         self.categories = np.flatnonzero(encoder.is_category).tolist()
-        loss = {"classes": "Logloss", "squared": "RMSE", "absolute": "MAE"}[self.brief.objective]
+        loss = {"classes": "Logloss", "squared": "RMSE", "absolute": "MAE"}[self.config.objective]
         ours = {
-            "loss_function": "MultiClass" if self.brief.classes > 2 else loss,
-            "random_seed": self.brief.seed,
+            "loss_function": "MultiClass" if self.config.classes > 2 else loss,
+            "random_seed": self.config.seed,
             "task_type": "GPU" if self.spec.device == "cuda" else "CPU",
-            "thread_count": self.brief.threads,
+            "thread_count": self.config.threads,
             "allow_writing_files": False,
         }
-        kind = catboost.CatBoostClassifier if self.brief.classes else catboost.CatBoostRegressor
+        kind = catboost.CatBoostClassifier if self.config.classes else catboost.CatBoostRegressor
         self.model = kind(**ours | self.params).fit(
             self.pool(*rows),
             eval_set=self.pool(*stop.held_out) if stop else None,
@@ -85,7 +85,7 @@ class CatBoost(Learner):
             self.curves = {"held out": list(self.model.evals_result_["validation"].values())[-1]}
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
-        options = {"ntree_end": size or 0, "thread_count": self.brief.threads}
-        if not self.brief.classes:
+        options = {"ntree_end": size or 0, "thread_count": self.config.threads}
+        if not self.config.classes:
             return self.model.predict(self.pool(x), **options)
-        return self.model.predict_proba(self.pool(x), **options)[:, -self.brief.width :]
+        return self.model.predict_proba(self.pool(x), **options)[:, -self.config.width :]

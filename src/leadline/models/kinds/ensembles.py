@@ -5,13 +5,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from leadline.config.models import Range
 from leadline.core.errors import UserError
+from leadline.metrics.target import by_class, normalised
 from leadline.models.encoding import Encoder
 from leadline.models.fit import Fit
 from leadline.models.learner import Encoded, Learner, Space, Stop
 from leadline.models.matrix import Matrix, Sample
-from leadline.settings.models import Range
-from leadline.task.target import by_class, normalised
 
 
 class Bagging(Learner):
@@ -32,7 +32,7 @@ class Bagging(Learner):
     }
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
-        [member], random = self.spec.members(), np.random.default_rng(self.brief.seed)
+        [member], random = self.spec.members(), np.random.default_rng(self.config.seed)
         self.fits = []
         for _ in range(self.params["n_estimators"]):
             drawn = random.integers(len(rows.y), size=self.amount("max_samples", len(rows.y)))
@@ -41,8 +41,10 @@ class Bagging(Learner):
                 random.permutation(len(names))[: self.amount("max_features", len(names))]
             )
             features = Matrix({names[i]: rows.x.columns[names[i]] for i in kept}, rows.x.rows)
-            brief = replace(self.brief, seed=int(random.integers(2**30)))
-            self.fits.append(Fit(member, brief, Sample(features, rows.y, rows.weights).take(drawn)))
+            config = replace(self.config, seed=int(random.integers(2**30)))
+            self.fits.append(
+                Fit(member, config, Sample(features, rows.y, rows.weights).take(drawn))
+            )
 
     def amount(self, argument: str, total: int) -> int:
         """A whole number counts, and a fraction is a share, as in scikit-learn."""
@@ -68,11 +70,11 @@ class Voting(Learner):
         if weights is not None and len(weights) != len(members):
             raise UserError(f"there are {len(members)} estimators. Give as many weights.")
         sample = Sample(rows.x, rows.y, rows.weights)
-        self.fits = [Fit(member, self.brief, sample) for member in members]
+        self.fits = [Fit(member, self.config, sample) for member in members]
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         votes = [fit.predict(x) for fit in self.fits]
-        if self.params["voting"] == "hard" and self.brief.classes:
-            ballots = np.eye(self.brief.classes)
+        if self.params["voting"] == "hard" and self.config.classes:
+            ballots = np.eye(self.config.classes)
             votes = [normalised(ballots[by_class(vote).argmax(axis=1)]) for vote in votes]
         return np.average(votes, axis=0, weights=self.params["weights"])

@@ -4,12 +4,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from leadline.config.models import Range
+from leadline.metrics.target import normalised
 from leadline.models.encoding import Encoder
 from leadline.models.kinds.growing import grow, is_plain
 from leadline.models.kinds.scikit import Scikit
 from leadline.models.learner import Encoded, Space, Stop
-from leadline.settings.models import Range
-from leadline.task.target import normalised
 
 
 class Forest(Scikit):
@@ -26,7 +26,7 @@ class Forest(Scikit):
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         forest = self.estimator_class()(**self.estimator_params())
         if rows.weights is None and is_plain(self.spec.params):
-            self.trees = grow(forest, rows.x, rows.y, self.brief.classes)
+            self.trees = grow(forest, rows.x, rows.y, self.config.classes)
         else:
             forest.fit(rows.x, rows.y, rows.weights)
             self.trees = [tree.tree_ for tree in forest.estimators_]
@@ -34,7 +34,7 @@ class Forest(Scikit):
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         x, trees = np.ascontiguousarray(x), self.trees[:size]
         total: Any = sum(tree.predict(x).reshape(len(x), -1) for tree in trees) / len(trees)
-        return normalised(total) if self.brief.classes else total
+        return normalised(total) if self.config.classes else total
 
 
 class RandomForest(Forest):

@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import linalg
 
+from leadline.config.models import Range
+from leadline.metrics.losses import indicators
 from leadline.models.encoding import Encoder
+from leadline.models.feature_map import JITTER, FeatureMap, distances, matern
 from leadline.models.learner import Encoded, Learner, Space, Stop
-from leadline.models.likeness import JITTER, Chart, distances, matern
 from leadline.models.linear_head import LinearHead
-from leadline.settings.models import Range
-from leadline.task.losses import indicators
 
 ROWS_AT_ONCE = 2048
 
@@ -43,14 +43,14 @@ class Kernel(Learner):
     }
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
-        params, random, count = self.params, np.random.default_rng(self.brief.seed), len(rows.y)
-        self.chart = Chart.start(
+        params, random, count = self.params, np.random.default_rng(self.config.seed), len(rows.y)
+        self.chart = FeatureMap.start(
             rows.x, encoder.widths, params["pieces"], params["directions"], random
         )
         size = min(params["batch_size"], count)
         batches = [random.choice(count, size, replace=False) for _ in range(params["steps"])]
         self.chart.learn(
-            rows.x, indicators(rows.y, self.brief.width), batches, params["learning_rate"]
+            rows.x, indicators(rows.y, self.config.width), batches, params["learning_rate"]
         )
 
         self.centres = self.chart(rows.x[random.permutation(count)[: params["centres"]]])
@@ -60,7 +60,7 @@ class Kernel(Learner):
         basis = np.vstack(
             [piece.astype(np.float32) @ whitening for piece in self.likenesses(rows.x)]
         )
-        self.head = LinearHead.fit(rows._replace(x=basis), self.brief, params["stiffness"])
+        self.head = LinearHead.fit(rows._replace(x=basis), self.config, params["stiffness"])
         self.head.slopes = whitening @ self.head.slopes
 
     def likenesses(self, x: np.ndarray) -> Iterator[np.ndarray]:

@@ -8,9 +8,9 @@ import lightgbm
 import numpy as np
 from lightgbm.basic import _ConfigAliases
 
+from leadline.config.models import Estimator, Range
 from leadline.models.encoding import Encoder
-from leadline.models.learner import Brief, Encoded, Learner, Space, Stop
-from leadline.settings.models import Estimator, Range
+from leadline.models.learner import Encoded, Learner, LearnerConfig, Space, Stop
 
 # Main names of arguments that leadline's own settings stand in for.
 NOT_PASSED = {"categorical_feature", "early_stopping_round", "num_class", "num_threads"}
@@ -41,8 +41,8 @@ class LightGbm(Learner):
         "extra_trees": [False, True],
     }
 
-    def __init__(self, spec: Estimator, brief: Brief) -> None:
-        super().__init__(spec, brief)
+    def __init__(self, spec: Estimator, config: LearnerConfig) -> None:
+        super().__init__(spec, config)
         names = main_names()
         self.params = {names.get(name, name): value for name, value in self.params.items()}
         self.holds_smaller_fits = self.params.get("boosting", "gbdt") == "gbdt"
@@ -55,18 +55,18 @@ class LightGbm(Learner):
         return [*names.values(), *(name for name in familiar if name in names)]
 
     def native_params(self) -> dict[str, Any]:
-        objective = {"classes": "binary", "squared": "l2", "absolute": "l1"}[self.brief.objective]
+        objective = {"classes": "binary", "squared": "l2", "absolute": "l1"}[self.config.objective]
         ours = {
-            "objective": "multiclass" if self.brief.classes > 2 else objective,
-            "num_class": self.brief.width,
-            "seed": self.brief.seed,
+            "objective": "multiclass" if self.config.classes > 2 else objective,
+            "num_class": self.config.width,
+            "seed": self.config.seed,
             "verbosity": -1,
             # Without this, `subsample` is accepted and does nothing.
             "bagging_freq": int(self.params.get("bagging_fraction", 1) < 1),
             # With these, the number of threads changes no result.
             "deterministic": True,
             "force_col_wise": True,
-            "num_threads": self.brief.threads,
+            "num_threads": self.config.threads,
         }
         return ours | self.params
 
@@ -87,4 +87,4 @@ class LightGbm(Learner):
             self.curves = {name: list(losses.values())[-1] for name, losses in history.items()}
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
-        return self.booster.predict(x, num_iteration=size, num_threads=self.brief.threads)
+        return self.booster.predict(x, num_iteration=size, num_threads=self.config.threads)

@@ -7,15 +7,15 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
+from leadline.config.models import Range
+from leadline.metrics import formulas
 from leadline.models.encoding import Encoder
 from leadline.models.learner import Encoded, Learner, Space, Stop
-from leadline.models.smoothing import Ramps, Squash
-from leadline.settings.models import Range
-from leadline.task import formulas
+from leadline.models.preprocessing import PiecewiseLinear, RobustScaler
 
 # How much of the weights' running mean outlasts an epoch.
 MEMORY = 0.8
-LEAST_RESIDUAL = 0.05
+MIN_RESIDUAL = 0.05
 
 
 class Mlp(Learner):
@@ -48,12 +48,15 @@ class Mlp(Learner):
         return np.ascontiguousarray(np.hstack([self.squash(x), self.ramps(x) - 0.5]))
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
-        params, classes = dict(self.params), self.brief.classes
-        self.squash, self.ramps = Squash.fit(rows.x), Ramps.fit(rows.x, params.pop("pieces"))
+        params, classes = dict(self.params), self.config.classes
+        self.squash, self.ramps = (
+            RobustScaler.fit(rows.x),
+            PiecewiseLinear.fit(rows.x, params.pop("pieces")),
+        )
         epochs, x = params.pop("epochs"), self.prepare(rows.x)
         params["batch_size"] = min(params["batch_size"], len(x))
         # A generator, not a seed, or every epoch would be shuffled alike.
-        random = np.random.RandomState(self.brief.seed)
+        random = np.random.RandomState(self.config.seed)
         learning = (MLPClassifier if classes else MLPRegressor)(random_state=random, **params)
         labels = rows.y if classes else rows.y.astype(np.float32)
         options = {"classes": np.arange(classes)} if classes else {}
@@ -62,9 +65,9 @@ class Mlp(Learner):
         for epoch in range(1, epochs + 1):
             learning.partial_fit(x, labels, sample_weight=weights, **options)
             self.follow(learning, epoch)
-            if self.brief.objective == "absolute":
+            if self.config.objective == "absolute":
                 # Squared errors weighted by their own inverse size are absolute errors.
-                residuals = np.maximum(np.abs(learning.predict(x) - labels), LEAST_RESIDUAL)
+                residuals = np.maximum(np.abs(learning.predict(x) - labels), MIN_RESIDUAL)
                 weights = (1 if rows.weights is None else rows.weights) / residuals
             if stop and held_out:
                 losses.append(self.loss(held_out))
@@ -89,14 +92,14 @@ class Mlp(Learner):
 
     def loss(self, rows: Encoded) -> float:
         output = self.output(rows.x)
-        if self.brief.classes:
+        if self.config.classes:
             return formulas.logloss(rows.y, output, rows.weights)
-        formula = formulas.mae if self.brief.objective == "absolute" else formulas.rmse
+        formula = formulas.mae if self.config.objective == "absolute" else formulas.rmse
         return formula(rows.y, output, rows.weights)
 
     def output(self, x: np.ndarray) -> np.ndarray:
-        if self.brief.classes:
-            return self.network.predict_proba(x)[:, -self.brief.width :]
+        if self.config.classes:
+            return self.network.predict_proba(x)[:, -self.config.width :]
         return self.network.predict(x)
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:

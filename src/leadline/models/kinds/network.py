@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 import torch
 from torch import nn
 
+from leadline.config.models import Range
 from leadline.models.encoding import Encoder
 from leadline.models.kinds.torch_learner import TorchLearner
 from leadline.models.learner import Encoded, Space, Stop
-from leadline.settings.models import Range
 
 
 class Network(TorchLearner):

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from leadline.core.names import as_list, find_column
+from leadline.metrics.losses import indicators
 from leadline.models.encoding import Encoder
 from leadline.models.learner import Encoded, Learner, Stop
-from leadline.task.losses import indicators
 
 
 class GroupMajority(Learner):
@@ -27,8 +27,8 @@ class GroupMajority(Learner):
         ]
         codes, self.groups = pd.factorize(self.keys(rows.x))
         weights = np.ones(len(codes)) if rows.weights is None else rows.weights
-        sums = np.zeros((len(self.groups), self.brief.width))
-        np.add.at(sums, codes, weights[:, None] * indicators(rows.y, self.brief.width))
+        sums = np.zeros((len(self.groups), self.config.width))
+        np.add.at(sums, codes, weights[:, None] * indicators(rows.y, self.config.width))
         overall = sums.sum(axis=0) / weights.sum()
         # A trace of the overall shares settles ties, and keeps every probability above zero.
         means = (sums + 1e-3 * overall) / (np.bincount(codes, weights)[:, None] + 1e-3)

@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from leadline.config.models import Estimator, Range
 from leadline.core.errors import UserError
 from leadline.core.imports import import_object
+from leadline.metrics.target import normalised, softmax
 from leadline.models.encoding import Encoder
-from leadline.models.learner import Brief, Encoded, Learner, Space, Stop
-from leadline.settings.models import Estimator, Range
-from leadline.task.target import normalised, softmax
+from leadline.models.learner import Encoded, Learner, LearnerConfig, Space, Stop
 
 
 class Scikit(Learner):
@@ -19,7 +19,7 @@ class Scikit(Learner):
     regressor: str
 
     def estimator_class(self) -> Any:
-        return import_object(self.classifier if self.brief.classes else self.regressor)
+        return import_object(self.classifier if self.config.classes else self.regressor)
 
     def arguments(self) -> Collection[str]:
         """Constructors that take `**kwargs` hand them to a parent, so the parents' count too."""
@@ -32,7 +32,7 @@ class Scikit(Learner):
         return names
 
     def estimator_params(self) -> dict[str, Any]:
-        ours = {"random_state": self.brief.seed} | self.defaults
+        ours = {"random_state": self.config.seed} | self.defaults
         known = self.arguments()
         params = {name: value for name, value in ours.items() if name in known} | self.spec.params
         if isinstance(weights := params.get("class_weight"), dict):
@@ -47,21 +47,21 @@ class Scikit(Learner):
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         """Without probabilities, margins are squashed so that the likeliest class is the same."""
-        if not self.brief.classes:
+        if not self.config.classes:
             return self.estimator.predict(x)
         if hasattr(self.estimator, "predict_proba"):
             return normalised(np.asarray(self.estimator.predict_proba(x), float))
         if hasattr(self.estimator, "decision_function"):
             return softmax(self.estimator.decision_function(x).reshape(len(x), -1))
         labels = np.ravel(self.estimator.predict(x))
-        if not np.isin(labels, range(self.brief.classes)).all():
+        if not np.isin(labels, range(self.config.classes)).all():
             raise UserError(f"{self.spec.kind} predicts values, not classes. Name a classifier.")
-        return normalised(np.eye(self.brief.classes)[labels.astype(np.intp)])
+        return normalised(np.eye(self.config.classes)[labels.astype(np.intp)])
 
 
 class Imported(Scikit):
-    def __init__(self, spec: Estimator, brief: Brief) -> None:
-        super().__init__(spec, brief)
+    def __init__(self, spec: Estimator, config: LearnerConfig) -> None:
+        super().__init__(spec, config)
         self.classifier = self.regressor = spec.kind
         self.needs = spec.input or "one_hot"
         if not all(hasattr(self.estimator_class(), method) for method in ("fit", "predict")):
@@ -87,20 +87,20 @@ class Linear(Scikit):
     space: ClassVar[Space] = {"fit_intercept": [True, False]}
 
     def arguments(self) -> Collection[str]:
-        return [*super().arguments(), *["threshold"] * (self.brief.classes == 2)]
+        return [*super().arguments(), *["threshold"] * (self.config.classes == 2)]
 
     def estimator_params(self) -> dict[str, Any]:
         return {name: value for name, value in self.params.items() if name != "threshold"}
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
-        indicators = np.eye(self.brief.classes)[rows.y] if self.brief.classes > 2 else rows.y
+        indicators = np.eye(self.config.classes)[rows.y] if self.config.classes > 2 else rows.y
         super().fit(rows._replace(y=indicators), encoder, stop)
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         values = self.estimator.predict(x)
-        if self.brief.classes == 2:
+        if self.config.classes == 2:
             return np.clip(values + 0.5 - self.params.get("threshold", 0.5), 1e-3, 1 - 1e-3)
-        return np.maximum(values, 1e-3) if self.brief.classes else values
+        return np.maximum(values, 1e-3) if self.config.classes else values
 
 
 class Sgd(Scikit):

@@ -4,15 +4,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from leadline.config.models import Range
 from leadline.models.encoding import Encoder
 from leadline.models.learner import Encoded, Learner, Space, Stop
 from leadline.models.linear_head import LinearHead
-from leadline.models.smoothing import Ramps, Squash
-from leadline.settings.models import Range
+from leadline.models.preprocessing import PiecewiseLinear, RobustScaler
 
-MOST_RAMPS = 1500
+MAX_RAMPS = 1500
 # Under this, near-copies of a column get huge weights that cancel only on the training rows.
-LEAST_PENALTY = 1.0
+MIN_PENALTY = 1.0
 
 
 class Splines(Learner):
@@ -32,10 +32,13 @@ class Splines(Learner):
         return np.hstack([self.squash(x), self.ramps(x) * np.float32(self.params["bend"])])
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
-        pieces = min(self.params["pieces"], MOST_RAMPS // max((~encoder.is_category).sum(), 1))
-        self.squash, self.ramps = Squash.fit(rows.x), Ramps.fit(rows.x, max(pieces, 1))
+        pieces = min(self.params["pieces"], MAX_RAMPS // max((~encoder.is_category).sum(), 1))
+        self.squash, self.ramps = (
+            RobustScaler.fit(rows.x),
+            PiecewiseLinear.fit(rows.x, max(pieces, 1)),
+        )
         basis = rows._replace(x=self.basis(rows.x))
-        self.head = LinearHead.fit(basis, self.brief, self.params["stiffness"], LEAST_PENALTY)
+        self.head = LinearHead.fit(basis, self.config, self.params["stiffness"], MIN_PENALTY)
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         return self.head.predict(self.basis(x))

@@ -8,11 +8,11 @@ import numpy as np
 import tabm
 import torch
 
+from leadline.config.models import Range
 from leadline.models.encoding import Encoder
 from leadline.models.kinds.torch_learner import TorchLearner
 from leadline.models.learner import Encoded, Space, Stop
-from leadline.models.smoothing import Ramps, Squash
-from leadline.settings.models import Range
+from leadline.models.preprocessing import PiecewiseLinear, RobustScaler
 
 
 class TabM(TorchLearner):
@@ -43,7 +43,10 @@ class TabM(TorchLearner):
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         self.start()
         params = self.params
-        self.squash, self.ramps = Squash.fit(rows.x), Ramps.fit(rows.x, params["pieces"])
+        self.squash, self.ramps = (
+            RobustScaler.fit(rows.x),
+            PiecewiseLinear.fit(rows.x, params["pieces"]),
+        )
         x, labels, weights = self.tensors(rows)
         shape = {name: params[name] for name in ("k", "n_blocks", "d_block", "dropout")}
         self.module = tabm.TabM.make(n_num_features=x.shape[1], d_out=self.outputs, **shape)
@@ -80,5 +83,5 @@ class TabM(TorchLearner):
 
     def held_out_loss(self, x: Any, labels: Any, weights: Any) -> float:
         prediction = self.mean_of_heads(x)[:, None]
-        outputs = prediction.clamp_min(1e-12).log() if self.brief.classes else prediction
+        outputs = prediction.clamp_min(1e-12).log() if self.config.classes else prediction
         return self.loss(outputs, labels, weights).item()

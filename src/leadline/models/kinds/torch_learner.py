@@ -7,8 +7,8 @@ import torch
 from torch.nn import functional
 
 from leadline.core.errors import UserError
+from leadline.metrics.target import normalised
 from leadline.models.learner import Encoded, Learner, no_cuda
-from leadline.task.target import normalised
 
 PREDICTED_AT_ONCE = 4096
 
@@ -23,7 +23,7 @@ class TorchLearner(Learner):
 
     @property
     def outputs(self) -> int:
-        return self.brief.classes or 1
+        return self.config.classes or 1
 
     def check_device(self) -> None:
         if not torch.cuda.is_available():
@@ -31,7 +31,7 @@ class TorchLearner(Learner):
 
     def start(self) -> None:
         torch.set_num_threads(1)
-        torch.manual_seed(self.brief.seed)
+        torch.manual_seed(self.config.seed)
         # Weights of dead units decay into denormal numbers, which are many times slower.
         torch.set_flush_denormal(True)
 
@@ -46,7 +46,7 @@ class TorchLearner(Learner):
         weights = (
             np.ones(len(rows.y)) if rows.weights is None else rows.weights / rows.weights.mean()
         )
-        labels = rows.y.astype(np.int64 if self.brief.classes else np.float32)
+        labels = rows.y.astype(np.int64 if self.config.classes else np.float32)
         arrays = np.ascontiguousarray(self.prepare(rows.x)), labels, weights.astype(np.float32)
         return [torch.from_numpy(array).to(self.spec.device) for array in arrays]
 
@@ -55,10 +55,10 @@ class TorchLearner(Learner):
 
     def loss(self, outputs: Any, labels: Any, weights: Any) -> Any:
         labels = labels[:, None].expand(outputs.shape[:2])
-        if self.brief.classes:
+        if self.config.classes:
             losses = functional.cross_entropy(outputs.transpose(1, 2), labels, reduction="none")
         else:
-            losses = (outputs[..., 0] - labels).abs() ** (1 + (self.brief.objective == "squared"))
+            losses = (outputs[..., 0] - labels).abs() ** (1 + (self.config.objective == "squared"))
         return (losses.mean(dim=1) * weights).mean()
 
     def mean_of_heads(self, x: Any) -> Any:
@@ -67,7 +67,7 @@ class TorchLearner(Learner):
         with torch.no_grad():
             batches = (self.forward(batch) for batch in x.split(PREDICTED_AT_ONCE))
             return torch.cat(
-                [(b.softmax(-1) if self.brief.classes else b).mean(1) for b in batches]
+                [(b.softmax(-1) if self.config.classes else b).mean(1) for b in batches]
             )
 
     def snapshot(self) -> dict[str, Any]:
@@ -76,4 +76,4 @@ class TorchLearner(Learner):
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         prediction = self.mean_of_heads(torch.from_numpy(np.ascontiguousarray(self.prepare(x))))
         values = prediction.double().nan_to_num(1e-9, 1e30, -1e30).numpy()
-        return normalised(values) if self.brief.classes else values
+        return normalised(values) if self.config.classes else values

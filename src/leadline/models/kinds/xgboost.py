@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 import numpy as np
 import xgboost
 
+from leadline.config.models import Estimator, Range
 from leadline.core.errors import UserError
 from leadline.models.encoding import Encoder
-from leadline.models.learner import Brief, Encoded, Learner, Space, Stop, no_cuda
-from leadline.settings.models import Estimator, Range
+from leadline.models.learner import Encoded, Learner, LearnerConfig, Space, Stop, no_cuda
 
 # The scikit-learn wrapper's arguments that leadline's own settings stand in for.
 NOT_PASSED = {
@@ -36,8 +36,8 @@ class XGBoost(Learner):
         "reg_lambda": Range(low=0.1, high=50.0, log=True),
     }
 
-    def __init__(self, spec: Estimator, brief: Brief) -> None:
-        super().__init__(spec, brief)
+    def __init__(self, spec: Estimator, config: LearnerConfig) -> None:
+        super().__init__(spec, config)
         self.holds_smaller_fits = self.params.get("booster", "gbtree") == "gbtree"
 
     def arguments(self) -> Collection[str]:
@@ -54,10 +54,10 @@ class XGBoost(Learner):
             raise UserError(no_cuda("XGBoost"))
 
     def objective(self) -> dict[str, Any]:
-        if self.brief.classes > 2:
-            return {"objective": "multi:softprob", "num_class": self.brief.classes}
+        if self.config.classes > 2:
+            return {"objective": "multi:softprob", "num_class": self.config.classes}
         names = {"classes": "binary:logistic", "absolute": "reg:absoluteerror"}
-        return {"objective": names.get(self.brief.objective, "reg:squarederror")}
+        return {"objective": names.get(self.config.objective, "reg:squarederror")}
 
     def matrix(self, x: np.ndarray, y: Any = None, weights: Any = None, margins: Any = None) -> Any:
         return xgboost.DMatrix(
@@ -66,7 +66,7 @@ class XGBoost(Learner):
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         self.types = ["c" if is_category else "q" for is_category in encoder.is_category]
-        params = self.objective() | {"random_state": self.brief.seed} | self.params
+        params = self.objective() | {"random_state": self.config.seed} | self.params
         if rows.margins is not None:
             params["base_score"] = (
                 0.5  # Even odds, or it would predict with an intercept of its own.

@@ -1,0 +1,80 @@
+"""What ingest writes: train and test under one schema, their ids and train's labels."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from leadline.artifacts.parquet import read_frame, write_frame
+from leadline.config.data import ColumnType
+from leadline.config.metric import CustomMetric
+from leadline.core import layout
+from leadline.core.files import read_json, write_json
+from leadline.metrics.scorer import Scorer
+from leadline.metrics.target import Target
+from leadline.metrics.task import Task
+
+Side = Literal["train", "test"]
+
+
+@dataclass
+class Schema:
+    ids: list[str]
+    targets: list[Target]
+    weight: str | None
+    # Columns that recipes may use: those of both train and test, in train's order.
+    columns: dict[str, ColumnType]
+    # How the files spell numbers and dates, so that new rows are read as train was.
+    spelling: dict[str, Any]
+
+
+@dataclass
+class Tables:
+    """Numbers are float64, dates datetime64[us], and categories and text pandas' `str`."""
+
+    schema: Schema
+    train: pd.DataFrame  # The schema's columns and those only in train, without the targets.
+    test: pd.DataFrame
+    train_ids: pd.DataFrame  # Text, as typed.
+    test_ids: pd.DataFrame
+    labels: pd.DataFrame  # float64: a column for each target (see Target), then the weight.
+
+
+def write_tables(tables: Tables) -> None:
+    for name in ("train", "test", "train_ids", "test_ids", "labels"):
+        write_frame(layout.TABLES / f"{name}.parquet", getattr(tables, name))
+    write_json(layout.TABLES / "schema.json", asdict(tables.schema))
+
+
+def read_schema() -> Schema:
+    stored = read_json(layout.TABLES / "schema.json")
+    return Schema(**stored | {"targets": [Target(**target) for target in stored["targets"]]})
+
+
+def read_rows(side: Side, columns: list[str] | None = None) -> pd.DataFrame:
+    return read_frame(layout.TABLES / f"{side}.parquet", columns)
+
+
+def read_ids(side: Side) -> pd.DataFrame:
+    return read_frame(layout.TABLES / f"{side}_ids.parquet")
+
+
+def read_labels() -> pd.DataFrame:
+    return read_frame(layout.TABLES / "labels.parquet")
+
+
+def read_tables() -> Tables:
+    rows, ids = (read_rows("train"), read_rows("test")), (read_ids("train"), read_ids("test"))
+    return Tables(read_schema(), *rows, *ids, read_labels())
+
+
+def read_task(metric: str | dict[str, Any], extra_labels: pd.DataFrame | None = None) -> Task:
+    """The task under a plan's `metric`. A recipe's extra rows follow train's."""
+    schema, labels = read_schema(), pd.concat([read_labels(), extra_labels])
+    scored_by = metric if isinstance(metric, str) else CustomMetric(**metric)
+    return Task(
+        [Scorer(target, scored_by) for target in schema.targets],
+        labels[[target.name for target in schema.targets]].to_numpy(np.float64),
+        None if schema.weight is None else labels[schema.weight].to_numpy(np.float64),
+    )

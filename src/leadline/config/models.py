@@ -1,0 +1,164 @@
+"""The `models` and `training` sections."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from leadline.config.section import Count, Section, Seed, Share
+from leadline.core.errors import suggest
+
+
+class Kind(NamedTuple):
+    """What can be known of a model kind without importing it."""
+
+    learner: str
+    libraries: tuple[str, ...] = ("scikit-learn", "scipy")
+    stops_early: bool = False
+    runs_on_cuda: bool = False
+
+
+KINDS = {
+    "group_majority": Kind("rule.GroupMajority", ()),
+    "logistic": Kind("scikit.Logistic"),
+    "linear": Kind("scikit.Linear"),
+    "sgd": Kind("scikit.Sgd"),
+    "naive_bayes": Kind("scikit.NaiveBayes"),
+    "knn": Kind("scikit.Neighbours"),
+    "svc": Kind("scikit.SupportVectors"),
+    "random_forest": Kind("forests.RandomForest"),
+    "extra_trees": Kind("forests.ExtraTrees"),
+    "splines": Kind("splines.Splines", ("scipy",)),
+    "kernel": Kind("kernel.Kernel", ("scipy",)),
+    "mlp": Kind("mlp.Mlp", stops_early=True),
+    "xgboost": Kind("xgboost.XGBoost", ("xgboost",), stops_early=True, runs_on_cuda=True),
+    "lightgbm": Kind("lightgbm.LightGbm", ("lightgbm",), stops_early=True),
+    "catboost": Kind("catboost.CatBoost", ("catboost",), stops_early=True, runs_on_cuda=True),
+    "network": Kind("network.Network", ("torch",), runs_on_cuda=True),
+    "tabm": Kind("tabm.TabM", ("torch", "tabm"), stops_early=True, runs_on_cuda=True),
+    "bagging": Kind("ensembles.Bagging", ()),
+    "voting": Kind("ensembles.Voting", ()),
+}
+BOOSTERS = ("xgboost", "lightgbm", "catboost")
+IMPORTED = Kind("scikit.Imported")
+Predict = Literal["refit", "folds", "both"]
+
+
+class Estimator(Section):
+    kind: str
+    params: dict[str, Any] = {}
+    input: Literal["one_hot", "codes", "native", "table"] | None = None
+    device: Literal["cpu", "cuda"] = "cpu"
+    boost_from: "Estimator | None" = None
+
+    @field_validator("params", mode="before")
+    @classmethod
+    def accept_empty_params(cls, params: Any) -> Any:
+        return {} if params is None else params
+
+    @model_validator(mode="after")
+    def check_kind(self) -> Self:
+        if self.kind not in KINDS and "." not in self.kind:
+            raise ValueError(f"there is no kind '{self.kind}'. {suggest(self.kind, KINDS)}")
+        if self.device == "cuda" and not self.traits.runs_on_cuda:
+            raise ValueError(f"{self.kind} cannot run on CUDA. Remove `device`.")
+        if self.input and self.kind in KINDS:
+            raise ValueError(f"{self.kind} chooses its own input. Remove `input`.")
+        if self.boost_from and self.kind not in BOOSTERS:
+            raise ValueError(f"{self.kind} is no booster. Remove `boost_from`.")
+        self.members()
+        return self
+
+    @property
+    def traits(self) -> Kind:
+        return KINDS.get(self.kind, IMPORTED)
+
+    def members(self) -> list["Estimator"]:
+        """The estimators that a bag or a vote is made of."""
+        key = {"bagging": "estimator", "voting": "estimators"}.get(self.kind)
+        if key is None:
+            return []
+        if not (given := self.params.get(key)):
+            raise ValueError(f"{self.kind} needs params.{key}, with a `kind` and its `params`.")
+        return [
+            Estimator.model_validate(m) for m in (given if isinstance(given, list) else [given])
+        ]
+
+    def walk(self) -> Iterator["Estimator"]:
+        yield self
+        for member in filter(None, [*self.members(), self.boost_from]):
+            yield from member.walk()
+
+
+class Range(Section):
+    """A span to draw from: whole numbers if both ends are."""
+
+    low: int | float
+    high: int | float
+    log: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return isinstance(self.low, int) and isinstance(self.high, int)
+
+    @model_validator(mode="after")
+    def check_ends(self) -> Self:
+        if self.low >= self.high or (self.log and self.low <= 0):
+            raise ValueError("`low` must be under `high`, and above 0 on a log scale.")
+        return self
+
+
+class Search(Section):
+    method: Literal["grid", "random", "optuna"]
+    space: dict[str, Annotated[list[Any], Field(min_length=1)] | Range] = {}
+    trials: Count = 20
+    folds: Count = 3
+
+    @model_validator(mode="after")
+    def check_grid(self) -> Self:
+        if self.method == "grid":
+            self.refuse_idle_keys(["method", "space", "folds"], "in a grid")
+            if not self.space or any(isinstance(span, Range) for span in self.space.values()):
+                raise ValueError("a grid needs a `space` with a list of values for each argument.")
+        return self
+
+
+class EarlyStopping(Section):
+    share: Annotated[float, Field(gt=0, le=0.5)] = 0.1
+    patience: Count = 50
+    refit: bool = False
+
+
+class Model(Estimator):
+    recipe: str
+    search: Search | None = None
+    early_stopping: EarlyStopping | None = None
+    seeds: Count = 1
+    predict: Predict | None = None
+    log_target: bool = False
+    pseudo_labels: Share | None = None
+
+    @field_validator("early_stopping", mode="before")
+    @classmethod
+    def accept_a_switch(cls, stopping: Any) -> Any:
+        return ({} if stopping else None) if isinstance(stopping, bool) else stopping
+
+    @model_validator(mode="after")
+    def check_options(self) -> Self:
+        if self.early_stopping and not self.traits.stops_early:
+            raise ValueError(f"{self.kind} cannot stop early. Remove `early_stopping`.")
+        for name in self.search.space if self.search else ():
+            if name in self.params:
+                raise ValueError(f"'{name}' is in both params and search.space. Remove one.")
+        return self
+
+
+class Training(Section):
+    seed: Seed = 0
+    predict: Predict = "refit"
+    save_models: bool = True
+
+
+class ComputeSettings(Section):
+    workers: Count | None = None
+    scheduler: str | None = None

@@ -1,0 +1,100 @@
+"""The whole of params.yaml, and the rules that span its sections."""
+
+import re
+from typing import Annotated, Any, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from leadline.config.data import Data
+from leadline.config.metric import TASKS_BY_INPUT, CustomMetric, traits_of
+from leadline.config.models import ComputeSettings, Model, Training
+from leadline.config.recipes import RecipeSpec, lineage
+from leadline.config.report import Report
+from leadline.config.section import Section
+from leadline.config.submit import Blend, Submit
+from leadline.config.validation import Validation
+from leadline.core.errors import suggest
+
+RESERVED_NAMES = ("auto", "blend")
+
+
+def check_name(name: object) -> None:
+    """Names become stages, files and command arguments, so they are kept plain."""
+    if not (isinstance(name, str) and re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,63}", name)):
+        raise ValueError(
+            f"'{name}' cannot be a name. Start with a letter, and use up to 64 letters, digits, "
+            "'_' and '-'."
+        )
+    if name in RESERVED_NAMES:
+        raise ValueError(f"'{name}' has a meaning in submit.model. Choose another name.")
+
+
+class Params(Section):
+    data: Data
+    metric: str | CustomMetric
+    validation: Validation
+    recipes: Annotated[dict[str, RecipeSpec], Field(min_length=1)]
+    models: Annotated[dict[str, Model], Field(min_length=1)]
+    training: Training = Field(default_factory=Training)
+    blend: Blend = Field(default_factory=Blend)
+    submit: Submit
+    report: Report = Field(default_factory=Report)
+    compute: ComputeSettings = Field(default_factory=ComputeSettings)
+
+    @field_validator("recipes", "models", mode="before")
+    @classmethod
+    def check_names(cls, named: Any) -> Any:
+        seen: dict[str, str] = {}
+        for name in named if isinstance(named, dict) else ():
+            check_name(name)
+            if seen.setdefault(name.lower(), name) != name:
+                raise ValueError(
+                    f"'{name}' and '{seen[name.lower()]}' would share files on macOS and Windows. "
+                    "Rename one."
+                )
+        return named
+
+    @field_validator("metric")
+    @classmethod
+    def check_metric(cls, metric: str | CustomMetric) -> str | CustomMetric:
+        traits_of(metric)
+        return metric
+
+    @model_validator(mode="after")
+    def check_recipes(self) -> Self:
+        for name in self.recipes:
+            lineage(name, self.recipes)
+        for name, model in self.models.items():
+            if model.recipe not in self.recipes:
+                raise ValueError(
+                    f"models.{name}.recipe is '{model.recipe}', which is no recipe. "
+                    + suggest(model.recipe, self.recipes)
+                )
+        return self
+
+    @model_validator(mode="after")
+    def check_task(self) -> Self:
+        task, takes = self.data.task, traits_of(self.metric).takes
+        tasks = ["binary"] if self.metric == "f1" else TASKS_BY_INPUT[takes]
+        if task not in tasks:
+            raise ValueError(
+                f"the metric {getattr(self.metric, 'use', self.metric)} scores "
+                f"{' or '.join(tasks)} tasks, but data.task is {task}. Change one of them."
+            )
+        classifies = task in ("binary", "multiclass")
+        ranks = self.metric in ("auc", "average_precision")
+        idle = {
+            "data.classes": self.data.classes and task == "regression",
+            "submit.whole_numbers": self.submit.whole_numbers and task != "regression",
+            "submit.tune_thresholds": self.submit.tune_thresholds and takes != "label",
+            "blend.calibrate": self.blend.calibrate and not classifies,
+            "blend.method: rank": self.blend.method == "rank" and not ranks,
+        }
+        for name, model in self.models.items():
+            idle[f"models.{name}.pseudo_labels"] = bool(model.pseudo_labels) and not classifies
+            idle[f"models.{name}.log_target"] = model.log_target and (
+                task != "regression" or self.metric == "rmsle"
+            )
+        for setting in (setting for setting, is_idle in idle.items() if is_idle):
+            raise ValueError(f"{setting} does not apply to this task and metric. Remove it.")
+        return self

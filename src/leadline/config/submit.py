@@ -1,0 +1,26 @@
+"""The `submit` and `blend` sections: from the models' predictions to one answer."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from leadline.config.section import Count, Section
+
+
+class Submit(Section):
+    model: str = "auto"
+    tune_thresholds: bool | None = None
+    whole_numbers: bool = False
+
+
+class Blend(Section):
+    method: Literal["greedy", "mean", "rank", "stack"] = "greedy"
+    members: list[str] | None = None
+    rounds: Count = 40
+    calibrate: bool = False
+
+    @model_validator(mode="after")
+    def check_keys(self) -> Self:
+        if self.method in ("mean", "stack"):
+            self.refuse_idle_keys(["method", "members", "calibrate"], f"in a {self.method} blend")
+        return self

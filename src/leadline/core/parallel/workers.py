@@ -1,0 +1,31 @@
+"""Where jobs run. Results come back in the jobs' order, so that this never changes a result."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from typing import Any, Protocol, TypeVar
+
+from leadline.config.models import ComputeSettings
+from leadline.core.parallel.local import local_workers
+from leadline.core.process import available_cores
+from leadline.core.stage import Plan, read_plan
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+class Workers(Protocol):
+    def threads_each(self, jobs: int) -> int:
+        """How many threads a job may use when this many run together."""
+
+    def map(self, work: Callable[[Any, Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+        """Yield `work(shared, job)` for each job."""
+
+
+def start_workers(shared: object, plan: Plan, most: int) -> AbstractContextManager[Workers]:
+    """Workers that each hold `shared`. No more than `most` jobs will be ready at once."""
+    compute = ComputeSettings(**read_plan("compute"))
+    if compute.scheduler:
+        from leadline.core.parallel.cluster import cluster_workers
+
+        return cluster_workers(shared, compute.scheduler, plan)
+    return local_workers(shared, compute.workers or available_cores(), most)

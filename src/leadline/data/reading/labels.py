@@ -1,0 +1,140 @@
+"""Targets and weights as numbers."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from leadline.config.data import TaskName
+from leadline.core.errors import UserError, listing
+from leadline.core.names import plain
+from leadline.data.reading import numbers, words
+from leadline.data.reading.cells import Column, as_mask, first_cell, name_rows
+from leadline.data.reading.conversion import Converter
+from leadline.data.reading.limits import MAX_CLASSES
+from leadline.metrics.target import Target
+
+
+def find_target(file: Converter, name: str, task: TaskName, order: list[str] | None) -> Target:
+    if task == "regression":
+        return Target(name, task)
+    place = f"{file.cells.path}, column '{name}'"
+    # In order of first appearance, so that a class keeps its first spelling.
+    spellings = pc.unique(filled_labels(file, name))
+    if len(spellings) > MAX_CLASSES:
+        raise UserError(
+            f"{place} has {len(spellings):,} different labels, and leadline's limit is "
+            f"{MAX_CLASSES:,} classes. If they are amounts, use the regression task and a metric "
+            "such as rmse."
+        )
+    by_key: dict[str, str] = {}
+    for key, spelling in zip(keys(spellings, spellings), spellings, strict=True):
+        by_key.setdefault(key.as_py(), spelling.as_py())
+    if order is None:
+        classes = sort_classes(file, name, list(by_key.values()), task)
+    else:
+        wanted = keys(pa.array(order, pa.string()), spellings).to_pylist()
+        if len(set(wanted)) < len(wanted):
+            raise UserError(f"data.classes names a class twice: {listing(order)}. Remove one.")
+        classes = [by_key.get(key, label) for key, label in zip(wanted, order, strict=True)]
+    if len(by_key) < 2:
+        raise UserError(
+            f"{place} has the label '{spellings[0]}' in every row, so there is nothing to learn. "
+            "Correct data.target or the file."
+        )
+    if task == "binary" and len(classes) != 2:
+        raise UserError(
+            f"data.task is binary, but {place} has {len(classes)} classes: {listing(classes)}. "
+            "Correct the odd labels, or change data.task."
+        )
+    return Target(name, task, classes)
+
+
+def keys(labels: Column, classes: Column) -> Column:
+    """What labels are compared by: among truths or whole numbers, `1.0` is the class `1`."""
+    return words.canonical(labels) if words.is_canonisable(classes) else labels
+
+
+def filled_labels(file: Converter, name: str) -> Column:
+    labels = words.as_words(file.cells.columns[name])
+    refuse_blanks(file, name, as_mask(labels.is_null()))
+    return labels
+
+
+def refuse_blanks(file: Converter, name: str, is_blank: np.ndarray) -> None:
+    if is_blank.any():
+        raise UserError(
+            f"{file.cells.path} has no value for '{name}' in {name_rows(is_blank)}. Fill in or "
+            "remove those rows."
+        )
+
+
+def sort_classes(file: Converter, name: str, classes: list[str], task: TaskName) -> list[str]:
+    parsed = numbers.parse_numbers(pa.chunked_array([classes]), file.decimal)
+    is_number = ~np.isnan(parsed.values)
+    if is_number.all():
+        return [label for _, label in sorted(zip(parsed.values, classes, strict=True))]
+    if is_number.sum() > 1 and not parsed.strays.any():
+        labels = filled_labels(file, name)
+        is_marker = as_mask(numbers.without_missing(labels).is_null())
+        raise UserError(
+            f"{file.cells.path} has {first_cell(labels, is_marker)} for '{name}' in "
+            f"{name_rows(is_marker)}, among labels that are numbers. Fill in or remove those "
+            "rows, or if it is a class, list all of them in data.classes (--classes for init)."
+        )
+    by_plain = {plain(label): label for label in classes}
+    for label in classes:
+        if len(label) > 1 and by_plain[plain(label)] != label:
+            raise UserError(
+                f"{file.cells.path} has both '{label}' and '{by_plain[plain(label)]}' for "
+                f"'{name}'. Spell them one way, or if they differ, list all the classes in "
+                "data.classes (--classes for init)."
+            )
+    if task == "ordinal" and len(classes) > 2:
+        raise UserError(
+            f"The labels of '{name}' are ordered, but are not numbers: {listing(sorted(classes))}. "
+            "List them from lowest to highest in data.classes (--classes for init)."
+        )
+    return sorted(classes, key=lambda label: (label.casefold(), label))
+
+
+def encode_labels(file: Converter, targets: list[Target], weight: str | None) -> pd.DataFrame:
+    labels = {
+        target.name: class_codes(file, target) if target.classes else amounts(file, target.name)
+        for target in targets
+    }
+    if weight is not None:
+        labels[weight] = amounts(file, weight)
+        if (is_negative := labels[weight] < 0).any() or not labels[weight].any():
+            where = name_rows(is_negative) if is_negative.any() else "every row"
+            raise UserError(
+                f"{file.cells.path} has a weight '{weight}' that is not positive in {where}. "
+                "Correct it, or remove data.weight."
+            )
+    return pd.DataFrame(labels)
+
+
+def class_codes(file: Converter, target: Target) -> np.ndarray:
+    labels, classes = filled_labels(file, target.name), pa.array(target.classes)
+    distinct = pc.unique(labels)
+    codes = pc.index_in(keys(distinct, classes), keys(classes, classes))
+    codes = codes.take(pc.index_in(labels, distinct))
+    if (is_unknown := as_mask(codes.is_null())).any():
+        raise UserError(
+            f"{file.cells.path} has {first_cell(labels, is_unknown)} for '{target.name}' in "
+            f"{name_rows(is_unknown)}, but the classes are {listing(target.classes)}. Correct the "
+            "label, or list it in data.classes."
+        )
+    return codes.to_numpy().astype(np.float64)
+
+
+def amounts(file: Converter, name: str) -> np.ndarray:
+    parsed = file.parse(name, "number")
+    if (is_wrong := parsed.strays | np.isinf(parsed.values)).any():
+        raise UserError(
+            f"{file.cells.path} has {first_cell(file.cells.columns[name], is_wrong)} for '{name}' "
+            f"in {name_rows(is_wrong)}, where a finite number is needed. Correct those rows, or "
+            "the task and metric if the column holds classes."
+        )
+    refuse_blanks(file, name, np.isnan(parsed.values))
+    return file.accept(name, "number", parsed)

@@ -1,0 +1,35 @@
+"""Categories, labels and text, rid of differences that saving a file makes."""
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from leadline.data.reading.cells import Column, as_text
+
+TRUTHS = ["False", "True"]
+WHOLE_NUMBER = r"^(-?\d+)[.,]0+$"
+
+
+def as_words(column: Column) -> Column:
+    """Text with its accents composed, which macOS stores apart, and with ordinary spaces."""
+    text = as_text(column)
+    if pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+        return text
+    return pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\xa0", " ")
+
+
+def canonical(text: Column) -> Column:
+    """`TRUE` as `True` and `3.0` as `3`: spreadsheets do the one to a file and pandas the other."""
+    truth = pc.index_in(pc.ascii_lower(text), pa.array([word.lower() for word in TRUTHS]))
+    whole = pc.replace_substring_regex(text, WHOLE_NUMBER, r"\1")
+    return pc.coalesce(pc.take(pa.array(TRUTHS), truth), whole)
+
+
+def is_canonisable(text: Column) -> bool:
+    """Whether all are truths or whole numbers. Among other values, `3.0` may not mean `3`."""
+    fits = pc.match_substring_regex(text, r"(?i)^(true|false|-?\d+([.,]0+)?|n/?a|nan|none|\?)$")
+    return bool(pc.all(fits, min_count=0).as_py())
+
+
+def to_series(text: Column) -> pd.Series:
+    return text.cast(pa.large_string()).to_pandas()

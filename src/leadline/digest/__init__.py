@@ -1,1 +1,0 @@
-"""What the tables say about themselves, and the folds."""

@@ -1,0 +1,1 @@
+"""From every model's predictions to one ensemble, with a CV score that is not optimistic."""

@@ -1,0 +1,1 @@
+"""The history of attempts in git, saved predictions, and Kaggle."""

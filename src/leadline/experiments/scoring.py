@@ -1,0 +1,54 @@
+"""Storing what the leaderboard gave an attempt."""
+
+import math
+from dataclasses import dataclass
+
+from leadline.core.errors import UserError
+from leadline.experiments.attempt import Attempt, Board, Score, as_text, new_id, now
+from leadline.experiments.commits import Draft, writing_history
+from leadline.experiments.ledger import read_ledger
+from leadline.experiments.tags import place_tag
+
+SHARES = ("accuracy", "balanced_accuracy", "f1", "f1_micro", "f1_macro", "auc", "average_precision")
+
+
+@dataclass
+class Scored:
+    attempt: Attempt
+    replaced: float | None
+
+
+def parse_value(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise UserError(f"The score '{text}' is not a number. Write it like 0.78468.")
+    return value
+
+
+def refuse_impossible(attempt: Attempt, value: float) -> None:
+    """For a score that was typed. One that Kaggle sent stands as it is."""
+    if attempt.results.metric in SHARES and not 0 <= value <= 1:
+        hint = f"Did you mean {value / 100:.10g}?" if 1 < value <= 100 else "Check the score."
+        raise UserError(
+            f"{attempt.results.metric} lies between 0 and 1, and {value:g} does not. {hint}"
+        )
+
+
+def store_score(name: str, board: Board, value: float) -> Scored:
+    with writing_history():
+        attempt = read_ledger().find(name)
+        before = attempt.leaderboard.get(board)
+        if before == value:
+            place_tag(attempt)
+            return Scored(attempt, before)
+        sequence = max((score.sequence for score in attempt.scores), default=0) + 1
+        score = Score(attempt.id, sequence, now(), board, value, new_id())
+        attempt.scores.append(score)
+        # On the branch too, since tags are often not pushed.
+        message = f"Score attempt {attempt.number}: {board} {value}"
+        Draft.of(message, {score.path(attempt): as_text(score)}).land()
+        place_tag(attempt)
+        return Scored(attempt, before)

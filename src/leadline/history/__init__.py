@@ -1,1 +1,0 @@
-"""The history of attempts, kept in git."""

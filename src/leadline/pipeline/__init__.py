@@ -1,0 +1,1 @@
+"""What DVC runs: the plan, the checks and the stages."""

@@ -1,0 +1,101 @@
+"""The presets' gradient boosters."""
+
+from typing import Any
+
+from leadline.project.presets.budget import HUGE, LARGE, SMALL, WIDE, Budget
+
+Settings = dict[str, Any]
+
+
+def booster(
+    budget: Budget, kind: str, recipe: str, rate: float, params: Settings, reach: int = 1
+) -> Settings:
+    """Rounds and patience go inversely with the rate, so that they cover the same ground."""
+    rate = round(rate * budget.pace, 3)
+    ground = 300 if budget.is_thorough else 60 if budget.is_fast else 100 * reach
+    rounds = int(round((ground if budget.affords_boosters else 15) / rate, -2))
+    patience = int(round((12 if budget.is_thorough else 3) / rate, -1))
+    size = "iterations" if kind == "catboost" else "n_estimators"
+    seeds = 2 if budget.is_thorough and kind == "lightgbm" and not budget.is_fast else 1
+    seeds *= 2 if budget.is_best and budget.work < 100_000 else 1
+    return {
+        "kind": kind,
+        "recipe": recipe,
+        "params": {size: rounds, "learning_rate": rate} | params,
+        "early_stopping": budget.stopping(patience),
+    } | ({"seeds": seeds} if seeds > 1 else {})
+
+
+def on_logs(budget: Budget, model: Settings, squared_loss: Settings) -> Settings:
+    """A long-tailed target is easier to learn as its logarithm, under the squared loss."""
+    # That is biased low under a squared error, and the fast preset has no other booster.
+    too_biased = budget.is_fast and budget.metric not in ("mae", "mape")
+    if not budget.found.long_tailed or budget.metric == "rmsle" or too_biased:
+        return model
+    return model | {"params": model["params"] | squared_loss, "log_target": True}
+
+
+def lightgbm(budget: Budget) -> Settings:
+    params: Settings = {
+        "num_leaves": 16 if budget.rows < 5_000 else 31 if budget.rows < HUGE else 63,
+        "colsample_bytree": 0.5,
+        "subsample": 0.8,
+        "min_child_samples": budget.by_rows(10, 10, 20),
+        "reg_lambda": 2,
+        "min_data_per_group": 20,
+    }
+    if budget.columns >= WIDE:
+        params |= {"colsample_bytree": 0.1, "max_bin": 63}
+    model = booster(budget, "lightgbm", budget.richest_recipe, 0.04, params)
+    return on_logs(budget, model, {"objective": "l2"})
+
+
+def lightgbm_greedy(budget: Budget) -> Settings:
+    """Hardly regularised, for tables with much to learn and little noise."""
+    params = {
+        "num_leaves": 16 if budget.rows < 5_000 else 31 if budget.rows < HUGE else 127,
+        "colsample_bytree": 0.7 if budget.columns < WIDE else 0.2,
+        "min_child_samples": 10,
+        "min_data_per_group": 20,
+    }
+    return booster(budget, "lightgbm", "base", 0.04, params, reach=3)
+
+
+def lightgbm_random(budget: Budget) -> Settings:
+    params = {
+        "extra_trees": True,
+        "num_leaves": 16 if budget.rows < 5_000 else 31,
+        "colsample_bytree": 0.8 if budget.columns < WIDE else 0.2,
+        "min_child_samples": 8,
+        "reg_lambda": 2,
+        "min_data_per_group": 20,
+    }
+    return booster(budget, "lightgbm", "base", 0.06, params)
+
+
+def catboost(budget: Budget) -> Settings:
+    params = {"depth": 5 if budget.rows < SMALL or budget.outputs > 1 else 6}
+    if budget.rows >= LARGE and budget.outputs == 1:
+        params = {"depth": 7, "l2_leaf_reg": 10}
+    # Crosses of categories are costly, and pay where those have many values.
+    crosses = budget.is_best and budget.varied_categories
+    params |= {"one_hot_max_size": 24, "max_ctr_complexity": 2 if crosses else 1}
+    model = booster(budget, "catboost", "base", 0.06, params)
+    return on_logs(budget, model, {"loss_function": "RMSE"})
+
+
+def catboost_on_splines(budget: Budget) -> Settings:
+    """Trees are then spared the smooth trends, which they could only climb in steps."""
+    return catboost(budget) | {"boost_from": {"kind": "splines"}}
+
+
+def catboost_shallow(budget: Budget) -> Settings:
+    params: Settings = {"depth": 5, "rsm": 0.5, "one_hot_max_size": 64, "max_ctr_complexity": 1}
+    if budget.metric == "mae":
+        params["loss_function"] = "RMSE"
+    return booster(budget, "catboost", budget.richest_recipe, 0.08, params)
+
+
+def xgboost(budget: Budget) -> Settings:
+    params = {"max_depth": 6, "subsample": 0.8, "colsample_bynode": 0.4, "reg_lambda": 3}
+    return booster(budget, "xgboost", "base", 0.05, params)

@@ -1,0 +1,67 @@
+"""The presets' other models. They err differently from boosters, and lead on small noisy tables."""
+
+from leadline.project.presets.boosters import Settings
+from leadline.project.presets.budget import SMALL, Budget
+
+
+def averaged(budget: Budget, predict: str) -> Settings:
+    """Averaging the folds steadies a noisy learner, but folds in time lack the latest rows."""
+    return {} if budget.in_time else {"predict": predict}
+
+
+def splines(budget: Budget) -> Settings:
+    return {"kind": "splines", "recipe": "base"}
+
+
+def kernel(budget: Budget) -> Settings:
+    model = {"kind": "kernel", "recipe": budget.richest_recipe} | averaged(budget, "both")
+    return model | ({"params": {"centres": 2000}} if budget.is_best else {})
+
+
+def kernel_plain(budget: Budget) -> Settings:
+    params = {"pieces": 1, "directions": 0, "steps": 40}
+    return {"kind": "kernel", "recipe": "base", "params": params} | averaged(budget, "both")
+
+
+def kernel_fine(budget: Budget) -> Settings:
+    params = {"pieces": 20, "steps": 120, "batch_size": 300}
+    return {"kind": "kernel", "recipe": "base", "params": params} | averaged(budget, "both")
+
+
+def mlp(budget: Budget) -> Settings:
+    return {
+        "kind": "mlp",
+        "recipe": "base" if budget.rows < SMALL else budget.richest_recipe,
+        "params": {
+            "epochs": budget.by_rows(300, 100, 30),
+            "pieces": 12 if budget.columns < 100 else 3,
+            "alpha": budget.by_rows(0.05, 0.3, 0.05),
+            "batch_size": budget.by_rows(64, 128, 256),
+        },
+        "early_stopping": budget.stopping(30 if budget.is_thorough else budget.by_rows(10, 10, 5)),
+        "seeds": (3 if budget.is_thorough else 1) * (2 if budget.is_best else 1),
+    } | averaged(budget, "folds")
+
+
+def tabm(budget: Budget) -> Settings:
+    return {
+        "kind": "tabm",
+        "recipe": budget.richest_recipe,
+        "params": {
+            "epochs": budget.by_rows(150, 40, 12),
+            "pieces": 16 if budget.columns < 100 else 3,
+            "batch_size": budget.by_rows(64, 128, 256),
+        },
+        "early_stopping": budget.stopping(budget.by_rows(15, 5, 5)),
+    } | averaged(budget, "folds")
+
+
+def extra_trees(budget: Budget) -> Settings:
+    # Larger leaves bound the size of the saved trees.
+    leaf = max(budget.rows * budget.outputs // 10_000, 2 if budget.affords_boosters else 1)
+    params = {
+        "n_estimators": 150,
+        "max_features": 0.4 if budget.columns < 100 else "sqrt",
+        "min_samples_leaf": leaf,
+    }
+    return {"kind": "extra_trees", "recipe": "base", "params": params}

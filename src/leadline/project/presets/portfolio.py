@@ -1,0 +1,52 @@
+"""Which models a preset trains, and how it validates and blends them.
+
+benchmarks/quality.py measures these choices.
+"""
+
+from leadline.project.presets import boosters, non_tree_models
+from leadline.project.presets.boosters import Settings
+from leadline.project.presets.budget import HUGE, LARGE, TINY, VAST, WIDE, Budget
+
+
+def choose_models(budget: Budget) -> dict[str, Settings]:
+    boosts, narrow = budget.affords_boosters, budget.columns < WIDE
+    smooths = budget.affords_smooth_models and (narrow or not budget.is_fast)
+    full, best, small = not budget.is_fast, budget.is_best, budget.rows < LARGE
+    has_lightgbm = boosts or best or not smooths
+    has_catboost = full and boosts and (narrow or best)
+    wanted = {
+        boosters.lightgbm: has_lightgbm and (full or not budget.in_time),
+        boosters.lightgbm_greedy: has_lightgbm and full and not budget.in_time,
+        # Random splits cling less to the past's quirks.
+        boosters.lightgbm_random: has_lightgbm and (best or budget.in_time),
+        boosters.catboost: has_catboost,
+        boosters.catboost_on_splines: has_catboost and budget.boosts_from_splines,
+        boosters.catboost_shallow: has_catboost and (best or not budget.boosts_from_splines),
+        boosters.xgboost: best and boosts,
+        non_tree_models.splines: smooths,
+        non_tree_models.kernel: smooths and (full or not boosts),
+        non_tree_models.kernel_plain: smooths and full and (best or small),
+        non_tree_models.kernel_fine: smooths and best,
+        non_tree_models.mlp: smooths and full,
+        non_tree_models.extra_trees: smooths and full and (best or small or not boosts),
+        non_tree_models.tabm: smooths and best,
+    }
+    return {model.__name__: model(budget) for model, is_wanted in wanted.items() if is_wanted}
+
+
+def choose_validation(budget: Budget) -> Settings:
+    """Even numbers of folds keep two cores, or any even number, busy."""
+    is_random = budget.found.validation["scheme"] in ("stratified", "plain")
+    if budget.is_fast and budget.rows >= VAST and is_random:
+        return {"scheme": "holdout", "share": 0.1}
+    dear = {"fast": budget.rows >= LARGE, "default": budget.work > 500_000, "best": False}
+    few = budget.in_time or budget.rows >= HUGE or (budget.affords_boosters and dear[budget.preset])
+    chosen = {"folds": 4 if few else 8 if budget.is_best else 6}
+    if budget.rows < TINY and not budget.in_time:
+        chosen["repeats"] = 3
+    return budget.found.validation | chosen
+
+
+def choose_blend(budget: Budget) -> Settings:
+    """A stack also calibrates, but needs more rows, and rows like the future's."""
+    return {"method": "greedy" if budget.rows < TINY or budget.in_time else "stack"}

@@ -1,0 +1,156 @@
+"""Which columns are the ids, and which the targets."""
+
+from itertools import permutations
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from leadline.core.errors import UserError, listing, suggest
+from leadline.core.names import match_column, plain
+from leadline.data.reading.cells import Cells, Column, as_text, loose, probe
+from leadline.data.reading.formats import text_frame
+from leadline.data.reading.header import is_saved_index, name_words
+from leadline.data.reading.ids import is_unique, joined, locate
+from leadline.data.reading.limits import MAX_CLASSES
+from leadline.data.reading.numbers import without_missing
+from leadline.data.submission.form import class_columns, only_column_holding
+from leadline.data.submission.rows import ID_SEPARATORS, id_column
+
+ID_WORDS = {"id", "uid", "uuid", "guid", "uniqueid", "index", "idx", "key", "identifier"}
+TARGET_NAMES = {"target", "label", "labels", "class", "y", "outcome", "response"}
+
+
+def given_columns(names: list[str], cells: Cells, option: str) -> list[str]:
+    found = [match_column(name, cells.columns) for name in names]
+    for name, column in zip(names, found, strict=True):
+        if column is None:
+            raise UserError(
+                f"{option} is '{name}', but {cells.path} has no such column. "
+                + suggest(name, cells.columns)
+            )
+    return list(dict.fromkeys(map(str, found)))
+
+
+def find_ids(
+    test: Cells, sample: Cells | None, labels: Cells | None, answers: list[str]
+) -> list[str]:
+    """The sample decides. Without one, the labels' file does, or else a column's name."""
+    for other in (sample, labels):
+        if other is None:
+            continue
+        shared = [match_column(name, test.columns) for name in other.columns]
+        ids = [name for name in shared if name and not match_column(name, answers)]
+        if named := [name for name in ids if not is_saved_index(name)] or ids:
+            return named
+        if other is sample and len(other.columns) > 1:
+            head = text_frame(other).head(200)
+            wanted = head[[id_column(head)]]
+            if (ids := ids_by_value(test, wanted)) or numbers_rows(wanted):
+                return ids
+    # In the first column, a name in one case, such as `passengerid`, counts too.
+    leading = [name for name in test.columns if not is_saved_index(name)][:1]
+    named = [name for name in test.columns if is_named_as_id(name) and name not in answers]
+    named += [name for name in leading if plain(name).endswith("id")]
+    named.sort(key=lambda name: len(name_words(name)) > 1)
+    return next(([name] for name in named if identifies(test, name)), [])
+
+
+def numbers_rows(ids: pd.DataFrame) -> bool:
+    typed = list(ids.iloc[:, 0])
+    return any(typed == list(map(str, range(first, first + len(typed)))) for first in (0, 1))
+
+
+def is_named_as_id(name: str) -> bool:
+    words = name_words(name)
+    return bool(words) and (words[-1] in ID_WORDS or words[0] == "id")
+
+
+def identifies(cells: Cells, name: str) -> bool:
+    ids = text_frame(cells, [name])
+    is_fraction = ids[name].head(1_000).str.fullmatch(r"-?\d*\.\d*[1-9]\d*")
+    return is_unique(ids) and not (ids[name] == "").any() and not is_fraction.any()
+
+
+def ids_by_value(test: Cells, wanted: pd.DataFrame) -> list[str]:
+    """The test column that holds the sample's ids under another name, or those that spell them."""
+    if wanted.empty:
+        return []
+    first = wanted.iloc[0, 0]
+    for name in test.columns:
+        column = text_frame(test, [name])
+        if (locate(wanted, column) >= 0).all() and is_unique(column):
+            return [name]
+    for separator in ID_SEPARATORS:
+        parts = first.split(separator)
+        if not 2 <= len(parts) <= 4:
+            continue
+        holders = [
+            name
+            for name, cells in test.columns.items()
+            if pc.any(pc.is_in(as_text(cells), pa.array(parts))).as_py()
+        ]
+        for names in permutations(holders[:6], len(parts)):
+            ids = text_frame(test, list(names))
+            spelled = pd.DataFrame({"id": joined(ids, separator).to_pandas()})
+            if (locate(wanted, spelled) >= 0).all() and is_unique(spelled):
+                return list(names)
+    return []
+
+
+def answer_columns(train: Cells, test: Cells) -> list[str]:
+    """Train's columns that test lacks, or holds with no values."""
+    in_test = {loose(name): cells for name, cells in test.columns.items()}
+    return [
+        name
+        for name, cells in train.columns.items()
+        if not is_saved_index(name)
+        and (loose(name) not in in_test or (is_empty(in_test[loose(name)]) and not is_empty(cells)))
+    ]
+
+
+def is_empty(cells: Column) -> bool:
+    parts = (cells[:50], cells)
+    return all(without_missing(as_text(part)).null_count == len(part) for part in parts)
+
+
+def find_targets(labelled: Cells, test: Cells, sample: Cells | None) -> list[str]:
+    candidates = answer_columns(labelled, test)
+    candidates = [name for name in candidates if plain(name) not in ID_WORDS] or candidates
+    wanted = list(sample.columns) if sample else []
+    if not candidates and sample:
+        # Test may carry the target too, filled with a placeholder.
+        candidates = [
+            column
+            for name in wanted
+            if (column := match_column(name, labelled.columns))
+            and len(pc.unique(test.columns[test.find(name, "which train has")])) == 1
+            and len(pc.unique(probe(labelled.columns[column]))) > 1
+        ]
+    if len(candidates) == 1:
+        return candidates
+    if by_name := [column for name in wanted if (column := match_column(name, candidates))]:
+        return by_name
+    if len(by_class := [name for name in candidates if names_columns(labelled, name, wanted)]) == 1:
+        return by_class
+    if by_part := [name for name in candidates if only_column_holding(name, wanted[1:])]:
+        return by_part
+    if len(by_custom := [name for name in candidates if plain(name) in TARGET_NAMES]) == 1:
+        return by_custom
+    if not candidates:
+        raise UserError(
+            f"{labelled.path} has no column that {test.path} lacks, so the target is unknown. "
+            "Name it with --target, or the file that holds it with --labels."
+        )
+    raise UserError(
+        f"Any of {listing(candidates)} could be the target, since only {labelled.path} has them. "
+        "Name it with --target."
+    )
+
+
+def names_columns(labelled: Cells, name: str, sample_columns: list[str]) -> bool:
+    """Whether the sample has a column for each of this column's values."""
+    values = pc.unique(as_text(labelled.columns[name])).drop_null()
+    return 1 < len(values) <= MAX_CLASSES and bool(
+        class_columns(name, values.to_pylist(), sample_columns)
+    )

@@ -1,0 +1,22 @@
+"""What `leadline init` learns about a competition."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from leadline.config.data import ColumnType, Data
+
+
+@dataclass
+class Survey:
+    data: Data  # Only the keys that are needed are set.
+    validation: dict[str, Any]  # Without folds and repeats.
+    whole_numbers: bool
+    train_rows: int
+    test_rows: int
+    class_count: int  # The largest over the targets, and 0 for regression.
+    long_tailed: bool  # Whether every target is a positive value with a long upper tail.
+    columns: dict[str, ColumnType]  # Those of both train and test, with ids.
+    levels: dict[str, int]  # Train's distinct values in each category column.
+    codes: dict[str, tuple[str, int]]  # Compound codes: their separator and number of parts.
+    reasons: dict[str, str]  # Comments for params.yaml, by dotted key.
+    decisions: list[str] = field(default_factory=list)

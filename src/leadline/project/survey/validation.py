@@ -1,0 +1,40 @@
+"""The validation scheme that mirrors how test was split from train."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from leadline.artifacts.tables import Tables
+from leadline.data.audit.split_detection import MIN_TIMES, find_future, find_groups
+
+
+def find_validation(tables: Tables) -> tuple[dict[str, Any], str]:
+    """The validation section that mirrors how test was set apart, and why."""
+    future = find_future(tables)
+    if future and can_order(tables.train[future.column]):
+        section: dict[str, Any] = {"scheme": "time", "column": future.column}
+        if future.is_interleaved:
+            return section, "test takes whole days that train lacks"
+        if future.within:
+            section["within"] = future.within
+        share = float(np.clip(round(len(tables.test) / len(tables.train), 1), 0.2, 0.5))
+        return section | {"share": share}, "test lies in the future"
+    has_classes = bool(tables.schema.targets[0].classes)
+    if groups := find_groups(tables):
+        section = {
+            "scheme": "stratified_group" if has_classes else "group",
+            "column": groups.column,
+        }
+        if groups.pattern:
+            section["pattern"] = groups.pattern
+        return section, "test's groups are new to train"
+    if future:
+        why = f"test lies in the future, but {future.column} has blanks or too few values to split"
+    else:
+        why = "no sign of a later time or new groups in test"
+    return {"scheme": "stratified" if has_classes else "plain"}, why
+
+
+def can_order(times: pd.Series) -> bool:
+    return bool(times.notna().all() and times.nunique() >= MIN_TIMES)

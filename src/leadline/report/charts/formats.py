@@ -1,0 +1,59 @@
+"""Numbers and users' values as short text."""
+
+import math
+from collections.abc import Callable
+
+from leadline.core.text import counted, decimal_places
+
+Format = Callable[[float], str]
+UNKNOWN = "–"
+LONGEST = 60
+
+
+def number(value: float, figures: int = 4) -> str:
+    if not math.isfinite(value):
+        return UNKNOWN
+    size = abs(value)
+    if size and not 1e-4 <= size < 1e12:
+        text = f"{value:.{min(figures, 3)}g}"
+    else:
+        places = max(figures - 1 - math.floor(math.log10(size)), 0) if size else 0
+        # Four digits may be a year, which reads best without a separator.
+        text = f"{value + 0.0:{',' if size >= 1e4 else ''}.{places}f}"
+        text = text.rstrip("0").rstrip(".") if places else text
+    return text.replace("-", "−")
+
+
+def fixed(value: float, places: int = 3) -> str:
+    return f"{value:z,.{places}f}".replace("-", "−") if math.isfinite(value) else UNKNOWN
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if math.isfinite(share) else UNKNOWN
+
+
+def tick(value: float) -> str:
+    """Short enough for an axis."""
+    for least, unit, suffix in ((1e9, 1e9, "B"), (1e6, 1e6, "M"), (1e4, 1e3, "k")):
+        if least <= abs(value) < 1e12:
+            return number(value / unit, 6) + suffix
+    return number(value, 6)
+
+
+def score_format(error: float) -> Format:
+    """Scores to three figures of their error."""
+    places = decimal_places(error)
+    return lambda score: fixed(score, places) if abs(score) < 1e15 else number(score)
+
+
+def shortened(text: str, longest: int = LONGEST) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def some_of(shown: int, total: int, noun: str, which: str) -> str:
+    """Says that a figure leaves some out, if it does."""
+    return f"The {shown} {which} of {counted(total, noun)}." if shown < total else ""
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))

@@ -1,0 +1,89 @@
+"""Sampling the tables, and running the steps that the report's settings name."""
+
+import numpy as np
+import pandas as pd
+
+from leadline.artifacts.tables import Tables, read_schema
+from leadline.config.report import Exploring
+from leadline.core import layout
+from leadline.core.files import read_json
+from leadline.core.stage import Plan
+from leadline.features.columns import is_date, with_columns
+from leadline.features.recipe import LARGEST, Pool, Recipe, for_models
+from leadline.features.step import Step
+from leadline.features.steps.selection import SelectBest
+from leadline.pipeline.checking.recipes import at, checked_step
+from leadline.report.data.outcome import Outcome
+from leadline.report.data.subject import Subject
+from leadline.report.sampling import read_at, sample_positions
+from leadline.validation.folds import Folds
+
+MAX_ROWS = 50_000
+MIN_ROWS = 1_000
+MAX_CELLS = 2_000_000
+Placed = list[tuple[str, Step]]
+
+
+def gather(plan: Plan) -> Subject:
+    digest = read_json(layout.DIGEST)
+    tables = sampled_tables(digest["rows"])
+    recipe, own = (
+        [(place, checked_step(place, spec)) for place, spec in plan[key]]
+        for key in ("recipe", "own")
+    )
+    one_fold = Folds(np.zeros((1, len(tables.labels)), np.int16))
+    with at("report"):
+        pool = Pool.gather(tables, one_fold, [step for _, step in recipe + own])
+
+    def without_extra_rows(rows: pd.DataFrame) -> pd.DataFrame:
+        extra = rows.index[len(tables.labels) : len(pool.labels)]
+        return rows.drop(index=extra).reset_index(drop=True) if len(extra) else rows
+
+    features, unselected, made = None, list[str](), dict[str, pd.Series]()
+    if plan["settings"].get("recipe"):
+        rows, unselected, made = run_recipe(pool, recipe)
+        with at("report.recipe"):
+            finished = Recipe.of([step for _, step in recipe], tables.schema).finish(rows)
+        features = without_extra_rows(finished)
+    table = with_columns(pool.rows, made) if made else pool.rows
+    for place, step in own:
+        with at(place, step):
+            table = pool.fit(step, table, None)
+
+    bounded = {name: v if is_date(v) else for_models(v) for name, v in table.items()}
+    hidden = {*Recipe.of([], tables.schema).hidden, *made}
+    hidden |= {name for name, about in digest["columns"].items() if about["type"] == "text"}
+    return Subject(
+        Exploring(**plan["settings"]),
+        digest,
+        [
+            Outcome(target, tables.labels[target.name].to_numpy().clip(-LARGEST, LARGEST))
+            for target in tables.schema.targets
+        ],
+        without_extra_rows(pd.DataFrame(bounded, table.index, copy=False)),
+        [name for name in table if name not in hidden],
+        features,
+        unselected,
+    )
+
+
+def sampled_tables(rows: dict[str, int]) -> Tables:
+    schema = read_schema()
+    columns = list(schema.columns)
+    most = int(np.clip(MAX_CELLS // max(len(columns), 1), MIN_ROWS, MAX_ROWS))
+    train, test = (sample_positions(rows[side], most) for side in ("train", "test"))
+    frames = read_at("train", train, columns), read_at("test", test, columns)
+    return Tables(schema, *frames, pd.DataFrame(), pd.DataFrame(), read_at("labels", train))
+
+
+def run_recipe(pool: Pool, steps: Placed) -> tuple[pd.DataFrame, list[str], dict[str, pd.Series]]:
+    """The features, those of them that selection drops, and every column made on the way."""
+    rows, made = pool.rows, dict[str, pd.Series]()
+    dropped = dict[str, pd.Series]()
+    for place, step in steps:
+        with at(place, step):
+            before, rows = rows, pool.fit(step, rows, None)
+        made |= {name: rows[name] for name in rows if name not in pool.rows}
+        if isinstance(step, SelectBest):
+            dropped |= {name: before[name] for name in step.weakest_}
+    return with_columns(rows, dropped) if dropped else rows, list(dropped), made

@@ -1,0 +1,121 @@
+"""How well classes are told apart: the class report, confusion, ROC and calibration."""
+
+import numpy as np
+
+from leadline.metrics import formulas
+from leadline.metrics.target import by_class
+from leadline.report.charts.charts import COLOURS, Figure, Heat, Table
+from leadline.report.charts.formats import fixed, percent, shortened, some_of
+from leadline.report.charts.plot import Axis, Plot
+from leadline.report.diagnostics.scored import Scored
+
+MAX_CLASSES = 12
+ROC_POINTS = 200
+CALIBRATION_BINS = 10
+MIN_IN_A_BIN = 20
+
+
+def class_figures(scored: Scored) -> list[Figure]:
+    names = scored.scorer.target.classes
+    counts = formulas.confusion(scored.truth, scored.labels, scored.weights, len(names))
+    confusion = confusion_matrix if len(names) <= MAX_CLASSES else commonest_confusions
+    figures = [class_report(names, counts), confusion(names, counts)]
+    if scored.scorer.target.classifies:
+        figures += [*roc(scored), calibration(scored)]
+    return figures
+
+
+def class_report(names: list[str], counts: np.ndarray) -> Figure:
+    right, support, answered = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
+    scores = np.column_stack([right, right, 2 * right]) / np.maximum(
+        np.column_stack([answered, support, answered + support]), 1e-300
+    )
+    present = np.flatnonzero(support + answered)
+    shown = present
+    if len(present) > MAX_CLASSES:
+        shown = present[np.argsort(scores[present, 2], kind="stable")[:MAX_CLASSES]]
+
+    def line(label: str, values: np.ndarray, rows: float) -> list[str]:
+        return [label, *(fixed(value, 2) for value in values), f"{rows:,.0f}"]
+
+    rows = [line(shortened(names[code], 24), scores[code], support[code]) for code in shown]
+    footer = [
+        line("mean", scores[present].mean(axis=0), support.sum()),
+        line("weighted", np.average(scores, axis=0, weights=support), support.sum()),
+    ]
+    table = Table(["Class", "Precision", "Recall", "F1", "Support"], rows, footer=footer)
+    left_out = some_of(len(shown), len(present), "class", "weakest")
+    return Figure("Class report", table, f"Accuracy {fixed(formulas.accuracy(counts))}. {left_out}")
+
+
+def confusion_matrix(names: list[str], counts: np.ndarray) -> Figure:
+    support = counts.sum(axis=1, keepdims=True)
+    shares = counts / np.where(support > 0, support, np.nan)
+    spell = percent if len(names) <= 4 else lambda share: fixed(100 * share, 0)
+    texts = [[spell(share) for share in row] for row in shares]
+    hints = [[f"{n:,.0f} rows, {percent(n / counts.sum())} of all" for n in row] for row in counts]
+    heat = Heat(names, names, np.nan_to_num(shares), texts, hints, "actual", "predicted")
+    return Figure("Confusion", heat, "In percent of each actual class.", wide=len(names) > 7)
+
+
+def commonest_confusions(names: list[str], counts: np.ndarray) -> Figure:
+    wrong = counts - np.diag(counts.diagonal())
+    worst = np.argsort(-wrong, axis=None, kind="stable")[:MAX_CLASSES]
+    rows = [
+        [shortened(names[actual], 28), shortened(names[given], 28), f"{wrong[actual, given]:,.0f}"]
+        for actual, given in zip(*np.unravel_index(worst, wrong.shape), strict=True)
+        if wrong[actual, given]
+    ]
+    if not rows:
+        return Figure("Confusion", None, "No row is confused.")
+    return Figure("Commonest confusions", Table(["Actual", "Predicted", "Rows"], rows, words=2))
+
+
+def roc(scored: Scored) -> list[Figure]:
+    names, shares = scored.scorer.target.classes, by_class(scored.prediction)
+    if len(names) > len(COLOURS):
+        positive = scored.truth[:, None] == np.arange(len(names))
+        weights = None if scored.weights is None else np.repeat(scored.weights, len(names))
+        contests = {"classes pooled": (positive.ravel(), shares.ravel(), weights)}
+    else:
+        codes = [1] if len(names) == 2 else range(len(names))
+        contests = {names[c]: (scored.truth == c, shares[:, c], scored.weights) for c in codes}
+    plot = Plot(Axis("false positive rate", 0, 1), Axis("true positive rate", 0, 1), height=260)
+    plot.guide([0, 1], [0, 1])
+    legend = []
+    for colour, (name, contest) in zip(COLOURS, contests.items(), strict=False):
+        true, false = formulas.hits_above(*contest)
+        if not (true[-1] and false[-1]):
+            continue
+        area = f"AUC {fixed(formulas.area_under_roc(true, false))}"
+        legend.append((area if len(names) == 2 else f"{shortened(name, 24)}: {area}", colour))
+        x, y = np.append(0, false / false[-1]), np.append(0, true / true[-1])
+        # Evenly along the curve, so that its steep start keeps its shape.
+        kept = np.unique(np.searchsorted(x + y, np.linspace(0, 2, ROC_POINTS)).clip(max=len(x) - 1))
+        plot.line(x[kept], y[kept], colour)
+    note = "Each class against the rest." * (len(names) > 2)
+    return [Figure("ROC", plot, note, legend)] if legend else []
+
+
+def reliability(scored: Scored) -> tuple[np.ndarray, np.ndarray]:
+    """In bins of about equal size, the mean probability and how often it came true."""
+    if scored.prediction.shape[1] == 1:
+        said, happened = scored.prediction[:, 0], scored.truth == 1
+    else:
+        said = scored.prediction.max(axis=1)
+        happened = scored.truth == scored.prediction.argmax(axis=1)
+    count = int(np.clip(len(said) // MIN_IN_A_BIN, 2, CALIBRATION_BINS))
+    bins = np.searchsorted(np.unique(np.quantile(said, np.arange(1, count) / count)), said)
+    weights = np.ones(len(said)) if scored.weights is None else scored.weights
+    mass, *sums = (np.bincount(bins, weights * values) for values in (1, said, happened))
+    return sums[0][mass > 0] / mass[mass > 0], sums[1][mass > 0] / mass[mass > 0]
+
+
+def calibration(scored: Scored) -> Figure:
+    said, happened = reliability(scored)
+    binary = scored.prediction.shape[1] == 1
+    x = Axis("predicted probability" if binary else "probability of the likeliest class", 0, 1)
+    plot = Plot(x, Axis("observed share" if binary else "share that are right", 0, 1), height=260)
+    plot.guide([0, 1], [0, 1]).line(said, happened).dots(said, happened)
+    note = "True probabilities lie on the diagonal. Margins, votes and ranks need not."
+    return Figure("Calibration", plot, note)

@@ -1,0 +1,49 @@
+"""The training rows that the submitted entry got most wrong."""
+
+import numpy as np
+import pandas as pd
+
+from leadline.metrics.formulas import surprise
+from leadline.report.charts.charts import Figure, Table
+from leadline.report.charts.formats import UNKNOWN, number, percent, shortened
+from leadline.report.diagnostics.scored import Scored
+from leadline.report.sampling import read_at
+
+MAX_ROWS = 10
+LONGEST_CELL = 28
+
+
+def worst_misses(scored: Scored, columns: list[str]) -> Figure:
+    target, truth = scored.scorer.target, scored.truth
+    if target.classifies:
+        harm = surprise(truth, scored.prediction)
+    else:
+        harm = np.abs(scored.scorer.to_working_scale(truth) - scored.prediction[:, 0])
+        harm = harm / np.abs(truth) if scored.scorer.metric == "mape" else harm
+    worst = np.argsort(-harm, kind="stable")[:MAX_ROWS]
+    rows = scored.rows[worst]
+    ids = read_at("train_ids", rows)
+    shown = [(str(name), list(values)) for name, values in ids.items()]
+    shown = shown or [("Row", [f"{row + 1:,}" for row in rows])]
+    words = len(shown)
+    if target.classes:
+        shown.append(("Actual", list(target.spell(truth[worst]))))
+        shown.append(("Predicted", list(target.spell(scored.labels[worst]))))
+    else:
+        shown.append(("Actual", list(map(number, truth[worst]))))
+        shown.append(("Predicted", list(map(number, scored.answers[worst]))))
+    if target.classifies:
+        shown.append(("Chance of actual", list(map(percent, np.exp(-harm[worst])))))
+    described = read_at("train", rows, [name for name in columns if name not in ids])
+    shown += [(str(name), list(map(cell, values))) for name, values in described.items()]
+    cells = [[shortened(own[at], LONGEST_CELL) for _, own in shown] for at in range(len(rows))]
+    table = Table([shortened(name, LONGEST_CELL) for name, _ in shown], cells, words)
+    return Figure("The rows most badly missed", table, wide=True)
+
+
+def cell(value: object) -> str:
+    if pd.isna(value):
+        return UNKNOWN
+    if isinstance(value, float):
+        return number(value)
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)

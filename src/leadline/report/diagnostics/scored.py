@@ -1,0 +1,64 @@
+"""The submitted entry's out-of-fold predictions, beside the truth."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from leadline.artifacts.predictions import read_prediction
+from leadline.core import layout
+from leadline.ensemble.evaluation import read_oof_answers
+from leadline.metrics.formulas import Weights
+from leadline.metrics.scorer import Scorer
+from leadline.metrics.target import by_class
+from leadline.metrics.task import Task
+from leadline.report.charts.formats import counted
+from leadline.report.handover import MAX_TARGETS
+from leadline.report.sampling import sample_positions
+from leadline.validation.folds import Folds
+
+MAX_CELLS = 1_000_000
+
+
+@dataclass
+class Scored:
+    scorer: Scorer
+    rows: np.ndarray  # Positions in train.
+    truth: np.ndarray
+    prediction: np.ndarray  # (rows, width), on the working scale.
+    answers: np.ndarray
+    weights: Weights
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """The class answered or, where the metric takes none, the likeliest."""
+        if self.scorer.takes == "label":
+            return self.answers
+        return by_class(self.prediction).argmax(axis=1)
+
+
+def read_scored(task: Task, folds: Folds) -> tuple[list[Scored], str]:
+    """By target, with a sentence on which rows they are. Each row counts once."""
+    first = int((folds.assignment[0] >= 0).sum())
+    chosen = sample_positions(
+        first, MAX_CELLS // max(scorer.target.width for scorer in task.scorers)
+    )
+    rows, prediction = (
+        folds.oof_rows[chosen],
+        read_prediction(layout.EVALUATION, "oof", task)[chosen],
+    )
+    scored = [
+        Scored(
+            scorer,
+            rows,
+            task.labels[rows, index],
+            prediction[:, span],
+            read_oof_answers(index)[chosen],
+            task.weights_of(rows),
+        )
+        for index, (scorer, span) in enumerate(list(task.spans())[:MAX_TARGETS])
+    ]
+    note = "Held-out predictions of "
+    note += f"a random {len(rows):,} of " * (len(rows) < first) + counted(first, "row")
+    note += f", in the first of {len(folds.assignment)} repeats" * (len(folds.assignment) > 1)
+    return scored, note + ", weighted" * (task.weights is not None) + "."

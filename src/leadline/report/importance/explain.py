@@ -1,0 +1,88 @@
+"""Explaining the submitted model as far as the settings and the budgets allow."""
+
+import numpy as np
+
+from leadline.artifacts.features import Features, read_features
+from leadline.artifacts.folds import read_folds
+from leadline.artifacts.results import Result, fitted_path, read_fitted, read_result
+from leadline.artifacts.tables import read_task
+from leadline.config.models import Model
+from leadline.core.stage import Plan, read_plan
+from leadline.features.scaling import Scale, read_scales
+from leadline.models.matrix import Matrix
+from leadline.models.training.fitting import FitOptions, fit_model
+from leadline.models.training.training_data import TrainingData, scaled
+from leadline.report.handover import Explained
+from leadline.report.importance.effort import effort_of
+from leadline.report.importance.importance import MAX_ROWS, Trial, importance_of
+from leadline.report.importance.learning import folds_in_a_repeat, learning_curve
+from leadline.validation.folds import Folds
+
+# In the units of effort.py.
+FITTING_BUDGET = 1e9
+PREDICTING_BUDGET = 5e8
+MAX_FOLDS, MIN_FOLDS = 10, 5
+# A curve's five sizes cost a fold about as much as this many whole fits.
+FITS_A_FOLD = 4
+
+
+def explain(name: str | None, plan: Plan) -> Explained:
+    explained = Explained(name)
+    if name is None or not (plan["importance"] or plan["learning_curve"]):
+        return explained
+    training, result, folds = read_plan("train", name), read_result(name), read_folds()
+    # A searched model is explained with its best candidate's arguments.
+    order = FitOptions(result.candidates[0]["params"] if result.candidates else {})
+    model = Model(**training["model"])
+    model = model.model_copy(update={"params": model.params | order.params})
+    first, task = folds.splits[0], read_task(plan["metric"])
+    features = read_features(model.recipe, [first.name])
+    size = features.labelled_rows, len(features.columns[first.name])
+    effort = effort_of(model, task, *size, rounds_run(model, result))
+
+    trials: list[Trial] = []
+    if count := curve_folds(plan["learning_curve"], effort.fit, folds):
+        explained.curve, trials = learning_curve(TrainingData.load(training), order, count)
+    if not plan["importance"]:
+        return explained
+    asked = plan["importance"] is True
+    if not trials and fitted_path(name, first.name).exists():
+        trials = [saved_trial(name, model.recipe, features, folds)]
+    elif not trials and (asked or effort.fit <= FITTING_BUDGET):
+        trials = [new_trial(TrainingData.load(training), order)]
+    if trials:
+        affordable = np.inf if asked else PREDICTING_BUDGET / (effort.row + 20 * size[1])
+        explained.importance = importance_of(trials, task, affordable)
+    return explained
+
+
+def rounds_run(model: Model, result: Result) -> int | None:
+    """How far early stopping let the first fold's fit go."""
+    return max(map(len, result.curves.values()), default=None) if model.early_stopping else None
+
+
+def curve_folds(wanted: bool | str, fit: float, folds: Folds) -> int:
+    """A whole repeat where that can be afforded, since only then does it end near the score."""
+    whole = min(folds_in_a_repeat(folds), MAX_FOLDS)
+    if wanted != "auto":
+        return whole if wanted else 0
+    count = min(int(FITTING_BUDGET / fit / FITS_A_FOLD), whole)
+    return count if count >= min(MIN_FOLDS, whole) else 0
+
+
+def first_held_out(folds: Folds) -> np.ndarray:
+    return np.random.default_rng(0).permutation(folds.scored_rows(folds.splits[0]))[:MAX_ROWS]
+
+
+def saved_trial(name: str, recipe: str, features: Features, folds: Folds) -> Trial:
+    part, rows = folds.splits[0].name, first_held_out(folds)
+    matrix = Matrix.of(features.table(part).iloc[rows])
+    scale = read_scales(recipe).get(part, Scale())
+    return Trial(read_fitted(name, part), scaled(matrix, scale), rows)
+
+
+def new_trial(work: TrainingData, order: FitOptions) -> Trial:
+    first, rows = work.folds.splits[0], first_held_out(work.folds)
+    features = work.matrix(first.name)
+    fitted = fit_model(work, features, work.folds.training_rows(first), order)
+    return Trial(fitted, features.take(rows), rows)

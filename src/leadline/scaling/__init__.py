@@ -1,1 +1,0 @@
-"""Scaling statistics by part. Train applies them, so no scaled table is ever stored."""

@@ -1,1 +1,0 @@
-"""Making a workspace, and running its pipeline."""

@@ -1,0 +1,190 @@
+import csv
+import datetime
+import gzip
+import io
+import zipfile
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from leadline.core.errors import UserError
+from leadline.data.reading import archives, header
+from leadline.data.reading.formats import read_text
+
+CLEAN = 'id,city,note\n007,Zürich,"a, b"\n1e5,NA,\n12345678901234567890,Köln,"say ""hi"""\n'
+CELLS = {
+    "id": ["007", "1e5", "12345678901234567890"],
+    "city": ["Zürich", "NA", "Köln"],
+    "note": ["a, b", "", 'say "hi"'],
+}
+
+
+def read(content, name="table.csv"):
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_text(Path(name)).to_dict("list")
+
+
+def saved(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def zipped(**files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+ROWS = list(csv.reader(io.StringIO(CLEAN)))
+SAVED = {
+    "clean": CLEAN,
+    "semicolons": saved(ROWS, delimiter=";"),
+    "tabs": saved(ROWS, delimiter="\t"),
+    "bars": saved(ROWS, delimiter="|"),
+    "all quoted": saved(ROWS, quoting=csv.QUOTE_ALL),
+    "space before quotes": saved(ROWS, quoting=csv.QUOTE_ALL).replace('","', '", "'),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "BOM": CLEAN.encode("utf-8-sig"),
+    "BOM and quotes": saved(ROWS, quoting=csv.QUOTE_ALL).encode("utf-8-sig"),
+    "UTF-16": saved(ROWS, delimiter="\t").encode("utf-16"),
+    "title": "Report\n\n" + CLEAN,
+    "padded title": "Report,,\r\n,,\r\n" + CLEAN,
+    "title with a comma": "Sales, 2024\n" + saved(ROWS, delimiter=";"),
+    "separator line": "sep=;\n" + saved(ROWS, delimiter=";"),
+    "empty rows": CLEAN.replace("\n1e5", "\n\n,,\n   \n1e5") + ",,\n\n",
+    "spaces in names": CLEAN.replace("id,city", " id , city "),
+    "separator after every row": CLEAN.replace("\n", ",\n"),
+    "separator after the header": CLEAN.replace("\n", ",\n", 1),
+    "separator after data rows": CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "zip": zipped(**{"in/table.csv": CLEAN, "__MACOSX/._table.csv": "x"}),
+    "parquet": pd.DataFrame(CELLS).to_parquet(),
+    "workbook": workbook(data=[["Report"], [], *ROWS]),
+    "zipped workbook": zipped(table=workbook(data=ROWS)),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_every_way_of_saving_gives_the_cells_as_typed(way):
+    assert read(SAVED[way]) == CELLS
+
+
+cell = st.text("ab1 ,;|\t\n\"'é", max_size=6).map(lambda inner: f"x{inner}x")
+
+
+@settings(
+    derandomize=True, max_examples=150, suppress_health_check=list(HealthCheck), deadline=None
+)
+@given(st.lists(st.tuples(cell, cell, cell), min_size=1, max_size=5), st.sampled_from(",;\t|"))
+def test_any_text_survives(rows, separator):
+    found = read(saved([("a", "b", "c"), *rows], delimiter=separator))
+    assert list(zip(*found.values(), strict=True)) == rows
+
+
+def test_a_single_column_and_a_header_alone():
+    assert read("id\n1\n2") == {"id": ["1", "2"]}
+    assert read("id,y") == {"id": [], "y": []}
+
+
+def test_a_saved_index_does_not_hide_the_header():
+    assert read(",x\n0,5\n1,6\n") == {"(column 1)": ["0", "1"], "x": ["5", "6"]}
+    assert read(",x\nann,a\nbob,b\n") == {"(column 1)": ["ann", "bob"], "x": ["a", "b"]}
+
+
+def test_notes_above_a_narrow_table_are_passed_over():
+    assert read("Exported,today\nBy,me\n\nid,y\n1,a\n2,b\n") == {"id": ["1", "2"], "y": ["a", "b"]}
+    assert read("id,y\nann,a\n\nbob,b\ncy,c\n")["id"] == ["ann", "bob", "cy"]
+
+
+def test_a_file_with_tabs_need_not_close_its_quotes():
+    assert read('id\tx\n1\t"Hi\n2\tb\n')["x"] == ['"Hi', "b"]
+
+
+def test_a_letter_far_into_a_file_is_read():
+    assert read("id,c\n" + "1,plain\n" * 150_000 + "2,é\n")["c"][-1] == "é"
+
+
+def test_typed_cells_are_spelled_as_a_csv_would():
+    frame = pd.DataFrame(
+        {
+            "big": [12345678901.0, None],
+            "truth": [True, False],
+            "at": pd.to_datetime(["2024-01-02 03:04:05", None]),
+            "kind": pd.Categorical(["a", "b"]),
+        },
+        index=pd.RangeIndex(1, 3, name="id"),
+    )
+    assert read(frame.to_parquet()) == {
+        "id": ["1", "2"],
+        "big": ["12345678901", ""],
+        "truth": ["True", "False"],
+        "at": ["2024-01-02 03:04:05", ""],
+        "kind": ["a", "b"],
+    }
+    rows = [["n", "day"], [3, datetime.date(2024, 1, 2)], [0.5, None]]
+    assert read(workbook(data=rows)) == {"n": ["3", "0.5"], "day": ["2024-01-02", ""]}
+
+
+REFUSED = {
+    "is empty": "",
+    "2 columns named 'a'": "a,a\n1,2\n",
+    "line 3 has 3 of the header's 2": "a,b\n1,2\n3,4,5\n6,7\n",
+    "line 4 has 1 of the header's 2": "a,b\n1,2\n3,4\n5",
+    "line 2 opens a quote": 'a,b\n1,"x\n2,y\n3,z\n',
+    "line 3 opens a quote": 'a,b\n0,w\n1,"x\n2,"y\n3,z\n',
+    "marked 'Total'": "id,x\n1,2\n2,3\nTotal,5\n",
+    "repeats its header in data row 2": "a,b\n1,2\na,b\n3,4\n",
+    "line 4 opens a quote": 'a,b\n0,w\n0,w\n"1,x\n2,y\n',
+    "web page": "<!DOCTYPE html><p>Sign in, please",
+    "git lfs pull": "version https://git-lfs.github.com/spec/v1\n",
+    "Save it as CSV, parquet": '[{"a": 1, "b": 2}]',
+    "not UTF-8 text.*Z": CLEAN.encode("cp1252"),
+    "Save it as 'CSV UTF-8'": b"a,b\n" + b"1,plain\n" * 150_000 + b"2,\xe9\n",
+    "holds 2 files": zipped(a="x", b="y"),
+    "cannot be unpacked": gzip.compress(CLEAN.encode())[:-12],
+    "another archive": gzip.compress(gzip.compress(CLEAN.encode())),
+    "as parquet": SAVED["parquet"][:-20],
+    "not a number, a date or text": pd.DataFrame({"a": [[1], [2]]}).to_parquet(),
+    "several sheets": workbook(train=ROWS, test=ROWS),
+}
+
+
+@pytest.mark.parametrize("message", REFUSED)
+def test_a_faulty_file_is_refused_with_its_cause(message):
+    with pytest.raises(UserError, match=f"table.csv.*{message}"):
+        read(REFUSED[message])
+
+
+def test_a_missing_file_names_the_nearest():
+    Path("train.csv").touch()
+    with pytest.raises(UserError, match=r"Did you mean 'train\.csv'"):
+        read_text(Path("trian.csv"))
+
+
+@pytest.mark.parametrize("way", ["gzip", "zip"])
+def test_an_archive_past_the_limit_is_refused(way, monkeypatch):
+    monkeypatch.setattr(archives, "MAX_TABLE_BYTES", 50)
+    with pytest.raises(UserError, match="limit"):
+        read(SAVED[way])
+
+
+def test_too_many_columns_are_refused():
+    with pytest.raises(UserError, match="limit is 20,000"):
+        read(",".join(f"c{n}" for n in range(header.MAX_COLUMNS + 1)))

@@ -1,0 +1,64 @@
+import pytest
+from click import unstyle
+from history.driving import results_of
+from scipy import stats
+
+from leadline.cli.history_view import history_json, history_lines
+from leadline.experiments.attempt import Attempt, Score
+from leadline.experiments.ledger import Ledger
+from leadline.experiments.tracking import track
+
+ESTIMATES = [0.70, 0.72, 0.74, 0.76, 0.78, 0.80, 0.82, 0.84]
+PUBLIC = [0.68, 0.71, 0.71, 0.73, 0.75, 0.76, 0.80, 0.79]
+
+
+def attempts_with(estimates, publics, **given):
+    attempts = []
+    for number, (estimate, public) in enumerate(zip(estimates, publics, strict=True), 1):
+        results, when = results_of([estimate] * 2, **given), "2026-01-01T00:00:00+00:00"
+        attempt = Attempt(
+            *(f"a{number}", number, when, f"Idea \x1b[2J{number}", "main", results),
+            *({"md5": str(number)}, None, [], [], {}, {}, ""),
+        )
+        attempt.commits = ["c"]
+        attempt.scores = [Score(attempt.id, 1, when, "public", public, "s")] if public else []
+        attempts.append(attempt)
+    return attempts
+
+
+def finals_of(tracking):
+    return [attempt.number for attempt, _ in tracking.finals]
+
+
+def test_tracking_and_the_two_finals():
+    tracking = track(attempts_with([*ESTIMATES, 0.9], [*PUBLIC, None]))
+    assert tracking.rank_correlation == pytest.approx(stats.spearmanr(ESTIMATES, PUBLIC).statistic)
+    assert (tracking.verdict, finals_of(tracking), tracking.untried.number) == (
+        "closely",
+        [8, 7],
+        9,
+    )
+    assert finals_of(track(attempts_with(ESTIMATES, PUBLIC, higher_is_better=False))) == [1, 2]
+    assert track(attempts_with(ESTIMATES, PUBLIC[::-1])).verdict == "poorly"
+    assert track(attempts_with(ESTIMATES, [0.7] * 8)).verdict == "too early to tell"
+
+
+def test_repeated_files_and_other_folds_are_no_evidence():
+    attempts = attempts_with(ESTIMATES[:6], PUBLIC[:6])
+    attempts[0].results.basis["folds"] = "other"
+    assert (len(track(attempts).attempts), track(attempts).left_out) == (5, 1)
+    attempts[1].submission = attempts[2].submission
+    assert track(attempts) is None
+
+
+def test_the_plot_puts_each_attempt_in_its_place(monkeypatch):
+    monkeypatch.setattr(Ledger, "base", lambda ledger: None)
+    ledger = Ledger(attempts_with(ESTIMATES, PUBLIC), 9)
+    lines = [unstyle(line) for line in history_lines(ledger)]
+    plot = [line[8:] for line in lines if "│" in line or "┤" in line]
+    places = {c: (row, line.index(c)) for row, line in enumerate(plot) for c in line.split()}
+    assert sorted(places, key=lambda mark: places[mark][1]) == list("12345678")
+    assert (places["7"][0], places["1"][0]) == (0, len(plot) - 1)
+    assert places["2"][0] == places["3"][0]
+    assert "\x1b" not in "".join(lines)
+    assert [final["number"] for final in history_json(ledger)["tracking"]["finals"]] == [8, 7]
