@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from leadline.features.columns import is_number
+from leadline.data.columns import is_number
 
 
 def keys_of(rows: pd.DataFrame, columns: list[str]) -> np.ndarray:

@@ -11,7 +11,7 @@ from leadline.artifacts.tables import Schema, Tables
 from leadline.config.validation import Validation
 from leadline.core.errors import UserError
 from leadline.core.names import as_list, plain
-from leadline.features.columns import is_date, standardised
+from leadline.data.columns import is_date, standardised
 from leadline.features.step import FittedStep, Labels, LabelStep, Scope, Step, varies_by_fold
 from leadline.features.steps.outside import AddRows
 from leadline.features.steps.selection import Select

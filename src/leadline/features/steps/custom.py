@@ -11,7 +11,7 @@ import pandas as pd
 from leadline.core.errors import UserError, suggest
 from leadline.core.imports import import_object
 from leadline.core.names import Names
-from leadline.features.columns import pick, with_columns
+from leadline.data.columns import pick, with_columns
 from leadline.features.step import FitOn, FittedStep, Labels, LabelStep, Step
 
 

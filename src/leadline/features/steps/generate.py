@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from annotated_types import Ge
 
-from leadline.features.columns import is_number, is_text, with_columns
+from leadline.data.columns import is_number, is_text, with_columns
 from leadline.features.step import FittedStep, Labels, LabelStep, Step
 from leadline.features.steps.grouped import Aggregate, Count
 from leadline.features.steps.outcomes import TargetEncode

@@ -10,7 +10,7 @@ from annotated_types import MinLen
 
 from leadline.core.errors import UserError
 from leadline.core.names import Names, as_list
-from leadline.features.columns import (
+from leadline.data.columns import (
     as_text,
     is_number,
     numbers_of,
@@ -18,7 +18,7 @@ from leadline.features.columns import (
     spell,
     with_columns,
 )
-from leadline.features.formula import rows_where
+from leadline.data.formula import rows_where
 from leadline.features.groups import Groups, look_up
 from leadline.features.step import FitOn, FittedStep
 from leadline.features.steps.values import Value

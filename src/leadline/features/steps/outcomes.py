@@ -8,7 +8,7 @@ import pandas as pd
 from annotated_types import Gt
 
 from leadline.core.names import Names
-from leadline.features.columns import pick, with_columns
+from leadline.data.columns import pick, with_columns
 from leadline.features.groups import Groups, look_up
 from leadline.features.step import INNER_FOLDS, Labels, LabelStep
 from leadline.features.steps.grouped import groupings

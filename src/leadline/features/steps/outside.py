@@ -12,7 +12,7 @@ from leadline.config.data import ColumnType
 from leadline.config.validation import Validation
 from leadline.core.errors import UserError, listing
 from leadline.core.names import Names, find_column
-from leadline.features.columns import is_date, is_number, pick, with_columns
+from leadline.data.columns import is_date, is_number, pick, with_columns
 from leadline.features.groups import Groups, keys_of, look_up
 from leadline.features.step import FittedStep, Step
 from leadline.features.steps.grouped import Statistic, summarise

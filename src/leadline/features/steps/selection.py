@@ -8,7 +8,7 @@ import pandas as pd
 from annotated_types import Ge
 
 from leadline.core.names import Names
-from leadline.features.columns import is_number, pick
+from leadline.data.columns import is_number, pick
 from leadline.features.step import Labels, LabelStep, Step
 from leadline.metrics.target import Target
 

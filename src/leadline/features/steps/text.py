@@ -9,7 +9,7 @@ import pandas as pd
 from annotated_types import Ge, MinLen
 
 from leadline.core.errors import UserError
-from leadline.features.columns import as_text, by_distinct, column_of, with_columns
+from leadline.data.columns import as_text, by_distinct, column_of, with_columns
 from leadline.features.step import FittedStep, Step
 
 MAX_FITTED_TEXTS = 50_000

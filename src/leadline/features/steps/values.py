@@ -10,7 +10,7 @@ from annotated_types import Ge, MinLen
 
 from leadline.core.errors import UserError
 from leadline.core.names import Names
-from leadline.features.columns import (
+from leadline.data.columns import (
     as_text,
     by_distinct,
     column_of,
@@ -19,7 +19,7 @@ from leadline.features.columns import (
     spell,
     with_columns,
 )
-from leadline.features.formula import calculate
+from leadline.data.formula import calculate
 from leadline.features.step import FittedStep, Step
 
 Value = str | int | float

@@ -8,7 +8,7 @@ import pandas as pd
 from annotated_types import Ge
 
 from leadline.core.names import Names
-from leadline.features.columns import as_text, pick, spell, with_columns
+from leadline.data.columns import as_text, pick, spell, with_columns
 from leadline.features.step import FittedStep, Scope
 from leadline.features.steps.values import Value
 

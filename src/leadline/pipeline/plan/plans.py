@@ -29,7 +29,7 @@ SUBPACKAGES = {
     "ingest": ["data"],
     "digest": ["data"],
     "check": ["pipeline", "features", "models", "data"],
-    "featurize": ["features"],
+    "featurize": ["features", "data"],
     "scale": ["features"],
     "train": ["models", "features"],
     "evaluate": ["ensemble"],

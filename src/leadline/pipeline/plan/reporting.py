@@ -9,8 +9,8 @@ from leadline.config.report import Exploring
 from leadline.core.errors import UserError, suggest
 
 REPORT_SUBPACKAGES = {
-    "explore": ["report", "features", "pipeline", "ensemble"],
-    "explain": ["report", "features", "models", "ensemble"],
+    "explore": ["report", "features", "pipeline", "ensemble", "data"],
+    "explain": ["report", "features", "models", "ensemble", "data"],
     "report": ["report", "experiments", "ensemble"],
 }
 REPORT_LIBRARIES = {"explore": ["jinja2", "scipy"], "report": ["jinja2"]}

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from leadline.features.columns import is_date, is_number, is_text, spell
+from leadline.data.columns import is_date, is_number, is_text, spell
 from leadline.report.charts.formats import number
 
 MAX_VALUES = 12

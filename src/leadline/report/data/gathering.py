@@ -8,7 +8,7 @@ from leadline.config.report import Exploring
 from leadline.core import layout
 from leadline.core.files import read_json
 from leadline.core.stage import Plan
-from leadline.features.columns import is_date, with_columns
+from leadline.data.columns import is_date, with_columns
 from leadline.features.recipe import LARGEST, Pool, Recipe, for_models
 from leadline.features.step import Step
 from leadline.features.steps.selection import SelectBest

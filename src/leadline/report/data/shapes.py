@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from leadline.features.columns import is_number
+from leadline.data.columns import is_number
 from leadline.report.charts.charts import Figure, Panels, Section
 from leadline.report.charts.formats import sentences, shortened
 from leadline.report.charts.plot import Axis, Plot

@@ -10,7 +10,7 @@ import pandas as pd
 from leadline.config.report import Exploring
 from leadline.core.errors import UserError
 from leadline.core.names import find_column
-from leadline.features.columns import is_number
+from leadline.data.columns import is_number
 from leadline.report.data.bands import MAX_ASKED_VALUES, MAX_VALUES, Bands, banded
 from leadline.report.data.outcome import Outcome
 from leadline.report.handover import MIN_OF_FIRST

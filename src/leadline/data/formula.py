@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from leadline.core.errors import UserError, suggest
-from leadline.features.columns import as_text, column_of, is_number, standardised
+from leadline.data.columns import as_text, column_of, is_number, standardised
 
 DAY = pd.Timedelta(days=1)
 OPERATORS: dict[type, Callable[..., Any]] = {

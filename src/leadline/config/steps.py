@@ -1,0 +1,30 @@
+"""Feature steps by the names that params.yaml gives them."""
+
+# Each is a class in a module of leadline.features.steps, which is imported on use.
+STEPS = {
+    "extract": "text.Extract",
+    "split": "text.SplitText",
+    "tfidf": "text.Tfidf",
+    "compute": "values.Compute",
+    "map": "values.Map",
+    "merge_rare": "values.MergeRare",
+    "as_category": "values.AsCategory",
+    "cross": "values.Cross",
+    "bins": "values.Bins",
+    "date_parts": "values.DateParts",
+    "index": "vocabulary.Index",
+    "one_hot": "vocabulary.OneHot",
+    "fill": "grouped.Fill",
+    "count": "grouped.Count",
+    "aggregate": "grouped.Aggregate",
+    "link": "grouped.Link",
+    "target_encode": "outcomes.TargetEncode",
+    "group_outcome": "outcomes.GroupOutcome",
+    "generate": "generate.Generate",
+    "join": "outside.Join",
+    "add_rows": "outside.AddRows",
+    "select": "selection.Select",
+    "drop": "selection.Drop",
+    "select_best": "selection.SelectBest",
+    "custom": "custom.Custom",
+}
