@@ -18,6 +18,7 @@ import click
 )
 @click.option("--metric", help="The competition's metric, such as auc, rmsle or map@3.")
 @click.option("--preset", type=click.Choice(["fast", "default", "best"]), help="Default: default.")
+@click.option("--pretrained", is_flag=True, help="Add pretrained models, and allow their download.")
 @click.option("--target", multiple=True, help="The column to predict. Repeat it for several.")
 @click.option("--id", multiple=True, help="The id column. Repeat it for several.")
 @click.option("--task", type=click.Choice(["binary", "multiclass", "ordinal", "regression"]))

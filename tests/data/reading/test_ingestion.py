@@ -11,7 +11,7 @@ from leadline.core import layout
 from leadline.core.errors import UserError
 from leadline.data.reading.more_rows import read_extra_rows, read_new_rows, read_side_table
 
-STAGE = Path(__file__).parents[2] / "stages/ingest.py"
+STAGE = Path(__file__).parents[3] / "stages/ingest.py"
 TRAIN = "id,x,w,y\n1,0.5,2,no\n2,1.5,1,yes\n"
 
 

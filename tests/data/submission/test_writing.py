@@ -45,7 +45,7 @@ def written(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("goal", "answer", "header", "lines"),
+    ("scorer", "answer", "header", "lines"),
     [
         (Scorer(BINARY, "accuracy"), [0, 1], "ID,Y", ["NA,Y", "007,N"]),
         (Scorer(BINARY, "auc"), [[0.25], [1.0]], "key,Prediction", ["NA,1", "007,0.25"]),
@@ -142,7 +142,7 @@ MANY = "id\n" + "\n".join(map(str, range(30)))
 
 
 @pytest.mark.parametrize(
-    ("goal", "ids", "sample", "message"),
+    ("scorer", "ids", "sample", "message"),
     [
         (AMOUNT, IDS, "id,y\n7,0\nNA,0", r"ids that test lacks \(1\), such as '7'"),
         (AMOUNT, IDS, "id,y\nNA,0\nNA,0", "'NA' more than once"),

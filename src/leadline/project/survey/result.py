@@ -19,4 +19,5 @@ class Survey:
     levels: dict[str, int]  # Train's distinct values in each category column.
     codes: dict[str, tuple[str, int]]  # Compound codes: their separator and number of parts.
     reasons: dict[str, str]  # Comments for params.yaml, by dotted key.
+    pretrained: bool = False  # Whether the user allows models that must be downloaded.
     decisions: list[str] = field(default_factory=list)

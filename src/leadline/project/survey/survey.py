@@ -42,6 +42,7 @@ def survey(
     classes: Sequence[str] = (),
     decimal: str | None = None,
     date_order: str | None = None,
+    pretrained: bool = False,
 ) -> Survey:
     """Fill `workspace`'s data/raw from `source`, and work out whatever the options leave open.
 
@@ -88,6 +89,7 @@ def survey(
         levels={n: tables.train[n].nunique() for n, kind in types.items() if kind == "category"},
         codes=find_codes(tables, types),
         reasons=reasons | {"validation.scheme": why_validation},
+        pretrained=pretrained,
     )
     announce(found, tables, sheet, scorers[0], other_tables(download, data))
     return found
