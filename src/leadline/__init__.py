@@ -1,1 +1,22 @@
-"""A DVC workbench for tabular competitions."""
+"""A DVC workbench for tabular competitions. `init` makes a workspace, and `Workspace` opens one."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__all__ = ["UserError", "Workspace", "init"]
+
+if TYPE_CHECKING:
+    from leadline.api.creation import init
+    from leadline.api.workspace import Workspace
+    from leadline.core.errors import UserError
+else:
+    # Every stage imports this file, so the API is imported on use.
+    MODULES = {"UserError": "core.errors", "Workspace": "api.workspace", "init": "api.creation"}
+
+    def __getattr__(name: str) -> object:
+        if name not in MODULES:
+            raise AttributeError(f"module 'leadline' has no attribute '{name}'")
+        return getattr(import_module(f"leadline.{MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,1 @@
+"""The Python API. The command line calls it too."""
