@@ -136,6 +136,9 @@ class Model(Estimator):
     seeds: Count = 1
     predict: Predict | None = None
     log_target: bool = False
+    offset: str | None = None
+    unit: str | None = None
+    unit_power: Annotated[float, Field(ge=0, le=4)] | None = None
     pseudo_labels: Share | None = None
 
     @field_validator("early_stopping", mode="before")
@@ -147,6 +150,8 @@ class Model(Estimator):
     def check_options(self) -> Self:
         if self.early_stopping and not self.traits.stops_early:
             raise ValueError(f"{self.kind} cannot stop early. Remove `early_stopping`.")
+        if self.unit_power is not None and self.unit is None:
+            raise ValueError("'unit_power' does nothing without a `unit`. Remove it.")
         for name in self.search.space if self.search else ():
             if name in self.params:
                 raise ValueError(f"'{name}' is in both params and search.space. Remove one.")

@@ -62,7 +62,7 @@ class Fit:
         return log_odds(normalised(by_class(self.base.predict(features))[:, self.present]))
 
     def predict(self, features: Matrix, size: int | None = None) -> np.ndarray:
-        step = max(BATCH_CELLS // sum(self.encoder.widths), 1)
+        step = max(BATCH_CELLS // max(sum(self.encoder.widths), 1), 1)
         starts = range(0, len(features), step)
         return np.vstack(
             [self.predict_batch(features.take(slice(i, i + step)), size) for i in starts]

@@ -12,6 +12,7 @@ class Column:
 
     values: np.ndarray
     levels: pd.Index | None = None
+    unscaled: np.ndarray | None = None  # The values before the recipe's scaling.
 
     @classmethod
     def of(cls, values: pd.Series) -> "Column":
@@ -19,6 +20,10 @@ class Column:
             return cls(values.to_numpy())
         codes, levels = pd.factorize(values, sort=True)
         return cls(np.where(codes < 0, np.nan, codes), levels)
+
+    def take(self, rows: np.ndarray) -> "Column":
+        unscaled = None if self.unscaled is None else self.unscaled[rows]
+        return Column(self.values[rows], self.levels, unscaled)
 
 
 @dataclass
@@ -39,8 +44,15 @@ class Matrix:
     def take(self, positions: np.ndarray | slice) -> "Matrix":
         return Matrix(self.columns, self.rows[positions])
 
+    def select(self, names: list[str]) -> "Matrix":
+        return Matrix({name: self.columns[name] for name in names}, self.rows)
+
     def values(self, name: str) -> np.ndarray:
         return self.columns[name].values[self.rows]
+
+    def unscaled(self, name: str) -> np.ndarray:
+        column = self.columns[name]
+        return (column.values if column.unscaled is None else column.unscaled)[self.rows]
 
 
 @dataclass

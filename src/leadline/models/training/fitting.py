@@ -1,6 +1,6 @@
 """Fitting a model to some rows: every target and seed, early stopping and pseudo-labels."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from leadline.metrics.target import by_class
 from leadline.models.fit import Fit
 from leadline.models.learner import LearnerConfig, make_learner
 from leadline.models.matrix import Matrix, Sample
+from leadline.models.training.offsets import Offsets
 from leadline.models.training.training_data import TrainingData
 
 
@@ -19,12 +20,13 @@ from leadline.models.training.training_data import TrainingData
 class Fitted:
     fits: list[list[Fit]]  # By target, then by seed.
     log_target: bool
+    offsets: Offsets
 
     def predict(self, features: Matrix, size: int | None = None) -> np.ndarray:
         means = [
             np.mean([fit.predict(features, size) for fit in fits], axis=0) for fits in self.fits
         ]
-        prediction = np.hstack(means)
+        prediction = self.offsets.restore(np.hstack(means), features)
         return np.expm1(np.minimum(prediction, 700)) if self.log_target else prediction
 
     def best_sizes(self) -> list[float]:
@@ -63,7 +65,7 @@ def fit_model(
             raise
         reason = str(error).strip().partition("\nStack trace")[0]
         raise UserError(f"{model.kind} cannot fit with params {model.params}: {reason}") from error
-    return Fitted(fits, model.log_target)
+    return Fitted(fits, model.log_target, Offsets.of(model, work.task.scorers, features))
 
 
 def is_refusal(error: Exception) -> bool:
@@ -86,10 +88,18 @@ def fit_target(
 ) -> Fit:
     scorer, truth = work.task.scorers[index], work.task.labels[:, index]
     config = LearnerConfig.of(scorer, seed, options.threads)
+    offsets = Offsets.of(model, work.task.scorers, features)
+    # The power under which the loss on the original labels is unchanged.
+    neutral_power = 2 if config.objective == "squared" else 1
+    unit_power = neutral_power if model.unit_power is None else model.unit_power
+    if model.offset and config.objective == "poisson":
+        config = replace(config, objective="squared")  # What is left of a count may be negative.
+    rows = offsets.usable(features, rows)
 
     def sample_of(chosen: np.ndarray) -> Sample:
         weights = scorer.fitting_weights(truth[chosen], work.task.weights_of(chosen))
-        return Sample(features.take(chosen), working_labels(scorer, model, truth[chosen]), weights)
+        labels = working_labels(scorer, model, truth[chosen])
+        return offsets.remove(Sample(features.take(chosen), labels, weights), unit_power)
 
     def fit_on_all(size: int | None) -> Fit:
         sized = with_size(model, config, size) if size else model

@@ -55,7 +55,7 @@ class TrainingData:
 
 def scaled(features: Matrix, scale: Scale) -> Matrix:
     columns = {
-        name: Column(scale.apply(name, column.values), column.levels)
+        name: Column(scale.apply(name, column.values), column.levels, column.values)
         for name, column in features.columns.items()
     }
     return Matrix(columns, features.rows)

@@ -9,7 +9,7 @@ import numpy as np
 from leadline.core.errors import UserError
 from leadline.features.steps.selection import f_test
 from leadline.metrics.task import Task
-from leadline.models.matrix import Column, Matrix
+from leadline.models.matrix import Matrix
 from leadline.models.training.fitting import Fitted
 from leadline.report.handover import Importance
 
@@ -121,7 +121,7 @@ def stacked(features: Matrix, changes: list[tuple[list[str], np.ndarray]]) -> Ma
     """A copy of the rows for each change, with its columns in its order."""
     columns = {}
     for name, column in features.columns.items():
-        values = features.values(name)
-        copies = [values[order] if name in names else values for names, order in changes]
-        columns[name] = Column(np.concatenate(copies), column.levels)
+        rows = features.rows
+        copies = [rows[order] if name in names else rows for names, order in changes]
+        columns[name] = column.take(np.concatenate(copies))
     return Matrix(columns, np.arange(len(features) * len(changes)))
