@@ -17,6 +17,10 @@ class Kind(NamedTuple):
     stops_early: bool = False
     runs_on_cuda: bool = False
 
+    @property
+    def module(self) -> str:
+        return f"leadline.models.kinds.{self.learner.partition('.')[0]}"
+
 
 KINDS = {
     "group_majority": Kind("rule.GroupMajority", ()),

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Any, ClassVar
 
 import numpy as np
+from sklearn.utils.validation import has_fit_parameter
 
 from leadline.config.models import Estimator, Range
 from leadline.core.errors import UserError
@@ -41,7 +42,7 @@ class Scikit(Learner):
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         self.estimator = self.estimator_class()(**self.estimator_params())
-        weighs = "sample_weight" in inspect.signature(self.estimator.fit).parameters
+        weighs = has_fit_parameter(self.estimator, "sample_weight")
         extra = {"sample_weight": rows.weights} if weighs and rows.weights is not None else {}
         self.estimator.fit(rows.x, rows.y, **extra)
 
