@@ -9,7 +9,8 @@ import pandas as pd
 from annotated_types import Ge, MinLen
 
 from leadline.core.errors import UserError
-from leadline.data.columns import as_text, by_distinct, column_of, with_columns
+from leadline.core.patterns import first_group
+from leadline.data.columns import as_text, column_of, with_columns
 from leadline.features.step import FittedStep, Step
 
 MAX_FITTED_TEXTS = 50_000
@@ -26,15 +27,11 @@ class Extract(Step):
     number: bool = False
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        texts = as_text(column_of(rows, self.column))
         try:
-            pattern = re.compile(self.pattern)
-        except re.error as error:
-            raise UserError(f"'{self.pattern}' is no regular expression: {error}.") from error
-
-        def extract(text: str) -> str | None:
-            return match[min(pattern.groups, 1)] if (match := pattern.search(text)) else None
-
-        found = by_distinct(as_text(column_of(rows, self.column)), extract, "str")
+            found = first_group(texts, self.pattern)
+        except UserError as error:
+            raise UserError(f"extract into '{self.into}': {error}") from error
         if self.number:
             found = pd.to_numeric(found, errors="coerce")
         elif self.lower:
