@@ -1,25 +1,8 @@
 """Fit a recipe and write its features: python -m stages.featurize RECIPE."""
 
-from leadline.core import layout, stage
-from leadline.core.files import write_text
+import sys
 
-
-def main(plan: stage.Plan, name: str) -> None:
-    if plan.get("idle"):
-        # DVC warns of empty outputs.
-        for path in (layout.FEATURES / name / "unused", layout.FITTED_STEPS / f"{name}.pkl"):
-            write_text(path, "No model uses this recipe.\n")
-        return
-    # Imported here, so that a recipe which is only extended costs no import of pandas.
-    from leadline.artifacts.features import write_features
-    from leadline.artifacts.folds import read_folds
-    from leadline.artifacts.tables import read_tables
-    from leadline.features.featurize import featurize, save_recipe
-
-    features, recipe = featurize(plan, read_tables(), read_folds())
-    write_features(name, features)
-    save_recipe(name, recipe)
-
+from leadline import pipeline
 
 if __name__ == "__main__":
-    stage.run("featurize", main)
+    pipeline.featurize(recipe=sys.argv[1])

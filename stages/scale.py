@@ -1,21 +1,8 @@
 """Measure a recipe's scaling for each fold: python -m stages.scale RECIPE."""
 
-from leadline.core import layout, stage
-from leadline.core.files import write_json
+import sys
 
-
-def main(plan: stage.Plan, name: str) -> None:
-    scales = {}
-    if not plan.get("idle"):
-        # Imported here, so that a recipe without scaling costs no import of pandas.
-        from leadline.artifacts.features import read_features
-        from leadline.artifacts.folds import read_folds
-        from leadline.config.recipes import Scaling
-        from leadline.features.scaling import fit_scales
-
-        scales = fit_scales(Scaling(**plan["scaling"]), read_features(name), read_folds())
-    write_json(layout.SCALES / f"{name}.json", scales, indent=None)
-
+from leadline import pipeline
 
 if __name__ == "__main__":
-    stage.run("scale", main)
+    pipeline.scale(recipe=sys.argv[1])

@@ -1,12 +1,8 @@
 """Cross-validate one model and predict test: python -m stages.train MODEL."""
 
-from leadline.core import stage
-from leadline.models.training.cross_validation import train
+import sys
 
-
-def main(plan: stage.Plan, name: str) -> None:
-    train(name, plan)
-
+from leadline import pipeline
 
 if __name__ == "__main__":
-    stage.run("train", main)
+    pipeline.train(model=sys.argv[1])

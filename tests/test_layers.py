@@ -7,9 +7,8 @@ from functools import cache
 import pytest
 from workspaces import CHECKOUT
 
-from leadline.config.models import Estimator
 from leadline.core.stage import LIBRARY
-from leadline.pipeline.plan.plans import EVERY_STAGE, SUBPACKAGES, plan
+from leadline.pipeline.plan.plans import EVERY_STAGE, SUBPACKAGES
 from leadline.pipeline.plan.sources import imports_of
 
 LAYERS = [
@@ -27,7 +26,8 @@ def imported_by(file):
     "folder", sorted(path.parent.name for path in LIBRARY.glob("*/__init__.py"))
 )
 def test_a_subpackage_imports_only_lower_ones(folder):
-    imported = set().union(*map(imported_by, (LIBRARY / folder).rglob("*.py")))
+    files = [file for file in (LIBRARY / folder).rglob("*.py") if file.parent.name != "stages"]
+    imported = set().union(*map(imported_by, files))
 
     assert imported <= set(LAYERS[: LAYERS.index(folder) + 1])
 
@@ -39,7 +39,7 @@ def loaded_by(module):
 
 @pytest.mark.parametrize("stage", SUBPACKAGES)
 def test_a_stages_plan_covers_what_it_imports(stage):
-    loaded = loaded_by(f"stages.{stage}")
+    loaded = loaded_by(f"leadline.pipeline.stages.{stage}")
     used = {name.split(".")[1] for name in loaded if name.startswith("leadline.")}
 
     assert used | imported_by(CHECKOUT / f"stages/{stage}.py") <= {
@@ -50,21 +50,6 @@ def test_a_stages_plan_covers_what_it_imports(stage):
     assert stage == "digest" or "sklearn" not in loaded
 
 
-@pytest.mark.parametrize("module", ["stages.plan", "leadline.cli.main"])
+@pytest.mark.parametrize("module", ["leadline.pipeline.stages.plan", "leadline.cli.main"])
 def test_what_runs_every_time_imports_nothing_heavy(module):
     assert not {"numpy", "pandas", "dvc"} & set(loaded_by(module))
-
-
-@pytest.mark.parametrize(
-    ("estimator", "imports", "is_spared"),
-    [
-        ({"kind": "lightgbm", "boost_from": {"kind": "splines"}}, [], True),
-        ({"kind": "lightgbm", "boost_from": {"kind": "logistic"}}, [], False),
-        ({"kind": "lightgbm.LGBMClassifier"}, [], False),
-        ({"kind": "xgboost"}, ["some_package.metric"], False),
-    ],
-)
-def test_scikit_learn_is_spared_only_where_nothing_can_need_it(estimator, imports, is_spared):
-    _, planned = plan("train", "model", (), [Estimator(**estimator)], imports)
-
-    assert ("sklearn" in planned.get("does_without", [])) == is_spared

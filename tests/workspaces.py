@@ -1,7 +1,6 @@
 """Workspaces for tests, driven through real DVC and git or, where that adds nothing, directly."""
 
 import contextlib
-import importlib
 import json
 import os
 import re
@@ -16,9 +15,8 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 from leadline.config.load import load_params
-from leadline.core import stage
 from leadline.experiments.git import identity
-from leadline.pipeline.plan import plans
+from leadline.pipeline.running import call_stage
 from leadline.project.create import create_for_titanic
 
 CHECKOUT = Path(__file__).parent.parent
@@ -87,10 +85,9 @@ class Workspace:
     def run_stages(self, *later):
         """Call the stages up to submit in this process, then those named. Far quicker than DVC."""
         with self.entered():
-            plans.hash_once.cache_clear()
             shutil.rmtree("data/models", ignore_errors=True)
             shutil.rmtree("data/features", ignore_errors=True)
-            importlib.import_module("stages.plan").main()
+            call_stage("plan")
             params = load_params()
             calls = [("ingest",), ("digest",), ("check",)]
             calls += [
@@ -98,7 +95,7 @@ class Workspace:
             ]
             calls += [("train", model) for model in params.models]
             for name, *key in [*calls, ("evaluate",), ("submit",), *((name,) for name in later)]:
-                importlib.import_module(f"stages.{name}").main(stage.read_plan(name, *key), *key)
+                call_stage(name, *key)
         return self
 
     @contextlib.contextmanager

@@ -5,6 +5,7 @@ or after `1` became `1.0`. A stage depends on its plan, which changes in all of 
 it reads its settings from there, so an edit during a run cannot reach it.
 """
 
+import hashlib
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -17,14 +18,13 @@ from leadline.config.params import Params
 from leadline.config.recipes import StepSpec, placed_steps, scaling_of
 from leadline.config.validation import Validation
 from leadline.core import layout
-from leadline.core.errors import UserError, suggest
 from leadline.core.stage import Plan, hash_source, plan_path
 from leadline.core.versions import version_of
-from leadline.pipeline.plan.references import check_members, require_raw
+from leadline.pipeline.plan.references import check_members, files_read, require_raw
 from leadline.pipeline.plan.reporting import REPORT_LIBRARIES, REPORT_SUBPACKAGES, report_plans
 from leadline.pipeline.plan.sources import Uses
 
-EVERY_STAGE = ["core", "config", "metrics", "validation", "artifacts"]
+EVERY_STAGE = ["core", "config", "metrics", "validation", "artifacts", "pipeline"]
 SUBPACKAGES = {
     "ingest": ["data"],
     "digest": ["data"],
@@ -43,14 +43,23 @@ LIBRARIES = {
 } | REPORT_LIBRARIES
 STEP_LIBRARIES = {"tfidf": ["scikit-learn", "scipy"], "generate": ["lightgbm"], "link": ["scipy"]}
 
-FITTING_STAGES = ("check", "featurize", "train")
-
 IDLE: Plan = {"idle": True, "sources": {}}
 
 hash_once = cache(hash_source)
 
 
+REPORT_STAGES = ("explore", "explain", "report")
+
+
+def library_hash() -> str:
+    """A hash of leadline's code that can bear on a result."""
+    used = [names for stage, names in SUBPACKAGES.items() if stage not in REPORT_STAGES]
+    hashes = (hash_source(f"leadline.{name}") for name in sorted(set(EVERY_STAGE).union(*used)))
+    return hashlib.sha256("".join(hashes).encode()).hexdigest()[:7]
+
+
 def make_plans(params: Params) -> Iterator[tuple[Path, Plan]]:
+    hash_once.cache_clear()
     check_members(params)
     for key in ("train", "test", "sample", "labels"):
         require_raw(getattr(params.data, key) or layout.RAW, f"data.{key}")
@@ -60,12 +69,14 @@ def make_plans(params: Params) -> Iterator[tuple[Path, Plan]]:
     used = sorted({model.recipe for model in params.models.values()})
     steps = {name: placed_steps(name, params.recipes) for name in used}
     models = {name: model_settings(name, params) for name in params.models}
+    every_step = [step for placed in steps.values() for step in placed]
+    in_time = params.validation.scheme == "time"
 
     yield plan("ingest", data=params.data.given())
     yield plan("digest", validation=params.validation.given())
     yield plan(
         "check",
-        steps=[step for placed in steps.values() for step in placed],
+        steps=every_step,
         estimators=params.models.values(),
         imports=scoring,
         metric=metric,
@@ -77,22 +88,23 @@ def make_plans(params: Params) -> Iterator[tuple[Path, Plan]]:
             for name, model in params.models.items()
             if model.kind == "group_majority"
         ],
+        **validation_for(every_step, params.validation),
     )
     for name in params.recipes:
         if name not in used:
             # DVC makes stages for a recipe that is only extended. They have nothing to do.
             yield from ((plan_path(stage, name), IDLE) for stage in ("featurize", "scale"))
             continue
-        yield plan(
-            "featurize", name, steps[name], **recipe_settings(steps[name], params.validation)
-        )
+        recipe = [step for _, step in steps[name]]
+        validation = validation_for(steps[name], params.validation)
+        yield plan("featurize", name, steps[name], recipe=recipe, **validation)
         scaling = scaling_of(name, params.recipes)
         if scaling.method == "none":
             yield plan_path("scale", name), IDLE
         else:
-            yield plan("scale", name, scaling=scaling.given())
+            yield plan("scale", name, scaling=scaling.given(), in_time=in_time)
     for name, model in params.models.items():
-        searching = ["optuna"] if model.search and model.search.method == "optuna" else []
+        searching = ["optuna"] if model.search and model.search.method != "grid" else []
         yield plan("train", name, (), [model], scoring, searching, metric=metric, **models[name])
     yield plan(
         "evaluate",
@@ -104,6 +116,8 @@ def make_plans(params: Params) -> Iterator[tuple[Path, Plan]]:
     )
     yield plan("submit", metric=metric)
     for stage, arguments in report_plans(params, metric, scoring):
+        if stage == "explore":
+            arguments |= validation_for(arguments["steps"], params.validation)
         yield plan(stage, **arguments)
 
 
@@ -127,12 +141,6 @@ def plan(
     for estimator in (member for outer in estimators for member in outer.walk()):
         uses.libraries.update(estimator.traits.libraries)
         uses.add_import_paths([estimator.kind])
-    if (
-        stage in FITTING_STAGES
-        and not uses.has_foreign_code
-        and "scikit-learn" not in uses.libraries
-    ):
-        settings["does_without"] = ["sklearn"]
     if uses.unreleased:
         settings["unreleased"] = uses.unreleased
     versions = {library: version_of(library) for library in sorted(uses.libraries)}
@@ -145,31 +153,20 @@ def plan(
 def add_step(uses: Uses, place: str, step: StepSpec) -> None:
     [(kind, given)] = step.items()
     uses.libraries.update(STEP_LIBRARIES.get(kind, []))
-    first = "use" if kind == "custom" else "path"
+    first = {"custom": "use", "join": "path", "add_rows": "path"}.get(kind, "")
     arguments = given if isinstance(given, dict) else {first: given}
-    files = []
     if kind == "custom":
         uses.add_import_paths([str(arguments.get("use", ""))])
-        files = arguments.get("files", [])
-    elif kind in ("join", "add_rows") and "path" in arguments:
-        uses.sources.add("leadline.data")
+    if files := files_read(arguments, place):
+        uses.sources.update([*files, "leadline.data"])
         uses.libraries.update(READERS)
-        files = [arguments["path"]]
-        require_raw(str(arguments["path"]), place)
-    for file in map(str, files if isinstance(files, list) else [files]):
-        if not Path(file).is_file():
-            beside = [path.as_posix() for path in layout.RAW.rglob("*.*")]
-            raise UserError(
-                f"params.yaml, {place}: there is no file {file}. {suggest(file, beside)}"
-            )
-        uses.sources.add(file)
 
 
-def recipe_settings(placed: list[tuple[str, StepSpec]], validation: Validation) -> dict[str, Any]:
-    recipe = [step for _, step in placed]
-    adds_rows = any("add_rows" in step for step in recipe)
+def validation_for(placed: list[tuple[str, StepSpec]], validation: Validation) -> dict[str, Any]:
+    """Only what these steps can depend on, so that other edits of `validation` rerun less."""
+    adds_rows = any("add_rows" in step for _, step in placed)
     return {
-        "recipe": recipe,
+        "validation": validation.given() if adds_rows or validation.scheme == "time" else None,
         "fold_column": validation.column if validation.scheme == "column" else None,
         "ties": validation.given() if adds_rows and validation.ties_rows else None,
     }

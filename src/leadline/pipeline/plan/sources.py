@@ -23,7 +23,6 @@ class Uses:
     libraries: set[str] = field(default_factory=set)
     # Hashes of packages that can change under one version: editable, or on PYTHONPATH.
     unreleased: dict[str, str] = field(default_factory=dict)
-    has_foreign_code: bool = False
 
     def add_import_paths(self, paths: Iterable[str]) -> None:
         for path in paths:
@@ -37,7 +36,6 @@ class Uses:
         if package == "leadline":
             self.sources.update(f"leadline.{name}" for name in inner[:1])
             return
-        self.has_foreign_code = True
         files = list(workspace_files(module))
         if not files and not Path(package).is_dir():
             self.libraries.update(distributions_of(package))
