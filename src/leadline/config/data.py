@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from leadline.config.section import Section
-from leadline.core.names import Names
+from leadline.core.names import Names, as_list
 
 TaskName = Literal["binary", "multiclass", "ordinal", "regression"]
 ColumnType = Literal["number", "category", "date", "text"]
@@ -27,3 +27,9 @@ class Data(Section):
     # These settle only what the files leave open, such as 1,234 and 01/02/2024.
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
+
+    @property
+    def files(self) -> dict[str, list[str]]:
+        """The paths that each key names."""
+        roles = ("train", "test", "sample", "labels")
+        return {f"data.{role}": as_list(getattr(self, role)) for role in roles}

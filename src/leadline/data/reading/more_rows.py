@@ -10,6 +10,7 @@ import pandas as pd
 from leadline.artifacts.tables import Schema, read_schema
 from leadline.config.data import ColumnType
 from leadline.core import layout
+from leadline.data.reading.cells import Cells
 from leadline.data.reading.conversion import Converter, Spelling
 from leadline.data.reading.formats import read_cells
 from leadline.data.reading.header import is_saved_index
@@ -63,6 +64,30 @@ def read_side_table(path: Path, key_types: dict[str, ColumnType]) -> pd.DataFram
     [table] = inference.convert(names)
     for name, reason in inference.settled.items():
         print(f"{path}: '{name}' is read as a {inference.types[name]} ({reason}).", file=sys.stderr)
+    return table
+
+
+def open_side_table(path: Path, schema: Schema) -> pd.DataFrame:
+    return convert_side_table(read_cells(path), schema)
+
+
+def convert_side_table(cells: Cells, schema: Schema) -> pd.DataFrame:
+    """Columns that train has are named as there, and its categories stay categories."""
+    refuse_if_empty(cells)
+    cells.rename_like(schema.columns)
+    declared: dict[str, ColumnType] = {
+        name: "category"
+        for name, kind in schema.columns.items()
+        if kind in ("category", "text") and name in cells.columns
+    }
+    known = Spelling(**schema.spelling)
+    file = Converter(cells, Spelling(dict(known.decimals), known.date_order))
+    names = [name for name in cells.columns if name in schema.ids or not is_saved_index(name)]
+    # params.yaml cannot type these columns, so unparsable cells must not stop the run.
+    inference = TypeInference([file], declared, settles=True)
+    [table] = inference.convert(names)
+    for name, reason in inference.settled.items():
+        print(f"{cells.path}: '{name}' is a {inference.types[name]} ({reason}).", file=sys.stderr)
     return table
 
 

@@ -54,6 +54,7 @@ def write_submission(
     sample: pd.DataFrame,
     whole_numbers: bool,
     match_rows: bool = True,
+    prediction: np.ndarray | None = None,
 ) -> None:
     """Write each goal's answers, which are in the order of `ids`.
 

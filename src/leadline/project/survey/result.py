@@ -4,11 +4,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from leadline.config.data import ColumnType, Data
+from leadline.config.metric import CustomMetric
 
 
 @dataclass
 class Survey:
     data: Data  # Only the keys that are needed are set.
+    metric: str | CustomMetric
     validation: dict[str, Any]  # Without folds and repeats.
     whole_numbers: bool
     train_rows: int
@@ -19,5 +21,7 @@ class Survey:
     levels: dict[str, int]  # Train's distinct values in each category column.
     codes: dict[str, tuple[str, int]]  # Compound codes: their separator and number of parts.
     reasons: dict[str, str]  # Comments for params.yaml, by dotted key.
+    lists: dict[str, str] = field(default_factory=dict)  # Columns of listed items: the separator.
+    target_count: int = 1
     pretrained: bool = False  # Whether the user allows models that must be downloaded.
     decisions: list[str] = field(default_factory=list)

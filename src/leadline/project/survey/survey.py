@@ -79,6 +79,7 @@ def survey(
         reasons["data.classes"] = "the second is the positive one"
     found = Survey(
         data=as_data(data.given() | {"columns": {name: types[name] for name in why}}),
+        metric=metric,
         validation=validation,
         whole_numbers=scoring.wants_whole_numbers(metric, tables, answers),
         train_rows=len(tables.train),
@@ -89,6 +90,7 @@ def survey(
         levels={n: tables.train[n].nunique() for n, kind in types.items() if kind == "category"},
         codes=find_codes(tables, types),
         reasons=reasons | {"validation.scheme": why_validation},
+        target_count=len(scorers),
         pretrained=pretrained,
     )
     announce(found, tables, sheet, scorers[0], other_tables(download, data))
