@@ -1,5 +1,5 @@
 import pytest
-from history.driving import with_two_attempts
+from experiments.driving import with_two_attempts
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from dvc.repo import Repo
-from history.driving import Bench
+from experiments.driving import Bench
 
 from leadline.experiments import commits, git, recording, since_last
 from leadline.pipeline.plan import plans

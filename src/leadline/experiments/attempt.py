@@ -96,5 +96,6 @@ def parse_score(content: dict[str, Any]) -> Score:
 
 
 def known_keys(kind: type, content: dict[str, Any]) -> dict[str, Any]:
-    """A later leadline may add keys without a new format."""
-    return {known.name: content[known.name] for known in fields(kind) if known.init}
+    """Keys may be added within a format. Old readers skip them, and old files get defaults."""
+    names = {known.name for known in fields(kind) if known.init}
+    return {name: value for name, value in content.items() if name in names}

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
-from history.driving import with_two_attempts
+from experiments.driving import with_two_attempts
 from mock_kaggle import MockKaggle
 
 

@@ -4,7 +4,7 @@ import json
 import zipfile
 
 import pytest
-from history.driving import Bench
+from experiments.driving import Bench
 from mock_kaggle import SLUG
 
 
