@@ -1,6 +1,7 @@
 """Formulas over columns: Python's syntax for arithmetic and conditions, never `eval`."""
 
 import ast
+import inspect
 import operator
 import re
 from collections.abc import Callable
@@ -11,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from leadline.core.errors import UserError, suggest
+from leadline.core.text import counted
 from leadline.data.columns import as_text, column_of, is_number, standardised
 
 DAY = pd.Timedelta(days=1)
@@ -31,23 +33,48 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     ast.And: operator.and_,
     ast.Or: operator.or_,
 }
+
+
+def rounded(values: pd.Series, places: pd.Series | None = None) -> pd.Series:
+    if places is not None and (places.nunique(dropna=False) > 1 or places.iloc[0] % 1):
+        raise TypeError("`round` takes one whole number of decimal places")
+    return np.round(values, 0 if places is None else int(places.iloc[0]))
+
+
+def logarithm(values: pd.Series, base: pd.Series | float = np.e) -> pd.Series:
+    return np.log(values) / np.log(base)
+
+
+def unary(function: np.ufunc) -> Callable[[pd.Series], pd.Series]:
+    """NumPy would take a second argument as the place to write to."""
+    return lambda values: function(values)
+
+
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "abs": np.abs,
-    "cos": np.cos,
-    "exp": np.exp,
-    "floor": np.floor,
-    "log": np.log,
-    "log1p": np.log1p,
-    "round": np.rint,
-    "sin": np.sin,
-    "sqrt": np.sqrt,
-    "min": lambda *columns: reduce(np.fmin, columns),
-    "max": lambda *columns: reduce(np.fmax, columns),
-    "missing": lambda column: column.isna(),
-    "length": lambda column: as_text(column).str.len(),
-    "lower": lambda column: as_text(column).str.lower(),
+    **{name: unary(getattr(np, name)) for name in ("abs", "cos", "exp", "floor", "sin", "sqrt")},
+    "log": logarithm,
+    "log1p": unary(np.log1p),
+    "round": rounded,
+    "min": lambda first, *others: reduce(np.fmin, others, first),
+    "max": lambda first, *others: reduce(np.fmax, others, first),
+    "missing": lambda values: values.isna(),
+    "length": lambda values: as_text(values).str.len(),
+    "lower": lambda values: as_text(values).str.lower(),
     "text": as_text,
 }
+
+
+def call(name: str, arguments: list[pd.Series]) -> pd.Series:
+    if name not in FUNCTIONS:
+        raise UserError(f"there is no function '{name}'. {suggest(name, FUNCTIONS)}")
+    try:
+        inspect.signature(FUNCTIONS[name]).bind(*arguments)
+    except TypeError as error:
+        raise UserError(
+            f"the function '{name}' does not take {counted(len(arguments), 'argument')}. "
+            "Only round, log, min and max take more than one."
+        ) from error
+    return FUNCTIONS[name](*arguments)
 
 
 def is_true(values: pd.Series) -> pd.Series:
@@ -100,9 +127,7 @@ def calculate(formula: str, rows: pd.DataFrame) -> pd.Series:
                     first, second = as_text(first), as_text(second)
                 return first.where(is_true(value_of(test)), second)
             case ast.Call(ast.Name(name), arguments, []):
-                if name not in FUNCTIONS:
-                    raise UserError(f"there is no function '{name}'. {suggest(name, FUNCTIONS)}")
-                return FUNCTIONS[name](*map(value_of, arguments))
+                return call(name, [value_of(argument) for argument in arguments])
         raise TypeError(f"`{ast.unparse(node)}` is not part of the language")
 
     def compare(op: ast.cmpop, left: ast.expr, right: ast.expr) -> pd.Series:
@@ -117,6 +142,11 @@ def calculate(formula: str, rows: pd.DataFrame) -> pd.Series:
         tree = ast.parse(re.sub("`([^`]*)`", stand_in, formula).strip(), mode="eval")
         with np.errstate(all="ignore"):
             return value_of(tree.body)
+    except (RecursionError, MemoryError) as error:
+        raise UserError(
+            f"the formula '{formula[:60]}...' has too many terms. Split it into formulas of up to "
+            "200 each."
+        ) from error
     except (SyntaxError, TypeError) as error:
         raise UserError(
             f"the formula '{formula}' cannot be calculated: {error}. Put text in quotes, and "

@@ -1,4 +1,4 @@
-"""A recipe's features for every part, each distinct column held once."""
+"""A recipe's features for every split, each distinct column held once."""
 
 import pickle
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from leadline.validation.folds import FULL_REFIT, Folds, Split
 
 
 @dataclass
-class Work:
+class Featurizing:
     recipe: Recipe
     pool: Pool
     shared: pd.DataFrame
@@ -28,25 +28,27 @@ class Work:
 
 def featurize(plan: Plan, tables: Tables, folds: Folds) -> tuple[Features, Recipe]:
     steps = [build_step(spec) for spec in plan["recipe"]]
-    pool = Pool.gather(tables, folds, steps, plan["ties"] and Validation(**plan["ties"]))
-    recipe = Recipe.of(steps, tables.schema, plan["fold_column"])
-    work = Work(recipe, pool, recipe.fit_shared(pool))
+    pool = Pool.gather(
+        tables, folds, steps, plan["validation"] and Validation(**plan["validation"])
+    )
+    recipe = Recipe.of(steps, tables.schema, plan["fold_column"], in_time=bool(pool.timeline))
+    job = Featurizing(recipe, pool, recipe.fit_shared(pool))
     extra_labels = pool.labels.iloc[len(tables.labels) :]
     features = Features({}, {}, len(tables.labels), extra_labels, pool.extra_peers)
     if not recipe.by_fold:
-        whole = recipe.finish(work.shared)
+        whole = recipe.finish(job.shared)
         features.columns = {split_name: list(whole) for split_name in folds.by_name}
         features.own = {FULL_REFIT: whole}
         return features, recipe
 
     fitted = {}
-    with start_workers(work, plan, len(folds.by_name)) as workers:
+    with start_workers(job, plan, len(folds.by_name)) as workers:
         results = tracked(
-            workers.map(fit_part, folds.by_name.values()), "folds", len(folds.by_name)
+            workers.map(fit_split, folds.by_name.values()), "folds", len(folds.by_name)
         )
         for split_name, (pickled, names, changed) in zip(folds.by_name, results, strict=True):
             fitted[split_name] = pickle.loads(pickled)
-            columns = {name: (changed if name in changed else work.shared)[name] for name in names}
+            columns = {name: (changed if name in changed else job.shared)[name] for name in names}
             table = pd.DataFrame(columns, copy=False)
             features.columns[split_name] = names
             features.own[split_name] = differing(
@@ -56,10 +58,10 @@ def featurize(plan: Plan, tables: Tables, folds: Folds) -> tuple[Features, Recip
     return features, recipe
 
 
-def fit_part(work: Work, split: Split | None) -> tuple[bytes, list[str], pd.DataFrame]:
-    steps, rows = work.recipe.fit_part(work.pool, work.shared, split)
-    table = work.recipe.finish(rows)
-    return pickle.dumps(steps), list(table), differing(table, work.shared)
+def fit_split(job: Featurizing, split: Split | None) -> tuple[bytes, list[str], pd.DataFrame]:
+    steps, rows = job.recipe.fit_split(job.pool, job.shared, split)
+    table = job.recipe.finish(rows)
+    return pickle.dumps(steps), list(table), differing(table, job.shared)
 
 
 def differing(table: pd.DataFrame, base: pd.DataFrame) -> pd.DataFrame:

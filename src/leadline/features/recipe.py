@@ -2,7 +2,7 @@
 
 import copy
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -12,14 +12,22 @@ from leadline.config.validation import Validation
 from leadline.core.errors import UserError
 from leadline.core.names import as_list, plain
 from leadline.data.columns import is_date, standardised
-from leadline.features.step import FittedStep, Labels, LabelStep, Scope, Step, varies_by_fold
-from leadline.features.steps.outside import AddRows
+from leadline.features.step import Labels, LabelStep, Step, fit_step, varies_by_fold
 from leadline.features.steps.selection import Select
 from leadline.metrics.target import Target
 from leadline.validation.folds import Folds, Split
+from leadline.validation.timeline import Timeline
 
 # Far enough inside float32, which the tree libraries use, for sums not to overflow.
 LARGEST = 1e30
+
+
+@runtime_checkable
+class RowSource(Protocol):
+    def read(
+        self, tables: Tables, validation: Validation | None
+    ) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray]:
+        """More rows to train on, their labels, and their peers (see `Folds.with_extra_rows`)."""
 
 
 @dataclass
@@ -31,31 +39,40 @@ class Pool:
     targets: list[Target]
     folds: Folds
     extra_peers: np.ndarray = field(default_factory=lambda: np.empty(0, np.intp))
+    timeline: Timeline | None = None
 
     @classmethod
     def gather(
         cls, tables: Tables, folds: Folds, steps: list[Step], validation: Validation | None = None
     ) -> Self:
         frames, labels, peers = [tables.train], [tables.labels], np.empty(0, np.intp)
+        ties = validation if validation and validation.ties_rows else None
         for step in steps:
-            if isinstance(step, AddRows):
-                rows, their_labels, their_peers = step.read(tables, validation)
+            if isinstance(step, RowSource):
+                rows, their_labels, their_peers = step.read(tables, ties)
                 frames.append(rows)
                 labels.append(their_labels)
                 peers = np.append(peers, their_peers)
-        pooled = stack(tables.schema, [*frames, tables.test])
-        every_label = pd.concat(labels, ignore_index=True)
-        return cls(pooled, every_label, tables.schema.targets, folds.with_extra_rows(peers), peers)
+        frames.append(tables.test)
+        every_label, timeline = pd.concat(labels, ignore_index=True), None
+        if ties and ties.scheme == "time":
+            # Test may lack these columns, and then steps never see them.
+            keys = set(
+                map(plain, [ties.column or "", *as_list(ties.series), *as_list(ties.within)])
+            )
+            dated = pd.concat([frame[[n for n in frame if plain(n) in keys]] for frame in frames])
+            timeline = Timeline.of(ties, dated, len(tables.labels))
+        pooled, targets = stack(tables.schema, frames), tables.schema.targets
+        return cls(pooled, every_label, targets, folds.with_extra_rows(peers), peers, timeline)
+
+    def labels_of(self, split: Split | None) -> Labels:
+        training = self.folds.training_rows(split)
+        values = self.labels[[target.name for target in self.targets]].to_numpy()[training]
+        timeline = self.timeline and self.timeline.known_from(training)
+        return Labels(training, values, self.targets, self.folds, timeline, len(self.labels))
 
     def fit(self, step: Step, rows: pd.DataFrame, split: Split | None) -> pd.DataFrame:
-        """Fit a step for one part, and return the table as it leaves it."""
-        training = self.folds.training_rows(split)
-        if isinstance(step, LabelStep):
-            values = self.labels[[target.name for target in self.targets]].to_numpy()[training]
-            return step.fit_transform(rows, Labels(training, values, self.targets, self.folds))
-        if isinstance(step, FittedStep):
-            step.fit_within(Scope(rows, len(self.labels), training))
-        return step.transform(rows)
+        return fit_step(step, rows, self.labels_of(split))
 
 
 def stack(schema: Schema, frames: list[pd.DataFrame]) -> pd.DataFrame:
@@ -74,8 +91,14 @@ class Recipe:
     fitted: dict[str, list[Step]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, steps: list[Step], schema: Schema, fold_column: str | None = None) -> Self:
-        first = next((i for i, step in enumerate(steps) if varies_by_fold(step)), len(steps))
+    def of(
+        cls,
+        steps: list[Step],
+        schema: Schema,
+        fold_column: str | None = None,
+        in_time: bool = False,
+    ) -> Self:
+        first = next((i for i, s in enumerate(steps) if varies_by_fold(s, in_time)), len(steps))
         selected = [n for step in steps if isinstance(step, Select) for n in as_list(step.columns)]
         # An id of several columns, such as a place and a week, describes its row.
         lone_ids = [
@@ -87,18 +110,17 @@ class Recipe:
         )
 
     def fit_shared(self, pool: Pool) -> pd.DataFrame:
-        rows = pool.rows
-        for step in self.shared:
-            rows = pool.fit(step, rows, None)
-        return rows
+        return fit_steps(self.shared, pool.rows, pool.labels_of(None))
 
-    def fit_part(
+    def fit_split(
         self, pool: Pool, rows: pd.DataFrame, split: Split | None
     ) -> tuple[list[Step], pd.DataFrame]:
         steps = copy.deepcopy(self.by_fold)
-        for step in steps:
-            rows = pool.fit(step, rows, split)
-        return steps, rows
+        return steps, fit_steps(steps, rows, pool.labels_of(split))
+
+    @property
+    def steps(self) -> list[Step]:
+        return self.shared + self.by_fold
 
     def finish(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The table as models get it: numbers and text."""
@@ -116,7 +138,19 @@ def for_models(values: pd.Series) -> pd.Series:
     return values
 
 
-def transform(steps: list[Step], rows: pd.DataFrame) -> pd.DataFrame:
+def fit_steps(steps: list[Step], rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
     for step in steps:
-        rows = step.transform(rows)
+        rows = fit_step(step, rows, labels)
+    return rows
+
+
+def replay(steps: list[Step], rows: pd.DataFrame, labels: Labels | None) -> pd.DataFrame:
+    """Apply fitted steps to new rows. With `labels`, the rows are a whole pool's."""
+    for position, step in enumerate(steps, 1):
+        is_watched = any(each.looks_across_rows for each in steps[position:])
+        if labels and is_watched and isinstance(step, LabelStep):
+            # The later step must meet the same out-of-fold values in the training rows.
+            rows = step.fit_transform(rows, labels)
+        else:
+            rows = step.apply(rows, labels.timeline if labels else None)
     return rows

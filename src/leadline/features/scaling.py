@@ -53,7 +53,7 @@ def fit_scales(scaling: Scaling, features: Features, folds: Folds) -> dict[str, 
             "fold": folds.training_rows(split),
             "train": slice(features.labelled_rows),
             "pooled": slice(None),
-        }[scaling.fit_on]
+        }[scaling.fit_on if folds.times is None else "fold"]  # In time, later rows are unknown.
         statistics = {
             name: measure(scaling.method, values.to_numpy()[rows])
             for name, values in features.table(split_name).select_dtypes("number").items()

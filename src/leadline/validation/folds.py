@@ -1,8 +1,10 @@
 """Which rows train and which are scored."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -28,6 +30,7 @@ class Folds:
     groups: np.ndarray | None = None  # Rows of one group are never split.
     times: np.ndarray | None = None  # When set, a fold trains on earlier folds only.
     extra: int = 0  # So many of the last rows are never scored, whatever their fold.
+    gap: int = 0  # In time, the periods between a fold's training rows and those that it scores.
 
     @cached_property
     def splits(self) -> list[Split]:
@@ -46,7 +49,12 @@ class Folds:
         if split is None:
             return np.arange(self.assignment.shape[1])
         folds = self.assignment[split.repeat]
-        return np.flatnonzero(folds != split.fold if self.times is None else folds < split.fold)
+        if self.times is None:
+            return np.flatnonzero(folds != split.fold)
+        earlier = folds < split.fold
+        if self.gap:
+            earlier &= self.times < self.times[folds == split.fold].min() - self.gap
+        return np.flatnonzero(earlier)
 
     def scored_rows(self, split: Split) -> np.ndarray:
         return np.flatnonzero(self.assignment[split.repeat, : -self.extra or None] == split.fold)
@@ -63,7 +71,9 @@ class Folds:
         return np.repeat(np.arange(len(sizes)), sizes)
 
     def fingerprint(self) -> str:
-        return hashlib.sha256(self.assignment.astype("<i2").tobytes()).hexdigest()[:16]
+        return hashlib.sha256(
+            self.assignment.astype("<i2").tobytes() + bytes(self.gap)
+        ).hexdigest()[:16]
 
     def with_extra_rows(self, peers: np.ndarray) -> "Folds":
         """These folds with rows appended, each of which trains wherever its peer in train does.
@@ -73,7 +83,7 @@ class Folds:
         if not len(peers):
             return self
 
-        def extended(values: np.ndarray, alone: np.ndarray | int) -> np.ndarray:
+        def extended(values: np.ndarray, alone: np.ndarray | float) -> np.ndarray:
             theirs = np.where(peers == NO_PEER, alone, values[..., peers])
             return np.concatenate([values, theirs], axis=-1)
 
@@ -81,39 +91,56 @@ class Folds:
         if groups is not None:
             groups = extended(groups, groups.max() + 1 + np.arange(len(peers)))
         if times is not None:
-            times = extended(times, -1)
-        return Folds(extended(self.assignment, NEVER_SCORED), groups, times, len(peers))
+            times = extended(times, times.min() - 1)
+        return Folds(extended(self.assignment, NEVER_SCORED), groups, times, len(peers), self.gap)
+
+    def take(self, rows: np.ndarray) -> "Folds":
+        """What ties these rows together, for splitting them as a table of their own."""
+        groups, times = (None if ties is None else ties[rows] for ties in (self.groups, self.times))
+        return replace(self, assignment=self.assignment[:, rows], groups=groups, times=times)
 
     def assign_folds(
         self, rows: np.ndarray, n_splits: int, seed: int, strata: np.ndarray | None = None
     ) -> np.ndarray:
-        """Give each row a number under `hands`, keeping groups whole and strata even."""
-        random = np.random.default_rng(seed)
-        if self.groups is not None:
-            groups, members = np.unique(self.groups[rows], return_inverse=True)
-            if len(groups) > 1:
-                return random.permutation(len(groups))[members] % n_splits
-        order = random.permutation(len(rows))
-        if strata is not None:
-            order = order[np.argsort(strata[order], kind="stable")]
-        dealt = np.empty(len(rows), dtype=np.intp)
-        dealt[order] = np.arange(len(rows)) % n_splits
-        return dealt
+        """Give each row a random fold, keeping groups whole, or else strata even."""
+        from leadline.validation.splitters import k_fold
+
+        random, groups = np.random.RandomState(seed), self.take(rows).groups
+        if groups is not None and np.ptp(groups):
+            return k_fold(len(rows), n_splits, random, groups=groups)
+        return k_fold(len(rows), n_splits, random, strata)
+
+    def inner_splits(
+        self, rows: np.ndarray, n_splits: int, seed: int, strata: np.ndarray | None = None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Split training rows again as the outer folds do: positions to fit on and to hold out.
+
+        In time the latest block comes first, and those with no past to fit on are left out.
+        """
+        from leadline.validation.splitters import forward_splits
+
+        if self.times is not None:
+            return (s for s in forward_splits(self.times[rows], n_splits, self.gap) if len(s[0]))
+        folds = self.assign_folds(rows, n_splits, seed, strata)
+        return (
+            (np.flatnonzero(folds != fold), np.flatnonzero(folds == fold))
+            for fold in range(folds.max() + 1)
+        )
 
     def inner_split(
         self,
         rows: np.ndarray,
-        hand: int,
+        index: int,
         n_splits: int,
         seed: int,
         strata: np.ndarray | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Split training rows again in the manner of the outer folds: (fit on, hold out)."""
-        if self.times is None:
-            held = self.assign_folds(rows, n_splits, seed, strata)
-            held = held == hand % (held.max() + 1)
-            return rows[~held], rows[held]
-        by_time = rows[np.argsort(self.times[rows], kind="stable")]
-        size = max(len(rows) // (n_splits + 1), 1)
-        end = len(rows) - hand * size
-        return np.sort(by_time[: end - size]), np.sort(by_time[end - size : end])
+        """The rows of one inner split, or of the last if there are too few.
+
+        Rows too close in time to be split forward are split at random.
+        """
+        splits = list(islice(self.inner_splits(rows, n_splits, seed, strata), index + 1))
+        if not splits:
+            return replace(self, times=None).inner_split(rows, index, n_splits, seed, strata)
+        fit_on, held_out = splits[-1]
+        return rows[fit_on], rows[held_out]

@@ -1,81 +1,76 @@
 """Splitting train as the `validation` section says."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
-from sklearn import model_selection
 
 from leadline.config.validation import Validation
 from leadline.core.errors import UserError, listing
 from leadline.metrics.target import Target
 from leadline.validation.folds import NEVER_SCORED, Folds
-from leadline.validation.ties import group_names, validation_column
+from leadline.validation.splitters import holdout, k_fold
+from leadline.validation.ties import group_names, merged_groups, validation_column
+from leadline.validation.timeline import Timeline
 
 MIN_ROWS = 10
 VALUE_STRATA = 10
 
 
 def make_folds(
-    validation: Validation, train: pd.DataFrame, target: Target, labels: pd.Series
+    validation: Validation,
+    train: pd.DataFrame,
+    target: Target,
+    labels: pd.Series,
+    copies: np.ndarray | None = None,
 ) -> Folds:
-    rows = len(labels)
-    require(rows, MIN_ROWS, "rows", "Bring more rows")
+    """Rows with the same number in `copies` stay in one fold."""
+    require(len(labels), MIN_ROWS, "rows", "Bring more rows")
     if validation.scheme == "time":
         return forward_folds(validation, train)
-    groups = None
-    if validation.column:
-        values = validation_column(train, "column", validation.column)
-        if validation.scheme == "column":
-            return folds_as_given(values)
-        groups = pd.factorize(group_names(values, validation.pattern), sort=True)[0]
-        if validation.pattern and groups.max() < 0:
-            raise UserError(
-                f"validation.pattern is '{validation.pattern}', which matches no value of "
-                f"'{values.name}', such as '{values.iloc[0]}'. Correct it, or remove it."
-            )
-        # A row of no group is a group of its own.
-        groups = np.where(groups < 0, groups.max() + np.cumsum(groups < 0), groups)
+    if validation.scheme == "column":
+        return folds_as_given(validation_column(train, "column", validation.column or ""))
+    groups = groups_of(validation, train) if validation.column else None
+    # One row stands for each set of copies, and the others follow it.
+    chosen = follows = np.arange(len(labels))
+    if groups is not None:
+        groups = groups if copies is None else merged_groups(groups, copies)
         require(groups.max() + 1, validation.folds, "groups", "Lower validation.folds")
-    if validation.scheme != "holdout":
-        require(rows, validation.folds, "rows", "Lower validation.folds")
+    elif copies is not None:
+        _, chosen, follows = np.unique(copies, return_index=True, return_inverse=True)
+    needed = 2 if validation.scheme == "holdout" else validation.folds
+    require(len(chosen), needed, "different rows", "Lower validation.folds")
 
-    strata = strata_of(target, labels, validation.folds)
-    assignment = np.full((validation.repeats, rows), NEVER_SCORED, dtype=np.int16)
+    strata = None
+    if "stratified" in validation.scheme:
+        strata = strata_of(target, labels.iloc[chosen], validation.folds)
+    assignment = np.full((validation.repeats, len(chosen)), NEVER_SCORED, dtype=np.int16)
     # One generator for all repeats, as in scikit-learn's repeated splitters.
     random = np.random.RandomState(validation.seed) if validation.shuffle else None
-    with warnings.catch_warnings(action="ignore"):  # The audit reports classes with few rows.
-        for folds in assignment:
-            splits = splitter(validation, strata, groups, random).split(strata, strata, groups)
-            for fold, scored in enumerate(scored for _, scored in splits if len(scored)):
-                folds[scored] = fold
-    return Folds(assignment, groups)
+    for folds in assignment:
+        if validation.scheme == "holdout":
+            folds[holdout(len(chosen), validation.share, random)] = 0
+        else:
+            folds[:] = k_fold(len(chosen), validation.folds, random, strata, groups)
+    return Folds(assignment[:, follows], copies if groups is None else groups)
 
 
-def splitter(
-    validation: Validation,
-    strata: np.ndarray,
-    groups: np.ndarray | None,
-    random: np.random.RandomState | None,
-) -> model_selection.BaseCrossValidator:
-    if validation.scheme == "holdout":
-        return model_selection.ShuffleSplit(1, test_size=validation.share, random_state=random)
-    stratifies = "stratified" in validation.scheme and np.bincount(strata).max() >= validation.folds
-    kind = {
-        (False, False): model_selection.KFold,
-        (True, False): model_selection.StratifiedKFold,
-        (False, True): model_selection.GroupKFold,
-        (True, True): model_selection.StratifiedGroupKFold,
-    }[stratifies, groups is not None]
-    return kind(validation.folds, shuffle=validation.shuffle, random_state=random)
+def groups_of(validation: Validation, train: pd.DataFrame) -> np.ndarray:
+    values = validation_column(train, "column", validation.column or "")
+    groups = pd.factorize(group_names(values, validation.pattern), sort=True)[0]
+    if validation.pattern and groups.max() < 0:
+        raise UserError(
+            f"validation.pattern is '{validation.pattern}', which matches no value of "
+            f"'{values.name}', such as '{values.iloc[0]}'. Correct it, or remove it."
+        )
+    # A row of no group is a group of its own.
+    return np.where(groups < 0, groups.max() + np.cumsum(groups < 0), groups)
 
 
 def strata_of(target: Target, labels: pd.Series, folds: int) -> np.ndarray:
-    """The first target's classes, or bands of its values."""
+    """The target's classes, or bins of its values."""
     if target.classes:
         return labels.to_numpy(np.intp)
-    bands = np.clip(len(labels) // (2 * folds), 1, VALUE_STRATA)
-    return ((labels.rank(method="first") - 1) * bands // len(labels)).to_numpy(np.intp)
+    bins = np.clip(len(labels) // (2 * folds), 1, VALUE_STRATA)
+    return ((labels.rank(method="first") - 1) * bins // len(labels)).to_numpy(np.intp)
 
 
 def folds_as_given(values: pd.Series) -> Folds:
@@ -92,23 +87,36 @@ def folds_as_given(values: pd.Series) -> Folds:
 
 
 def forward_folds(validation: Validation, train: pd.DataFrame) -> Folds:
-    """Score the latest `share` of the times, in blocks that each train on what came before."""
-    moments = validation_column(train, "column", validation.column or "")
-    if moments.isna().any():
+    """Score the latest times, in blocks that each train on what came before."""
+    times = validation_column(train, "column", validation.column or "")
+    if times.isna().any():
         raise UserError(
-            f"validation.column is '{moments.name}', but that is blank in train's rows "
-            f"{listing(np.flatnonzero(moments.isna()) + 1)}. Fill them in, or remove them."
+            f"validation.column is '{times.name}', but that is blank in train's rows "
+            f"{listing(np.flatnonzero(times.isna()) + 1)}. Fill them in, or remove them."
         )
-    series = np.zeros(len(train))
-    if validation.within:
-        series = pd.factorize(validation_column(train, "within", validation.within))[0]
-    rank = moments.groupby(series).rank(method="dense")
-    count = rank.groupby(series).transform("max")
+    timeline = Timeline.of(validation, train)
+    periods = pd.Series(timeline.periods).groupby(timeline.clocks)
+    if validation.horizon:
+        return rolling_origins(validation, (periods.transform("max") - timeline.periods).to_numpy())
+    rank = periods.rank(method="dense")
+    count = rank.groupby(timeline.clocks).transform("max")
     require(int(count.max()), validation.folds + 1, "distinct times", "Lower validation.folds")
     scored = np.minimum(np.maximum(np.rint(count * validation.share), validation.folds), count - 1)
     place = (rank - 1 - (count - scored)).to_numpy()
     folds = np.where(place < 0, NEVER_SCORED, place * validation.folds // scored.clip(lower=1))
     return Folds(folds.astype(np.int16)[None], times=(rank / count).to_numpy())
+
+
+def rolling_origins(validation: Validation, ages: np.ndarray) -> Folds:
+    """Replay test from earlier origins. `ages` are the rows' periods before the end of train."""
+    count, gap, span = validation.folds, validation.gap, int(ages.max()) + 1
+    require(span, count + gap + 1, "periods", "Lower validation.folds or validation.gap")
+    # Where train is too short, the folds shrink so that the first trains on as much as it scores.
+    length = min(validation.horizon or 1, (span - gap) // (count + 1))
+    folds = np.maximum(count - 1 - ages // length, NEVER_SCORED)
+    # A stretch of time with no rows makes no fold.
+    folds = np.unique(folds, return_inverse=True)[1] + NEVER_SCORED
+    return Folds(folds.astype(np.int16)[None], times=-ages.astype(float), gap=gap)
 
 
 def require(found: int, needed: int, what: str, fix: str) -> None:

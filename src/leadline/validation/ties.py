@@ -7,7 +7,8 @@ import pandas as pd
 
 from leadline.config.validation import Validation
 from leadline.core.errors import UserError, listing
-from leadline.core.names import find_column
+from leadline.core.names import as_list, find_column
+from leadline.core.patterns import first_group
 from leadline.validation.folds import NO_PEER
 
 
@@ -24,8 +25,19 @@ def group_names(values: pd.Series, pattern: str | None) -> pd.Series:
             f"validation.pattern reads text, but '{values.name}' holds {values.dropna().iloc[0]}. "
             "Make it a category under data.columns."
         )
-    found = values.str.extract(f"({pattern})")
-    return found[min(found.shape[1] - 1, 1)].rename(values.name)
+    try:
+        return first_group(values, pattern)
+    except UserError as error:
+        raise UserError(f"validation.pattern: {error}") from error
+
+
+def merged_groups(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The smallest groups that keep both kinds of group whole."""
+    from scipy.sparse import coo_array, csgraph
+
+    ends = second + first.max() + 1
+    graph = coo_array((np.ones(len(first)), (first, ends)), shape=(ends.max() + 1,) * 2)
+    return pd.factorize(csgraph.connected_components(graph, directed=False)[1][first])[0]
 
 
 def peers_in_train(
@@ -34,7 +46,7 @@ def peers_in_train(
     """For each extra row, a train row such that a fold may train on both or on neither."""
     column = validation_column(train, "column", validation.column or "")
     if validation.scheme == "time":
-        within = validation.within and validation_column(train, "within", validation.within).name
+        within = [validation_column(train, "within", n).name for n in as_list(validation.within)]
         return next_in_time(train, extra, str(column.name), within, path)
     groups = group_names(column, validation.pattern).dropna().drop_duplicates()
     found = pd.Index(groups).get_indexer(group_names(extra[column.name], validation.pattern))
@@ -42,7 +54,7 @@ def peers_in_train(
 
 
 def next_in_time(
-    train: pd.DataFrame, extra: pd.DataFrame, time: str, within: str | None, path: Path
+    train: pd.DataFrame, extra: pd.DataFrame, time: str, within: list[str], path: Path
 ) -> np.ndarray:
     """The first train row that is no earlier, or else the last of all."""
     if extra[time].isna().any():
@@ -50,14 +62,15 @@ def next_in_time(
             f"Validation runs forward in '{time}', but {path} has none in rows "
             f"{listing(np.flatnonzero(extra[time].isna()) + 1)}. Fill them in, or remove them."
         )
-    keys = [time, *filter(None, [within])]
+    keys = [time, *within]
     rows = train[keys].reset_index(drop=True).sort_values(time, kind="stable")
     wanted = extra[keys].reset_index(drop=True).sort_values(time, kind="stable")
     # Columns go by number here, so that none of the user's can clash with the peer's.
-    numbered = {time: 0, within: 1}
+    numbered = {name: number for number, name in enumerate(keys)}
+    by = list(numbered.values())[1:] or None
     sides = wanted.rename(columns=numbered), rows.rename(columns=numbered).assign(peer=rows.index)
     later, earlier = (
-        pd.merge_asof(*sides, on=0, by=1 if within else None, direction=direction)["peer"]
+        pd.merge_asof(*sides, on=0, by=by, direction=direction)["peer"]
         for direction in ("forward", "backward")
     )
     peers = later.fillna(earlier).fillna(NO_PEER).set_axis(wanted.index)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from leadline.artifacts.tables import Schema, Tables
+from leadline.data.audit.duplicates import find_duplicates
 from leadline.data.audit.findings import audit
 from leadline.metrics.target import Target
 from leadline.validation.folds import Folds
@@ -40,7 +41,7 @@ def findings(rows, classes=("a", "b"), only_in_train=(), folds=None):
     target = Target("y", "multiclass" if classes else "regression", list(classes))
     schema = Schema(["id"], [target], None, {n: TYPES[test[n].dtype.kind] for n in test}, {})
     tables = Tables(schema, train, test, None, None, rows[["y"]][:cut])
-    found = audit(tables, folds or Folds(np.arange(cut)[None] % 5))
+    found = audit(tables, folds or Folds(np.arange(cut)[None] % 5), find_duplicates(tables))
     return {finding["check"]: finding for finding in json.loads(json.dumps(found))}
 
 

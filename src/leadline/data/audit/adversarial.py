@@ -1,4 +1,4 @@
-"""Whether a model can tell train from test, and by which columns."""
+"""Adversarial validation: whether a model can tell train from test, and by which columns."""
 
 import math
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ MAX_TRIED = 150
 @dataclass
 class Shift:
     auc: float
-    columns: list[str]  # The most telling first.
+    columns: list[str]  # The most predictive first.
 
 
 def find_shift(tables: Tables, names: list[str]) -> Shift | None:
@@ -52,5 +52,5 @@ def find_shift(tables: Tables, names: list[str]) -> Shift | None:
     if auc < max(LOWEST_AUC, 0.5 + LOWEST_EVIDENCE * error):
         return None
     weights = forest.feature_importances_
-    telling = np.argsort(-weights, kind="stable")[:MAX_NAMED]
-    return Shift(auc, [names[at] for at in telling if weights[at] >= weights.max() / 3])
+    predictive = np.argsort(-weights, kind="stable")[:MAX_NAMED]
+    return Shift(auc, [names[at] for at in predictive if weights[at] >= weights.max() / 3])

@@ -10,7 +10,7 @@ from leadline.artifacts.tables import Tables
 from leadline.core.errors import listing
 from leadline.core.text import counted
 from leadline.data.audit.adversarial import find_shift
-from leadline.data.audit.duplicates import find_duplicates
+from leadline.data.audit.duplicates import Duplicates
 from leadline.data.audit.leaks import find_leaks
 from leadline.data.audit.sampling import feature_columns
 from leadline.data.audit.split_detection import Future, Grouping, find_future, find_groups
@@ -19,17 +19,17 @@ from leadline.validation.folds import Folds
 Finding = dict[str, Any]
 
 
-def audit(tables: Tables, folds: Folds) -> list[Finding]:
+def audit(tables: Tables, folds: Folds, copies: Duplicates) -> list[Finding]:
     names = feature_columns(tables)
     future = find_future(tables)
     groups = None if future else find_groups(tables)
     explained = [found.column for found in (future, groups) if found]
     return [
-        *leaks(tables, names),
+        *leaks(tables, names, copies),
         *(in_future(future, folds) if future else ()),
         *(in_groups(groups, tables.train, folds) if groups else ()),
         *shift(tables, [name for name in names if name not in explained]),
-        *duplicates(tables, names),
+        *duplicates(copies, folds),
         *rare_classes(tables, folds),
         *only_in_train(tables),
     ]
@@ -43,8 +43,8 @@ def quoted(names: list[str]) -> str:
     return listing((f"'{name}'" for name in names), 5)
 
 
-def leaks(tables: Tables, names: list[str]) -> Iterator[Finding]:
-    for target, columns in find_leaks(tables, names).items():
+def leaks(tables: Tables, names: list[str], copies: Duplicates) -> Iterator[Finding]:
+    for target, columns in find_leaks(tables, names, np.flatnonzero(~copies.is_copy)).items():
         subject = quoted(columns) + (" each give" if len(columns) > 1 else " gives")
         advice = "If test's values were not known before the outcome, drop it in the recipe."
         yield finding("leak", f"{subject} '{target}' away almost exactly. {advice}", columns)
@@ -59,7 +59,7 @@ def in_future(future: Future, folds: Folds) -> Iterator[Finding]:
     if folds.times is not None:
         advice = "Validation runs forward in time to match."
     else:
-        advice = "Random folds flatter the score: set validation.scheme to time."
+        advice = "Random folds make the CV score optimistic: set validation.scheme to time."
     yield finding("future", f"{fact}. {advice}", [*filter(None, (future.column, future.within))])
 
 
@@ -69,7 +69,7 @@ def in_groups(grouping: Grouping, train: pd.DataFrame, folds: Folds) -> Iterator
     if (folds_of_group == 1).all():
         advice = "Validation keeps those groups whole to match."
     else:
-        advice = "Folds that split them flatter the score: set validation.scheme to group"
+        advice = "Splitting them makes the CV score optimistic: set validation.scheme to group"
         advice += f", with the pattern '{grouping.pattern}'." if grouping.pattern else "."
     what = "first parts" if grouping.pattern else "values"
     yield finding("groups", f"Test's {what} of '{name}' are new to train. {advice}", [name])
@@ -78,21 +78,19 @@ def in_groups(grouping: Grouping, train: pd.DataFrame, folds: Folds) -> Iterator
 def shift(tables: Tables, names: list[str]) -> Iterator[Finding]:
     if found := find_shift(tables, names):
         message = (
-            f"A model can tell train from test (AUC {found.auc:.2f}), mostly by "
-            f"{quoted(found.columns)}. The leaderboard may differ from the estimate."
+            f"Adversarial validation tells train from test (AUC {found.auc:.2f}), mostly by "
+            f"{quoted(found.columns)}. The leaderboard may differ from the CV score."
         )
         yield finding("shift", message, found.columns)
 
 
-def duplicates(tables: Tables, names: list[str]) -> Iterator[Finding]:
-    # Rows that differ in a date, or in part of their id, are different events.
-    ids = [name for name in tables.schema.ids if name in tables.schema.columns]
-    telling = [name for name in ids if len(ids) > 1 or tables.schema.columns[name] == "date"]
-    found = find_duplicates(tables, names + telling)
+def duplicates(found: Duplicates, folds: Folds) -> Iterator[Finding]:
     sentences = []
-    if found.repeats:
+    if repeats := found.is_copy.sum():
         conflicts = f", {found.conflicts:,} with another label" if found.conflicts else ""
-        sentences.append(f"Train has {counted(found.repeats, 'duplicate row')}{conflicts}.")
+        sentences.append(f"Train has {counted(repeats, 'duplicate row')}{conflicts}.")
+        if (folds.assignment == folds.assignment[:, found.originals]).all():
+            sentences.append("Copies stay in one fold.")
     if found.in_test:
         sentences.append(f"Test has {counted(found.in_test, 'row')} that train has too.")
     if sentences:

@@ -12,9 +12,12 @@ GIVEAWAY = {"classes": 0.95, "values": 0.99}
 MIN_CHANCES = 15
 
 
-def find_leaks(tables: Tables, names: list[str]) -> dict[str, list[str]]:
-    """For each target, the columns that all but determine it."""
-    rows = sample_rows(len(tables.train), len(names), np.random.default_rng(0))
+def find_leaks(tables: Tables, names: list[str], distinct: np.ndarray) -> dict[str, list[str]]:
+    """For each target, the columns that all but determine it.
+
+    Only the `distinct` rows count: next to its copy, a row agrees by any column.
+    """
+    rows = distinct[sample_rows(len(distinct), len(names), np.random.default_rng(0))]
     sample, labels = tables.train[names].iloc[rows], tables.labels.iloc[rows]
     columns = {name: neighbours(sample[name]) for name in names}
     leaks = {}

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +12,9 @@ from leadline.core.errors import UserError, suggest
 from leadline.core.imports import import_object
 from leadline.core.names import Names
 from leadline.data.columns import pick, with_columns
+from leadline.features.lookahead import without_lookahead
 from leadline.features.step import FitOn, FittedStep, Labels, LabelStep, Step
+from leadline.validation.timeline import Timeline
 
 
 @dataclass
@@ -28,6 +30,7 @@ class Custom(Step):
     labels: bool = False
     fit_on: FitOn | None = None
     files: Names | None = None  # Read by the plan, so that editing them reruns the recipe.
+    looks_across_rows = True
 
     def specialise(self) -> Step:
         """The sort of step that the imported object makes."""
@@ -39,25 +42,22 @@ class Custom(Step):
             return self
         if self.labels and self.fit_on not in (None, "fold"):
             raise UserError("a step that reads labels is fitted in each fold. Remove `fit_on`.")
-        return OwnLabelStep(self) if self.labels else OwnFitted(self, fit_on=self.fit_on or "fold")
+        return (
+            CustomLabelStep(self)
+            if self.labels
+            else CustomFitted(self, fit_on=self.fit_on or "fold")
+        )
 
     def check_arguments(self, own: Callable[..., Any]) -> None:
         known = inspect.signature(own).parameters
-        if not any(argument.kind is argument.VAR_KEYWORD for argument in known.values()):
-            for name in sorted(set(self.params) - set(known)):
-                raise UserError(f"{self.use} has no argument '{name}'. {suggest(name, known)}")
+        takes_any = any(argument.kind is argument.VAR_KEYWORD for argument in known.values())
+        if not takes_any and (wrong := min(set(self.params) - set(known), default=None)):
+            raise UserError(f"{self.use} has no argument '{wrong}'. {suggest(wrong, known)}")
 
     def given(self, rows: pd.DataFrame) -> pd.DataFrame:
         return rows.copy(deep=False) if self.columns is None else rows[pick(rows, self.columns)]
 
-    def fitted(self, rows: pd.DataFrame, labels: np.ndarray | None) -> Any:
-        transformer = import_object(self.use)(**self.params)
-        if getattr(transformer, "random_state", 0) is None:
-            transformer.random_state = 0
-        transformer.fit(self.given(rows), labels)
-        return transformer
-
-    def apply(self, change: Callable[[pd.DataFrame], Any], rows: pd.DataFrame) -> pd.DataFrame:
+    def changed(self, change: Callable[[pd.DataFrame], Any], rows: pd.DataFrame) -> pd.DataFrame:
         result = change(self.given(rows))
         if hasattr(result, "toarray"):
             result = result.toarray()
@@ -75,7 +75,10 @@ class Custom(Step):
         return with_columns(kept, {str(name): values for name, values in result.items()})
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return self.apply(lambda given: import_object(self.use)(given, **self.params), rows)
+        return self.changed(lambda given: import_object(self.use)(given, **self.params), rows)
+
+    def transform_at(self, rows: pd.DataFrame, timeline: Timeline) -> pd.DataFrame:
+        return without_lookahead(self.transform, rows, timeline.moments, self.use)
 
 
 def was_reordered(rows: pd.DataFrame, result: pd.DataFrame) -> bool:
@@ -91,35 +94,47 @@ def was_reordered(rows: pd.DataFrame, result: pd.DataFrame) -> bool:
 
 
 @dataclass
-class OwnFitted(FittedStep):
-    custom: Custom
+class CustomTransformer(Step):
+    """What the steps that fit the user's class share."""
 
-    def fit(self, rows: pd.DataFrame) -> Self:
-        self.transformer_ = self.custom.fitted(rows, None)
-        return self
+    custom: Custom
+    looks_across_rows = True
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return self.custom.apply(self.transformer_.transform, rows)
+        return self.custom.changed(self.transformer_.transform, rows)
+
+    def transform_at(self, rows: pd.DataFrame, timeline: Timeline) -> pd.DataFrame:
+        return without_lookahead(self.transform, rows, timeline.moments, self.custom.use)
+
+    def learn(self, rows: pd.DataFrame, labels: np.ndarray | None) -> Self:
+        self.transformer_ = import_object(self.custom.use)(**self.custom.params)
+        if getattr(self.transformer_, "random_state", 0) is None:
+            self.transformer_.random_state = 0
+        self.transformer_.fit(self.custom.given(rows), labels)
+        return self
 
 
 @dataclass
-class OwnLabelStep(LabelStep):
-    """Each training row is transformed by a copy that was fitted without it."""
+class CustomFitted(CustomTransformer, FittedStep):
+    def fit(self, rows: pd.DataFrame) -> Self:
+        return self.learn(rows, None)
 
-    custom: Custom
+
+@dataclass
+class CustomLabelStep(CustomTransformer, LabelStep):
+    """Each training row is transformed by a copy that was fitted without it: in time, before it."""
 
     def fit_transform(self, rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
         values = labels.values[:, 0] if len(labels.targets) == 1 else labels.values
-        self.transformer_ = self.custom.fitted(rows.iloc[labels.rows], values)
-        whole, inner = self.transform(rows), labels.inner_folds()
+        training = rows.iloc[labels.rows]
+        whole = self.learn(training, values).apply(rows, labels.timeline)
         pieces = [whole.drop(index=labels.rows)]
-        for held in (inner == fold for fold in np.unique(inner)):
-            transformer = self.custom.fitted(rows.iloc[labels.rows[~held]], values[~held])
-            given = rows.iloc[labels.rows[held]]
-            piece = self.custom.apply(transformer.transform, given)
+        for fit_on, held_out in labels.inner_splits():
+            inner = replace(self).learn(training.iloc[fit_on], values[fit_on])
+            given = training.iloc[held_out]
+            piece = inner.apply(given, labels.timeline and labels.timeline.take(given.index))
             # A selector may keep other columns in an inner fold than in the whole.
             pieces.append(with_columns(given, dict(piece.items())).reindex(columns=whole.columns))
-        return pd.concat(pieces).sort_index()
-
-    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return self.custom.apply(self.transformer_.transform, rows)
+        # The earliest rows have no past, so what the class adds or changes is missing there.
+        untouched = {n: rows[n] for n in whole if n in rows and whole[n].equals(rows[n])}
+        return with_columns(pd.concat(pieces).reindex(rows.index), untouched)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import combinations, product
+from itertools import combinations, islice, product
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,10 +10,10 @@ import pandas as pd
 from annotated_types import Ge
 
 from leadline.data.columns import is_number, is_text, with_columns
-from leadline.features.step import FittedStep, Labels, LabelStep, Step
+from leadline.features.step import Labels, LabelStep, Step, fit_step
 from leadline.features.steps.grouped import Aggregate, Count
 from leadline.features.steps.outcomes import TargetEncode
-from leadline.validation.folds import Folds
+from leadline.validation.timeline import Timeline
 
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "+": np.add,
@@ -26,6 +26,7 @@ MAX_ROWS = 12_000
 MIN_ROWS = 100
 GROUPING_COLUMNS = 5
 BUILT_UPON = 3
+JUDGING_SPLITS = 3
 PROBE: dict[str, Any] = {
     "learning_rate": 0.15,
     "num_leaves": 12,
@@ -75,21 +76,25 @@ class Generate(LabelStep):
         self.steps_: list[Step] = []
         self.kept_: list[str] = []
         if self.top and len(labels.rows) >= MIN_ROWS:
-            self.choose(*sampled(rows, labels))
+            table, their_labels = sampled(rows, labels)
+            if splits := list(islice(their_labels.inner_splits(), JUDGING_SPLITS)):
+                self.choose(table, their_labels, Probe(their_labels, splits))
         grown = rows
         for step in self.steps_:
-            grown = fitted(step, grown, labels)
+            grown = fit_step(step, grown, labels)
         return grown[[*rows, *self.kept_]]
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return self.apply(rows, None)
+
+    def apply(self, rows: pd.DataFrame, timeline: Timeline | None) -> pd.DataFrame:
         grown = rows
         for step in self.steps_:
-            grown = step.transform(grown)
+            grown = step.apply(grown, timeline)
         return grown[[*rows, *self.kept_]]
 
-    def choose(self, rows: pd.DataFrame, labels: Labels) -> None:
+    def choose(self, rows: pd.DataFrame, labels: Labels, probe: "Probe") -> None:
         usable = [name for name in rows if is_number(rows[name]) or is_text(rows[name].dtype)]
-        probe = Probe(labels)
         ranked = probe(rows[usable])[1]
         base, distinct = ranked[: 4 * self.top], rows[ranked].nunique()
         numbers = [n for n in ranked if is_number(rows[n]) and distinct[n] > 2][: self.top]
@@ -106,7 +111,7 @@ class Generate(LabelStep):
             rows[base + [n for n in numbers + keys if n not in base]]
         )
         for step in groupers:
-            before, grown = set(grown), fitted(step, grown, labels)
+            before, grown = set(grown), fit_step(step, grown, labels)
             makers |= {name: step for name in grown if name not in before}
         best = [name for name in probe(grown)[1] if name not in rows][: self.most]
 
@@ -117,7 +122,8 @@ class Generate(LabelStep):
         ranked = probe(grown[base + best + list(deeper)])[1]
         best = [name for name in ranked if name not in rows][: self.most]
         gains = (
-            probe(grown[base], fold)[0] - probe(grown[base + best], fold)[0] for fold in (0, 1, 2)
+            probe(grown[base], fold)[0] - probe(grown[base + best], fold)[0]
+            for fold in range(len(probe.splits))
         )
         if sum(gains) <= 0:
             return
@@ -127,20 +133,18 @@ class Generate(LabelStep):
         self.steps_ += [step for step in groupers if any(makers.get(n) is step for n in best)]
 
 
-def fitted(step: Step, rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
-    if isinstance(step, LabelStep):
-        return step.fit_transform(rows, labels)
-    return (step.fit(rows) if isinstance(step, FittedStep) else step).transform(rows)
-
-
 def sampled(rows: pd.DataFrame, labels: Labels) -> tuple[pd.DataFrame, Labels]:
     """Some of the training rows, as a table of their own."""
     count = min(MAX_ROWS, max(MAX_CELLS // rows.shape[1], 10 * MIN_ROWS))
     chosen = np.sort(np.random.default_rng(0).permutation(len(labels.rows))[:count])
-    positions, groups = labels.rows[chosen], labels.folds.groups
-    folds = Folds(np.zeros((1, len(chosen))), None if groups is None else groups[positions])
-    table = rows.iloc[positions].reset_index(drop=True)
-    return table, Labels(np.arange(len(chosen)), labels.values[chosen], labels.targets, folds)
+    positions = labels.rows[chosen]
+    return rows.iloc[positions].reset_index(drop=True), replace(
+        labels,
+        rows=np.arange(len(chosen)),
+        values=labels.values[chosen],
+        folds=labels.folds.take(positions),
+        timeline=labels.timeline and labels.timeline.take(positions),
+    )
 
 
 @dataclass
@@ -148,6 +152,7 @@ class Probe:
     """A quick booster on the first target."""
 
     labels: Labels
+    splits: list[tuple[np.ndarray, np.ndarray]]
 
     def __call__(self, table: pd.DataFrame, fold: int = 0) -> tuple[float, list[str]]:
         """Its loss on an inner fold, and the columns that it used, by their gain."""
@@ -166,14 +171,14 @@ class Probe:
             pd.factorize(v)[0] if c else v
             for (_, v), c in zip(table.items(), is_category, strict=True)
         ]
-        x, held = np.column_stack(columns), self.labels.inner_folds() == fold
+        x, (fit_on, held_out) = np.column_stack(columns), self.splits[fold]
         categories = np.flatnonzero(is_category).tolist()
-        training = lightgbm.Dataset(x[~held], truth[~held], categorical_feature=categories)
+        training = lightgbm.Dataset(x[fit_on], truth[fit_on], categorical_feature=categories)
         booster = lightgbm.train(
             params,
             training,
             num_boost_round=120 // min(target.width, 3),
-            valid_sets=[training.create_valid(x[held], truth[held])],
+            valid_sets=[training.create_valid(x[held_out], truth[held_out])],
             callbacks=[lightgbm.early_stopping(10, verbose=False)],
         )
         gains = pd.Series(booster.feature_importance("gain"), table.columns)

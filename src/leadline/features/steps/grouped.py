@@ -1,8 +1,9 @@
 """Steps that describe a row by the other rows of its group, without reading labels."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import combinations
-from typing import Annotated, Literal, Self
+from itertools import combinations, product
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -19,11 +20,11 @@ from leadline.data.columns import (
     with_columns,
 )
 from leadline.data.formula import rows_where
-from leadline.features.groups import Groups, look_up
-from leadline.features.step import FitOn, FittedStep
+from leadline.features.groups import Groups
+from leadline.features.step import FitOn, FittedStep, Scope
 from leadline.features.steps.values import Value
-
-Statistic = Literal["mean", "median", "min", "max", "std", "sum", "count", "nunique"]
+from leadline.features.tally import Asked, Statistic, Tally
+from leadline.validation.timeline import Timeline
 
 
 @dataclass
@@ -82,43 +83,64 @@ def groupings(rows: pd.DataFrame, columns: str | list[Names], pairs: bool) -> li
 
 
 @dataclass
-class Count(PooledStep):
-    """Add `<column>_count`, the fitted rows with that value. Missing is a value; unseen is 0."""
+class TallyStep(PooledStep):
+    """Adds statistics of a row's group: in time, of its rows up to the row's own time."""
 
-    columns: str | list[Names]
-    pairs: bool = False
+    unseen: ClassVar[float] = np.nan
 
-    def fit(self, rows: pd.DataFrame) -> Self:
-        found = [Groups.find(rows, names) for names in groupings(rows, self.columns, self.pairs)]
-        self.counts_ = [(groups, np.bincount(codes)) for groups, codes in found]
+    @property
+    def follows_time(self) -> bool:
+        return self.fit_on == "pooled"
+
+    def statistics_of(self, rows: pd.DataFrame) -> Iterator[tuple[list[str], Asked]]:
+        """Each grouping, with what to measure in its groups."""
+        raise NotImplementedError
+
+    def fit_within(self, scope: Scope) -> Self:
+        rows = scope.rows(self.fit_on)
+        self.tallies_ = [
+            Tally(rows, by, asked, scope.timeline) for by, asked in self.statistics_of(rows)
+        ]
         return self
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
-        new = {
-            "_".join([*groups.columns, "count"]): look_up(counts, groups.codes(rows), unseen=0)
-            for groups, counts in self.counts_
-        }
+        return self.apply(rows, None)
+
+    def apply(self, rows: pd.DataFrame, timeline: Timeline | None) -> pd.DataFrame:
+        new: dict[str, np.ndarray] = {}
+        for tally in self.tallies_:
+            new |= tally.look_up(rows, timeline.moments if timeline else None, self.unseen)
         return with_columns(rows, new)
 
 
 @dataclass
-class Aggregate(PooledStep):
+class Count(TallyStep):
+    """Add `<column>_count`, the fitted rows with that value. Missing is a value; unseen is 0."""
+
+    columns: str | list[Names]
+    pairs: bool = False
+    unseen = 0
+
+    def statistics_of(self, rows: pd.DataFrame) -> Iterator[tuple[list[str], Asked]]:
+        for names in groupings(rows, self.columns, self.pairs):
+            yield names, {"_".join([*names, "count"]): (pd.Series(1.0, rows.index), "sum")}
+
+
+@dataclass
+class Aggregate(TallyStep):
     """Add `<column>_<statistic>_by_<by>`. An unseen group gets missing values."""
 
     columns: Names
     by: Names
     statistics: list[Statistic] = field(default_factory=lambda: ["mean"])
 
-    def fit(self, rows: pd.DataFrame) -> Self:
-        self.groups_, codes = Groups.find(rows, pick(rows, self.by))
-        asked = dict.fromkeys(pick(rows, self.columns), self.statistics)
-        self.values_ = summarise(rows, codes, asked)
-        return self
-
-    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
-        codes, by = self.groups_.codes(rows), "_".join(self.groups_.columns)
-        new = {f"{name}_by_{by}": look_up(values, codes) for name, values in self.values_.items()}
-        return with_columns(rows, new)
+    def statistics_of(self, rows: pd.DataFrame) -> Iterator[tuple[list[str], Asked]]:
+        by = pick(rows, self.by)
+        asked: Asked = {}
+        for name, statistic in product(pick(rows, self.columns), self.statistics):
+            values = rows[name] if statistic in ("count", "nunique") else numbers_of(rows, name)
+            asked["_".join([name, statistic, "by", *by])] = values, statistic
+        yield by, asked
 
 
 def summarise(

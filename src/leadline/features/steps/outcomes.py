@@ -10,16 +10,18 @@ from annotated_types import Gt
 from leadline.core.names import Names
 from leadline.data.columns import pick, with_columns
 from leadline.features.groups import Groups, look_up
-from leadline.features.step import INNER_FOLDS, Labels, LabelStep
+from leadline.features.step import Labels, LabelStep
 from leadline.features.steps.grouped import groupings
+from leadline.features.tally import Asked, Tally
+from leadline.validation.timeline import Timeline
 
 
 @dataclass
 class TargetEncode(LabelStep):
     """Add `<column>_target`: the value's mean label, with `smoothing` rows of the overall one.
 
-    Training rows get means from the other inner folds. Missing is a value, and an unseen value
-    gets the overall mean.
+    Training rows get means from the other inner folds, or in time from earlier ones. Missing is
+    a value, and an unseen value gets the overall mean.
     """
 
     columns: str | list[Names]
@@ -27,32 +29,29 @@ class TargetEncode(LabelStep):
     pairs: bool = False
 
     def fit_transform(self, rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
-        inner, outcomes = labels.inner_folds(), labels.outcomes()
+        splits, outcomes = list(labels.inner_splits()), labels.outcomes()
         self.means_: list[tuple[Groups, dict[str, tuple[np.ndarray, float]]]] = []
         new = {}
         for names in groupings(rows, self.columns, self.pairs):
             groups, codes = Groups.find(rows, names)
             known, means = codes[labels.rows], {}
-            cells, shape = inner * len(groups) + known, (INNER_FOLDS, len(groups))
-            counts = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
             for suffix, outcome in outcomes.items():
-                sums = np.bincount(cells, outcome, np.prod(shape)).reshape(shape)
                 name = "_".join([*names, f"target{suffix}"])
-                means[name] = self.smoothed(sums, counts)
+                means[name] = self.smoothed(known, outcome, len(groups))
                 new[name] = means[name][0][codes]
-                for fold in range(INNER_FOLDS):
-                    others = np.arange(INNER_FOLDS) != fold
-                    by_group, _ = self.smoothed(sums[others], counts[others])
-                    new[name][labels.rows[inner == fold]] = by_group[known[inner == fold]]
+                new[name][labels.rows] = np.nan
+                for fit_on, held_out in splits:
+                    by_group, _ = self.smoothed(known[fit_on], outcome[fit_on], len(groups))
+                    new[name][labels.rows[held_out]] = by_group[known[held_out]]
             self.means_.append((groups, means))
         return with_columns(rows, new)
 
-    def smoothed(self, sums: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, float]:
-        overall = sums.sum() / max(counts.sum(), 1)
-        pull = (sums.sum(axis=0) - overall * counts.sum(axis=0)) / (
-            counts.sum(axis=0) + self.smoothing
-        )
-        return overall + pull, overall
+    def smoothed(
+        self, codes: np.ndarray, outcome: np.ndarray, groups: int
+    ) -> tuple[np.ndarray, float]:
+        overall = outcome.sum() / max(len(outcome), 1)
+        excess = np.bincount(codes, outcome - overall, groups)
+        return overall + excess / (np.bincount(codes, minlength=groups) + self.smoothing), overall
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
         new: dict[str, np.ndarray] = {}
@@ -67,7 +66,8 @@ class GroupOutcome(LabelStep):
     """The mean label of the other training rows in a row's group, and `<into>_known`, their number.
 
     It is missing where there are none, or where the row is in no group. It suits small groups:
-    in a large one, the mean without a row hints at that row's label, which misleads trees.
+    in a large one, the mean without a row hints at that row's label, which misleads trees. In time,
+    the others are those known at the row's origin.
     """
 
     by: Names
@@ -75,27 +75,28 @@ class GroupOutcome(LabelStep):
 
     def fit_transform(self, rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
         names = pick(rows, self.by)
-        training = rows[names].iloc[labels.rows]
-        grouped = training.notna().all(axis=1).to_numpy()
-        self.groups_, codes = Groups.find(training[grouped], names)
-        outcomes = {suffix: outcome[grouped] for suffix, outcome in labels.outcomes().items()}
-        self.counts_ = np.bincount(codes)
-        self.sums_ = {suffix: np.bincount(codes, outcome) for suffix, outcome in outcomes.items()}
-        return self.without(rows, labels.rows[grouped], outcomes)
+        grouped = rows[names].iloc[labels.rows].notna().all(axis=1).to_numpy()
+        training = rows[names].iloc[labels.rows[grouped]]
+        own = {self.into + suffix: y[grouped] for suffix, y in labels.outcomes().items()}
+        own[f"{self.into}_known"] = np.ones(len(training))
+        asked: Asked = {name: (pd.Series(values), "sum") for name, values in own.items()}
+        self.tally_ = Tally(training, names, asked, labels.timeline)
+        sums = self.sums(rows, labels.timeline)
+        if not labels.timeline:
+            for name, values in own.items():
+                sums[name][training.index] -= values
+        return self.with_means(rows, sums)
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return self.without(rows, np.array([], dtype=np.intp), {})
+        return self.apply(rows, None)
 
-    def without(
-        self, rows: pd.DataFrame, counted: np.ndarray, own: dict[str, np.ndarray]
-    ) -> pd.DataFrame:
-        """The features, with the rows that were counted taken out of their own groups."""
-        codes = self.groups_.codes(rows)
-        mates = look_up(self.counts_, codes, unseen=0)
-        mates[counted] -= 1
-        new = {}
-        for suffix, sums in self.sums_.items():
-            total = look_up(sums, codes)
-            total[counted] -= own.get(suffix, 0)
-            new[f"{self.into}{suffix}"] = total / np.where(mates > 0, mates, np.nan)
-        return with_columns(rows, new | {f"{self.into}_known": mates})
+    def apply(self, rows: pd.DataFrame, timeline: Timeline | None) -> pd.DataFrame:
+        return self.with_means(rows, self.sums(rows, timeline))
+
+    def sums(self, rows: pd.DataFrame, timeline: Timeline | None) -> dict[str, np.ndarray]:
+        return self.tally_.look_up(rows, timeline.origins if timeline else None, unseen=0)
+
+    def with_means(self, rows: pd.DataFrame, sums: dict[str, np.ndarray]) -> pd.DataFrame:
+        mates = sums.pop(f"{self.into}_known")
+        means = {name: total / np.where(mates > 0, mates, np.nan) for name, total in sums.items()}
+        return with_columns(rows, means | {f"{self.into}_known": mates})

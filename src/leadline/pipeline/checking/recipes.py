@@ -13,12 +13,13 @@ from pydantic import TypeAdapter, ValidationError
 from leadline.artifacts.tables import Tables
 from leadline.config.messages import explain
 from leadline.config.recipes import StepSpec
+from leadline.config.validation import Validation
 from leadline.core.errors import UserError
 from leadline.core.stage import LIBRARY
 from leadline.features.recipe import Pool, Recipe
 from leadline.features.registry import arguments_of, build_step
 from leadline.features.step import Step
-from leadline.features.steps.custom import Custom, OwnFitted, OwnLabelStep
+from leadline.features.steps.custom import Custom, CustomTransformer
 from leadline.validation.folds import Folds
 
 DRY_RUN_CELLS = 500_000
@@ -31,7 +32,7 @@ def at(place: str, step: object = None) -> Iterator[None]:
     except UserError as error:
         raise UserError(f"params.yaml, {place}: {error}") from error
     except Exception as error:
-        if not isinstance(step, Custom | OwnFitted | OwnLabelStep):
+        if not isinstance(step, Custom | CustomTransformer):
             raise
         frames = traceback.extract_tb(error.__traceback__)
         own = [
@@ -58,24 +59,31 @@ def checked_step(place: str, spec: StepSpec) -> Step:
         return build_step(spec)
 
 
-def dry_run(name: str, placed: list[tuple[str, StepSpec]], tables: Tables) -> list[str]:
+def dry_run(
+    name: str, placed: list[tuple[str, StepSpec]], tables: Tables, validation: Validation | None
+) -> list[str]:
     """Returns the columns that the recipe gives."""
     steps = [checked_step(place, spec) for place, spec in placed]
     few = thinned(tables)
     try:
-        return run_steps(name, placed, steps, few)
+        return run_steps(name, placed, steps, few, validation)
     except UserError:
         if len(few.train) + len(few.test) == len(tables.train) + len(tables.test):
             raise
     # The few rows may merely lack a rare value, and so the column that a step makes of it.
-    return run_steps(name, placed, steps, tables)
+    return run_steps(name, placed, steps, tables, validation)
 
 
 def run_steps(
-    name: str, placed: list[tuple[str, StepSpec]], steps: list[Step], tables: Tables
+    name: str,
+    placed: list[tuple[str, StepSpec]],
+    steps: list[Step],
+    tables: Tables,
+    validation: Validation | None,
 ) -> list[str]:
     with at(f"recipes.{name}"):
-        pool = Pool.gather(tables, Folds(np.zeros((1, len(tables.labels)), np.int16)), steps)
+        one_fold = Folds(np.zeros((1, len(tables.labels)), np.int16))
+        pool = Pool.gather(tables, one_fold, steps, validation)
     rows = pool.rows
     for (place, _), step in zip(placed, steps, strict=True):
         with at(place, step):

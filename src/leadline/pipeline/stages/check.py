@@ -2,6 +2,7 @@
 
 from leadline.artifacts.parquet import read_frame
 from leadline.artifacts.tables import read_tables, read_task
+from leadline.config.validation import Validation
 from leadline.core import layout, stage
 from leadline.core.files import write_text
 from leadline.core.names import as_list, find_column
@@ -13,7 +14,8 @@ from leadline.pipeline.checking.recipes import dry_run
 def main(plan: stage.Plan) -> None:
     tables, task = read_tables(), read_task(plan["metric"])
     check_sample(task.scorers, tables.test_ids, read_frame(layout.SAMPLE))
-    columns = {name: dry_run(name, steps, tables) for name, steps in plan["recipes"].items()}
+    validation = plan["validation"] and Validation(**plan["validation"])
+    columns = {n: dry_run(n, steps, tables, validation) for n, steps in plan["recipes"].items()}
     for model, recipe, names in plan["grouped_by"]:
         for name in as_list(names):
             find_column(name, columns[recipe], f"models.{model}.params.by", f"recipes.{recipe}")
