@@ -1,4 +1,3 @@
-import runpy
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +9,9 @@ from leadline.artifacts.tables import read_schema, read_tables, write_tables
 from leadline.core import layout
 from leadline.core.errors import UserError
 from leadline.data.reading.more_rows import read_extra_rows, read_new_rows, read_side_table
+from leadline.pipeline.stages.ingest import main as run_stage
 
-STAGE = Path(__file__).parents[3] / "stages/ingest.py"
 TRAIN = "id,x,w,y\n1,0.5,2,no\n2,1.5,1,yes\n"
-
-
-def run_stage(plan):
-    runpy.run_path(str(STAGE))["main"](plan)
 
 
 def with_labels(labels):
@@ -130,7 +125,7 @@ def test_the_stage_fails_if_a_file_changes_under_it(plan, monkeypatch):
     def edit(tables):
         Path("train.csv").write_text("edited")
 
-    monkeypatch.setattr("leadline.artifacts.tables.write_tables", edit)
+    monkeypatch.setattr("leadline.pipeline.stages.ingest.write_tables", edit)
     with pytest.raises(UserError, match="changed while it was being read"):
         run_stage(plan)
 

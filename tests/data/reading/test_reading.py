@@ -156,7 +156,7 @@ REFUSED = {
     "git lfs pull": "version https://git-lfs.github.com/spec/v1\n",
     "Save it as CSV, parquet": '[{"a": 1, "b": 2}]',
     "not UTF-8 text.*Z": CLEAN.encode("cp1252"),
-    "Save it as 'CSV UTF-8'": b"a,b\n" + b"1,plain\n" * 150_000 + b"2,\xe9\n",
+    "data.encoding": b"a,b\n" + b"1,plain\n" * 150_000 + b"2,\xe9\n",
     "holds 2 files": zipped(a="x", b="y"),
     "cannot be unpacked": gzip.compress(CLEAN.encode())[:-12],
     "another archive": gzip.compress(gzip.compress(CLEAN.encode())),

@@ -110,7 +110,7 @@ def test_text_and_compound_codes(surveyed, rows):
     assert found.codes == {"id": ("_", 2), "cabin": ("/", 3)}
 
 
-def test_stray_cells_are_settled_and_said(surveyed, rows):
+def test_unparsable_cells_are_settled_and_said(surveyed, rows):
     rows = rows.astype({"a": object}).assign(rooms=np.resize(list("1234"), 600))
     rows.loc[7, ["a", "rooms"]] = "ask", "5+"
     found = surveyed(rows)

@@ -104,7 +104,7 @@ def pack(path, files):
     return path
 
 
-def test_a_zip_is_unpacked_without_its_folder_and_litter(tmp_path, parts):
+def test_a_zip_is_unpacked_without_its_folder_and_junk_files(tmp_path, parts):
     tables = {f"{part}.csv": parts[part].to_csv(index=False) for part in ("train", "test")}
     files = {"cup/data.zip": pack(tmp_path / "inner.zip", tables).read_bytes()}
     files |= {"cup/cat.png": "", "__MACOSX/cup/._data.zip": "", "cup/.git/config.txt": ""}

@@ -15,7 +15,7 @@ LEADING_ZERO = r"^0\d\d+$"
 # More digits than float64 keeps.
 LONG_DIGITS = r"^\d{17,}$"
 DATE_WORDS = {"date", "datetime", "when", "dob"}
-STRAY_SHARE = 0.02
+UNPARSABLE_SHARE = 0.02
 FEW_WORDS = 3
 MANY_VALUES = 20
 
@@ -71,10 +71,10 @@ def why_codes(seen: Column) -> str | None:
     return None
 
 
-def are_slips(column: Column, parsed: numbers.Parsed) -> bool:
-    """Whether the strays look like typing slips or notes, rather than values like the others."""
+def are_typos(column: Column, parsed: numbers.Parsed) -> bool:
+    """Whether the unparsable cells look like typos or notes, rather than values like the others."""
     text = numbers.without_missing(as_text(column))
-    strays, others = text.filter(parsed.strays), text.filter(~parsed.strays).drop_null()
-    if len(strays) <= max(1, STRAY_SHARE * len(others)) and len(others) > 2:
+    unparsable, others = text.filter(parsed.unparsable), text.filter(~parsed.unparsable).drop_null()
+    if len(unparsable) <= max(1, UNPARSABLE_SHARE * len(others)) and len(others) > 2:
         return True
-    return len(pc.unique(strays)) <= FEW_WORDS and len(pc.unique(others)) >= MANY_VALUES
+    return len(pc.unique(unparsable)) <= FEW_WORDS and len(pc.unique(others)) >= MANY_VALUES

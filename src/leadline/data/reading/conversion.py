@@ -73,18 +73,18 @@ class Converter:
                 f"{place} has {first_cell(column, parsed.ambiguous)} (data row "
                 f"{parsed.ambiguous.argmax() + 1}), and nothing shows {QUESTIONS[kind]}."
             )
-        strays = int(parsed.strays.sum())
-        if strays > 1 and strays == len(column) - column.null_count:
+        unparsable = int(parsed.unparsable.sum())
+        if unparsable > 1 and unparsable == len(column) - column.null_count:
             raise UserError(
                 f"{place} should hold {kind}s, but no cell can be read as one; the first is "
-                f"{first_cell(column, parsed.strays)}. Correct the file, or set '{name}' in "
+                f"{first_cell(column, parsed.unparsable)}. Correct the file, or set '{name}' in "
                 "data.columns to category."
             )
-        if strays and name not in self.spelling.lenient:
+        if unparsable and name not in self.spelling.lenient:
             raise UserError(
-                f"{place} should hold {kind}s, but has {first_cell(column, parsed.strays)} "
-                f"({name_rows(parsed.strays)}). Correct the file, or set '{name}' in data.columns "
-                f"to {kind}, which takes such cells as missing, or to category."
+                f"{place} should hold {kind}s, but has {first_cell(column, parsed.unparsable)} "
+                f"({name_rows(parsed.unparsable)}). Correct the file, or set '{name}' in "
+                f"data.columns to {kind}, which takes such cells as missing, or to category."
             )
         return parsed.values
 

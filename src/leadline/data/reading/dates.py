@@ -69,12 +69,12 @@ def parse_dates(column: Column, order: DateOrder | None) -> tuple[Parsed, DateOr
 
     `order` is used when they prove none.
     """
-    no_strays = np.zeros(len(column), dtype=bool)
+    all_parsed = np.zeros(len(column), dtype=bool)
     if pa.types.is_timestamp(column.type):
-        return Parsed(column.to_numpy(zero_copy_only=False), no_strays), None
+        return Parsed(column.to_numpy(zero_copy_only=False), all_parsed), None
     text = without_missing(as_text(column))
     if cast(probe(text)) is not None and (values := cast(text)) is not None:
-        return Parsed(values, no_strays), None
+        return Parsed(values, all_parsed), None
     parts = pc.extract_regex(separated(text), DATE).flatten()
     day, time, sign, hours, minutes = parts
     day = pc.replace_substring_regex(day, "[-/, ]+", "-")
@@ -87,8 +87,8 @@ def parse_dates(column: Column, order: DateOrder | None) -> tuple[Parsed, DateOr
     if (is_serial := as_mask(pc.match_substring_regex(text, SERIAL))).any():
         serials = text.filter(is_serial).cast(pa.float64()).to_numpy()
         values[is_serial] = SERIAL_START + np.rint(serials * 86_400).astype("timedelta64[s]")
-    strays = np.isnat(values) & as_mask(text.is_valid())
-    return Parsed(values, strays, ambiguous), proved
+    unparsable = np.isnat(values) & as_mask(text.is_valid())
+    return Parsed(values, unparsable, ambiguous), proved
 
 
 def read_days(

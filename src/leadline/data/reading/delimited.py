@@ -1,11 +1,10 @@
-"""CSV and its relatives. Python reads the first rows to learn the layout, and Arrow the rest."""
+"""CSV and its relatives. The first rows show the layout, and Arrow reads the rest."""
 
-import codecs
 import csv
 import io
-import json
-from collections import deque
-from collections.abc import Iterable, Iterator
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -18,72 +17,44 @@ from leadline.core.errors import UserError
 from leadline.data.reading.cells import Cells, Column
 from leadline.data.reading.header import HEAD_ROWS, find_header, name_columns
 
-SEPARATORS = ",;\t|"
+# Of those that fit equally well, the first is taken. Commas are common inside cells.
+SEPARATORS = "\t;,|"
 HEAD_BYTES = 2**20
 BLOCK_BYTES = 2**24
+QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
+LINE_END = re.compile(rb"\r\n?|\n|\Z")
 
 
-def read_delimited(file: Path, path: Path) -> Cells:
-    """Read `file`, which the user knows as `path`."""
-    with file.open("rb") as stream:
-        head = stream.read(HEAD_BYTES)
-    # UTF-8, or the UTF-16 that spreadsheets save. Any other encoding would be a guess.
-    encoding = json.detect_encoding(head).removesuffix("-sig")
+def read_delimited(content: bytes, path: Path) -> Cells:
+    """Read UTF-8 `content`, which the user knows as `path`."""
     csv.field_size_limit(2**31 - 1)
-    try:
-        # The head may end inside a character.
-        text = codecs.getincrementaldecoder(encoding)().decode(head).removeprefix("\ufeff")
-        return parse(file, path, encoding, list(islice(io.StringIO(text, newline=""), HEAD_ROWS)))
-    except UnicodeDecodeError as error:
-        near = error.object[max(error.start - 20, 0) : error.end]
-        raise UserError(
-            f"{path} is not UTF-8 text: it holds {near!r}. "
-            "Save it as 'CSV UTF-8', or convert it, as with: iconv -f cp1252 -t utf-8"
-        ) from error
-
-
-def parse(file: Path, path: Path, encoding: str, lines: list[str]) -> Cells:
+    head = content[:HEAD_BYTES].decode(errors="ignore")  # It may end inside a character.
+    lines = list(islice(io.StringIO(head, newline=""), HEAD_ROWS))
     separator = sniff_separator(lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     ended = [(row, reader.line_num) for row in reader]
-    rows = [row for row, _ in ended]
-    position = find_header(rows, path)
+    position = find_header([row for row, _ in ended], path)
     header, skipped = ended[position]
-    below = [row for row in rows[position + 1 :] if any(map(str.strip, row))]
+    below = [row for row, _ in ended[position + 1 :] if any(map(str.strip, row))]
     names = name_columns(fit_header(header, below), path)
-
-    def all_rows(strict: bool) -> Iterator[list[str]]:
-        with file.open(encoding=encoding, newline="") as stream:
-            yield from checked_rows(stream, skipped, separator, len(names), strict, path)
-
-    # Arrow takes a quote that follows a space for text.
-    columns = None
-    if below and not any(f'{separator} "' in line for line in lines):
-        columns = read_with_arrow(file, encoding, separator, skipped, names)
-    try:
-        columns = columns or columns_of(all_rows(strict=False), len(names))
-        # A quote that is never closed swallows the rows after it, and neither reader objects.
-        if any(map(holds_line_break, columns)):
-            deque(all_rows(strict=True), maxlen=0)
-    except UserError:
-        # In many files with tabs, a quote is a character like any other.
-        if separator != "\t":
-            raise
-        if not (columns := read_with_arrow(file, encoding, separator, skipped, names, quote=False)):
-            raise
+    if f'{separator} "' in head:
+        # Arrow takes a quote that follows a space for text.
+        content = re.sub(rf"(?m)(^|[{separator}]) *({QUOTED})".encode(), rb"\1\2", content)
+    start = max(end.end() for end in islice(LINE_END.finditer(content), skipped))
+    columns = Body(content, start, separator, path).read(names)
     return Cells(path, dict(zip(names, columns, strict=True)), len(columns[0]), separator)
 
 
 def sniff_separator(lines: list[str]) -> str:
-    filled = [line.replace("\0", "") for line in lines if line.strip()]
-    present = [mark for mark in SEPARATORS if any(mark in line for line in filled)]
-    candidates = [mark for mark in present if all(mark in line for line in filled[:5])] or present
-    if len(candidates) < 2:
-        return candidates[0] if candidates else ","
-    import clevercsv  # A tenth of a second, which most files need not pay.
+    """The one that cuts the largest share of the rows into the same number of cells."""
 
-    dialect = clevercsv.Sniffer().sniff("".join(filled)[: 2**16], delimiters=candidates)
-    return dialect.delimiter if dialect and dialect.delimiter else candidates[0]
+    def regularity(separator: str) -> float:
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        widths = [len(row) for row in rows if row]
+        usual = Counter(width for width in widths if width > 1).most_common(1)
+        return usual[0][1] / len(widths) if usual else 0
+
+    return max(SEPARATORS, key=regularity) if any(map(regularity, SEPARATORS)) else ","
 
 
 def fit_header(header: list[str], below: list[list[str]]) -> list[str]:
@@ -96,70 +67,90 @@ def fit_header(header: list[str], below: list[list[str]]) -> list[str]:
     return header
 
 
-def read_with_arrow(
-    file: Path,
-    encoding: str,
-    separator: str,
-    skipped: int,
-    names: list[str],
-    quote: str | bool = '"',
-) -> list[Column] | None:
-    """The columns, or None if some line is odd: Python's reader can pass over it or name it."""
-    read_on_every_core()
-    try:
-        with pa.OSFile(str(file)) as stream:
-            return arrow_csv.read_csv(
-                stream,
-                arrow_csv.ReadOptions(
-                    skip_rows=skipped, column_names=names, encoding=encoding, block_size=BLOCK_BYTES
-                ),
+@dataclass
+class Body:
+    """The rows below the header, which begin at the byte `start`."""
+
+    content: bytes
+    start: int
+    separator: str
+    path: Path
+
+    def read(self, names: list[str]) -> list[Column]:
+        if self.start == len(self.content):
+            return [pa.chunked_array([], pa.string()) for _ in names]
+        # In many files with tabs, a quote is a character like any other.
+        has_quoting = self.separator != "\t" or self.open_quote() is None
+        odd_rows: list[arrow_csv.InvalidRow] = []
+
+        def set_aside(row: arrow_csv.InvalidRow) -> str:
+            if row.text.strip(f'{self.separator} \t"'):
+                odd_rows.append(row)
+            return "skip"
+
+        read_on_every_core()
+        try:
+            columns = arrow_csv.read_csv(
+                pa.BufferReader(pa.py_buffer(self.content)[self.start :]),
+                arrow_csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES),
                 arrow_csv.ParseOptions(
-                    delimiter=separator, quote_char=quote, newlines_in_values=True
+                    delimiter=self.separator,
+                    quote_char=has_quoting and '"',
+                    newlines_in_values=True,
+                    invalid_row_handler=set_aside,
                 ),
                 arrow_csv.ConvertOptions(
                     column_types=dict.fromkeys(names, pa.string()),
                     null_values=[""],
                     strings_can_be_null=True,
+                    check_utf8=False,
                 ),
             ).columns
-    except pa.ArrowInvalid:
-        return None
+        except pa.ArrowInvalid as error:
+            self.refuse_open_quote()
+            raise UserError(f"{self.path} is not a table ({error}). Export it again.") from error
+        # A quote that is never closed swallows the rows after it, and Arrow does not object.
+        if any("\n" in row.text for row in odd_rows) or any(map(holds_line_break, columns)):
+            self.refuse_open_quote()
+        return self.without_padding(odd_rows).read(names) if odd_rows else columns
 
-
-def checked_rows(
-    lines: Iterable[str], skipped: int, separator: str, width: int, strict: bool, path: Path
-) -> Iterator[list[str]]:
-    reader = csv.reader(
-        islice(lines, skipped, None), delimiter=separator, skipinitialspace=True, strict=strict
-    )
-    line = skipped + 1
-    try:
-        for row in reader:
-            if len(row) >= width and not "".join(row[width:]).strip():
-                yield row[:width]
-            elif len(row) < width and reader.line_num + skipped > line:
-                raise csv.Error
-            elif any(map(str.strip, row)):
+    def without_padding(self, odd_rows: list[arrow_csv.InvalidRow]) -> "Body":
+        """Cut the empty cells that some rows have too many. Any other odd row is a fault."""
+        cut = {}
+        for row in odd_rows:
+            extra = row.actual_columns - row.expected_columns
+            kept, *padding = row.text.rsplit(self.separator, max(extra, 0))
+            if padding and not "".join(padding).strip(' "') and "\n" not in kept:
+                cut[row.text.encode()] = kept.encode()
+        lines = self.content[self.start :].splitlines()
+        faults = {row.text.encode().splitlines()[0]: row for row in odd_rows}
+        faults = {line: row for line, row in faults.items() if line not in cut}
+        for number, line in enumerate(lines, start=self.line_at(self.start)):
+            if row := faults.get(line):
                 raise UserError(
-                    f"{path}, line {line} has {len(row)} of the header's {width} cells: "
-                    f"{separator.join(row)[:60]!r}. Remove the line if it is not data, put quotes "
-                    f"around cells that hold {separator!r}, or get the file again if it was cut."
+                    f"{self.path}, line {number} has {row.actual_columns} of the header's "
+                    f"{row.expected_columns} cells: {row.text[:60]!r}. Remove the line if it is "
+                    f"not data, put quotes around cells that hold {self.separator!r}, or get the "
+                    "file again if it was cut."
                 )
-            line = skipped + reader.line_num + 1
-    except csv.Error as error:
-        raise UserError(
-            f'{path}, line {line} opens a quote (") that does not close at the end of a cell. '
-            'Close it, and write a quote inside a cell as "".'
-        ) from error
+        return replace(self, content=b"\n".join(cut.get(line, line) for line in lines), start=0)
 
+    def open_quote(self) -> int | None:
+        """Where the first cell begins whose quote does not close at its end."""
+        ends = rf"{self.separator}\r\n"
+        cells = re.compile(rf'(?:(?:{QUOTED} *|[^"{ends}][^{ends}]*+|)(?:[{ends}]|\Z))*+'.encode())
+        regular = cells.match(self.content, self.start) if b'"' in self.content else None
+        return regular.end() if regular and regular.end() < len(self.content) else None
 
-def columns_of(rows: Iterable[list[str]], width: int) -> list[Column]:
-    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
-    rows = iter(rows)
-    while block := list(islice(rows, 20_000)):
-        for column, cells in zip(chunks, zip(*block, strict=True), strict=True):
-            column.append(pa.array([cell or None for cell in cells], pa.string()))
-    return [pa.chunked_array(column, pa.string()) for column in chunks]
+    def refuse_open_quote(self) -> None:
+        if (position := self.open_quote()) is not None:
+            raise UserError(
+                f'{self.path}, line {self.line_at(position)} opens a quote (") that does not '
+                'close at the end of a cell. Close it, and write a quote inside a cell as "".'
+            )
+
+    def line_at(self, position: int) -> int:
+        return len(LINE_END.findall(self.content, 0, position))
 
 
 def holds_line_break(column: Column) -> bool:

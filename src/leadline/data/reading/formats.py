@@ -14,6 +14,7 @@ from leadline.core.errors import UserError, suggest
 from leadline.data.reading import archives
 from leadline.data.reading.cells import Cells, as_mask, as_text, is_text, name_rows
 from leadline.data.reading.columnar import read_parquet
+from leadline.data.reading.decoding import read_as_utf8
 from leadline.data.reading.delimited import read_delimited
 from leadline.data.reading.header import is_nameless
 from leadline.data.reading.limits import MAX_TABLE_BYTES, MAX_WORKBOOK_BYTES, check_size
@@ -83,7 +84,7 @@ def read_format(file: Path, path: Path, may_unpack: bool) -> Cells:
     for pattern, problem in NOT_TABLES.items():
         if re.match(pattern, start, re.DOTALL):
             raise UserError(f"{path} is {problem}.")
-    return read_delimited(file, path)
+    return read_delimited(read_as_utf8(file, path, None), path)
 
 
 def is_zipped_workbook(file: Path, path: Path, start: bytes) -> bool:

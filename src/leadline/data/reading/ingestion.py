@@ -25,7 +25,7 @@ from leadline.data.reading.type_inference import TypeInference
 class Ingested:
     tables: Tables
     sample: pd.DataFrame  # All text. It has no columns when there is no sample.
-    settled: dict[str, str]  # See Typist.
+    settled: dict[str, str]  # See TypeInference.
 
 
 def ingest(

@@ -24,8 +24,8 @@ def find_target(file: Converter, name: str, task: TaskName, order: list[str] | N
     if len(spellings) > MAX_CLASSES:
         raise UserError(
             f"{place} has {len(spellings):,} different labels, and leadline's limit is "
-            f"{MAX_CLASSES:,} classes. If they are amounts, use the regression task and a metric "
-            "such as rmse."
+            f"{MAX_CLASSES:,} classes. If they are continuous, use the regression task and a "
+            "metric such as rmse."
         )
     by_key: dict[str, str] = {}
     for key, spelling in zip(keys(spellings, spellings), spellings, strict=True):
@@ -74,7 +74,7 @@ def sort_classes(file: Converter, name: str, classes: list[str], task: TaskName)
     is_number = ~np.isnan(parsed.values)
     if is_number.all():
         return [label for _, label in sorted(zip(parsed.values, classes, strict=True))]
-    if is_number.sum() > 1 and not parsed.strays.any():
+    if is_number.sum() > 1 and not parsed.unparsable.any():
         labels = filled_labels(file, name)
         is_marker = as_mask(numbers.without_missing(labels).is_null())
         raise UserError(
@@ -100,11 +100,13 @@ def sort_classes(file: Converter, name: str, classes: list[str], task: TaskName)
 
 def encode_labels(file: Converter, targets: list[Target], weight: str | None) -> pd.DataFrame:
     labels = {
-        target.name: class_codes(file, target) if target.classes else amounts(file, target.name)
+        target.name: class_codes(file, target)
+        if target.classes
+        else continuous_values(file, target.name)
         for target in targets
     }
     if weight is not None:
-        labels[weight] = amounts(file, weight)
+        labels[weight] = continuous_values(file, weight)
         if (is_negative := labels[weight] < 0).any() or not labels[weight].any():
             where = name_rows(is_negative) if is_negative.any() else "every row"
             raise UserError(
@@ -128,9 +130,9 @@ def class_codes(file: Converter, target: Target) -> np.ndarray:
     return codes.to_numpy().astype(np.float64)
 
 
-def amounts(file: Converter, name: str) -> np.ndarray:
+def continuous_values(file: Converter, name: str) -> np.ndarray:
     parsed = file.parse(name, "number")
-    if (is_wrong := parsed.strays | np.isinf(parsed.values)).any():
+    if (is_wrong := parsed.unparsable | np.isinf(parsed.values)).any():
         raise UserError(
             f"{file.cells.path} has {first_cell(file.cells.columns[name], is_wrong)} for '{name}' "
             f"in {name_rows(is_wrong)}, where a finite number is needed. Correct those rows, or "

@@ -59,7 +59,7 @@ def read_side_table(path: Path, key_types: dict[str, ColumnType]) -> pd.DataFram
     known = Spelling(**read_schema().spelling) if layout.TABLES.exists() else Spelling()
     file = Converter(cells, Spelling(known.decimals, known.date_order))
     names = [name for name in cells.columns if name in key_types or not is_saved_index(name)]
-    # params.yaml cannot type these columns, so stray cells must not stop the run.
+    # params.yaml cannot type these columns, so unparsable cells must not stop the run.
     inference = TypeInference([file], key_types, settles=True)
     [table] = inference.convert(names)
     for name, reason in inference.settled.items():

@@ -28,7 +28,7 @@ MARKS: dict[DecimalMark, tuple[str, str]] = {"point": (r"\.", ","), "comma": (",
 @dataclass
 class Parsed:
     values: np.ndarray
-    strays: np.ndarray  # Cells that hold something else, which are missing in `values`.
+    unparsable: np.ndarray  # Cells that hold something else, which are missing in `values`.
     ambiguous: np.ndarray | None = None  # Cells that another convention would read otherwise.
 
 
@@ -88,18 +88,18 @@ def cast(text: Column) -> np.ndarray | None:
 
 def parse_numbers(column: Column, mark: DecimalMark | None) -> Parsed:
     """Read under the mark that fits more cells. If both do as well, the file's `mark` decides."""
-    no_strays = np.zeros(len(column), dtype=bool)
+    all_parsed = np.zeros(len(column), dtype=bool)
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-        return Parsed(column.cast(pa.float64(), safe=False).to_numpy(), no_strays)
+        return Parsed(column.cast(pa.float64(), safe=False).to_numpy(), all_parsed)
     # A failing cast is slow, so each is tried on a probe first.
     is_plain = mark == "point" and is_text(column) and cast(probe(column)) is not None
     if is_plain and (values := cast(column)) is not None:
-        return Parsed(values, no_strays)
+        return Parsed(values, all_parsed)
     text = without_missing(as_text(column))
     if mark == "point" or not pc.any(pc.match_substring(text, ".")).as_py():
         pointed = pc.replace_substring(text, ",", ".") if mark == "comma" else text
         if cast(probe(pointed)) is not None and (values := cast(pointed)) is not None:
-            return Parsed(values, no_strays)
+            return Parsed(values, all_parsed)
     return parse_written(text, mark)
 
 
@@ -121,9 +121,9 @@ def parse_written(text: Column, mark: DecimalMark | None) -> Parsed:
     if not differ.any():
         # Typed by several people, perhaps, but each cell has one reading.
         values = np.fmax(readings["point"], readings["comma"])
-    strays = np.isnan(values) & as_mask(distinct.is_valid())
+    unparsable = np.isnan(values) & as_mask(distinct.is_valid())
     is_open = mark is None and read["point"] == read["comma"] and differ.any()
-    return Parsed(values[rows], strays[rows], differ[rows] if is_open else None)
+    return Parsed(values[rows], unparsable[rows], differ[rows] if is_open else None)
 
 
 def read_under(bare: pa.Array, mark: DecimalMark) -> np.ndarray:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from leadline.config.data import ColumnType
 from leadline.data.reading import words
 from leadline.data.reading.cells import first_cell, probe
-from leadline.data.reading.column_types import MANY_VALUES, are_slips, likely_type
+from leadline.data.reading.column_types import MANY_VALUES, are_typos, likely_type
 from leadline.data.reading.conversion import Converter, Spelling
 
 Values: TypeAlias = np.ndarray | pd.Series
@@ -73,18 +73,18 @@ class TypeInference:
         kind = self.types[name]
         readings = {file: file.parse(name, kind) for file in files}
         for file, parsed in readings.items():
-            if name in self.declared or not parsed.strays.any():
+            if name in self.declared or not parsed.unparsable.any():
                 continue
             cells = file.cells.columns[name]
-            example = first_cell(cells, parsed.strays)
-            has_slips = are_slips(cells, parsed)
+            example = first_cell(cells, parsed.unparsable)
+            has_typos = are_typos(cells, parsed)
             # A column that only train has is never used, so it is not worth a question.
             is_used = len(files) == len(self.files) and name not in self.ids
-            is_doubtful = is_used and (has_slips or file is not files[0])
+            is_doubtful = is_used and (has_typos or file is not files[0])
             if is_doubtful and not self.settles:
                 break
-            if is_doubtful and has_slips and len(pc.unique(cells)) > MANY_VALUES:
-                count = sum(int(each.strays.sum()) for each in readings.values())
+            if is_doubtful and has_typos and len(pc.unique(cells)) > MANY_VALUES:
+                count = sum(int(each.unparsable.sum()) for each in readings.values())
                 self.settled[name] = f"other cells count as missing: {count:,}, such as {example}"
                 break
             reason = f"it holds {example} among {kind}s"

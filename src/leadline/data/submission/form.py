@@ -10,7 +10,7 @@ from leadline.metrics.scorer import Scorer
 
 @dataclass(frozen=True)
 class Slot:
-    """A column's content: a goal's whole answer, or the probability of one of its classes."""
+    """A column's content: a target's whole answer, or the probability of one of its classes."""
 
     scorer: int
     class_code: int | None = None
@@ -33,7 +33,7 @@ def needs_class_columns(scorer: Scorer) -> bool:
 
 
 def find_slots(scorers: list[Scorer], columns: list[str]) -> dict[str, Slot]:
-    """Give every goal its place among the sample's columns, which exclude the ids."""
+    """Give every target its place among the sample's columns, which exclude the ids."""
     slots: dict[str, Slot] = {}
     unplaced = []
     for index, scorer in enumerate(scorers):
@@ -66,7 +66,7 @@ def find_slots(scorers: list[Scorer], columns: list[str]) -> dict[str, Slot]:
 
 
 def place_unnamed(scorers: list[Scorer], unplaced: list[int], free: list[str]) -> dict[str, Slot]:
-    """Place goals whose column has another name, as `Prediction` for `revenue`."""
+    """Place targets whose column has another name, as `Prediction` for `revenue`."""
     names = [scorers[index].target.name for index in unplaced]
     if len(unplaced) == len(free) == 1:
         scorer = scorers[unplaced[0]]

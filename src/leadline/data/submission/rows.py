@@ -10,7 +10,7 @@ from leadline.data.reading.ids import ROW_NUMBER, joined, locate, spell_id
 # Some samples spell an id of several columns in one, as `1_1_2012-11-02` or `u7 x Kenya`.
 ID_SEPARATORS = ("_", " x ", " X ", "-", " ", "|", "/", ":")
 # A sample this short only shows the format.
-LONGEST_EXCERPT = 20
+MAX_EXCERPT_ROWS = 20
 
 
 def as_in_sample(ids: pd.DataFrame, sample: pd.DataFrame) -> pd.DataFrame:
@@ -42,7 +42,7 @@ def id_column(sample: pd.DataFrame) -> str:
 
 
 def is_excerpt(sample: pd.DataFrame, rows: int) -> bool:
-    return len(sample) < rows and len(sample) <= LONGEST_EXCERPT
+    return len(sample) < rows and len(sample) <= MAX_EXCERPT_ROWS
 
 
 def sample_order(ids: pd.DataFrame, sample: pd.DataFrame) -> np.ndarray:

@@ -23,7 +23,7 @@ CELLS_AT_ONCE = 2_000_000
 
 
 @dataclass
-class Sheet:
+class Template:
     """A submission without its answers."""
 
     header: list[str]
@@ -56,34 +56,34 @@ def write_submission(
     match_rows: bool = True,
     prediction: np.ndarray | None = None,
 ) -> None:
-    """Write each goal's answers, which are in the order of `ids`.
+    """Write each target's answers, which are in the order of `ids`.
 
     A sample with no columns gives the ids and a column for each target. Without `match_rows`,
     ids that are not the sample's are written in their own order.
     """
-    sheet = lay_out(scorers, ids, sample, match_rows)
-    given = pa.Table.from_pandas(sheet.given, preserve_index=False)
-    step = max(CELLS_AT_ONCE // len(sheet.header), 1)
+    template = lay_out(scorers, ids, sample, match_rows)
+    given = pa.Table.from_pandas(template.given, preserve_index=False)
+    step = max(CELLS_AT_ONCE // len(template.header), 1)
     with atomic(path) as partial, partial.open("wb") as file:
         file.write(
-            as_lines([pa.array(["" if is_nameless(name) else name]) for name in sheet.header])
+            as_lines([pa.array(["" if is_nameless(name) else name]) for name in template.header])
         )
-        for start in range(0, len(sheet.order), step):
-            block = [answer[sheet.order[start : start + step]] for answer in answers]
-            cells = {name: given[name][start : start + step] for name in sheet.given}
-            for name, slot in sheet.slots.items():
+        for start in range(0, len(template.order), step):
+            block = [answer[template.order[start : start + step]] for answer in answers]
+            cells = {name: given[name][start : start + step] for name in template.given}
+            for name, slot in template.slots.items():
                 scorer, answer = scorers[slot.scorer], block[slot.scorer]
                 cells[name] = spell_answer(scorer, answer, slot.class_code, whole_numbers)
-            file.write(as_lines([cells[name] for name in sheet.header]))
+            file.write(as_lines([cells[name] for name in template.header]))
 
 
 def lay_out(
     scorers: list[Scorer], ids: pd.DataFrame, sample: pd.DataFrame, match_rows: bool
-) -> Sheet:
+) -> Template:
     as_given = np.arange(len(ids))
     if sample.columns.empty:
         slots, ids = default_slots(scorers), ids.rename(columns={ROW_NUMBER: "id"})
-        return Sheet([*ids, *slots], ids, slots, as_given)
+        return Template([*ids, *slots], ids, slots, as_given)
     header = list(sample)
     ids = as_in_sample(ids, sample)
     free = [name for name in header if name not in ids]
@@ -100,13 +100,15 @@ def lay_out(
         sample = sample.assign(**dict.fromkeys(shares, "0"))
     if not is_excerpt(sample, len(ids)):
         try:
-            return Sheet(header, sample.drop(columns=list(slots)), slots, sample_order(ids, sample))
+            return Template(
+                header, sample.drop(columns=list(slots)), slots, sample_order(ids, sample)
+            )
         except UserError:
             if match_rows:
                 raise
     if is_numbered:
         ids = pd.DataFrame({free[0]: row_numbers(len(ids))})
-    return Sheet([name for name in header if name in ids or name in slots], ids, slots, as_given)
+    return Template([name for name in header if name in ids or name in slots], ids, slots, as_given)
 
 
 def as_lines(columns: list[pa.Array]) -> bytes:

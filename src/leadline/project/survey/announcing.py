@@ -6,28 +6,28 @@ from pathlib import Path
 from leadline.artifacts.tables import Tables
 from leadline.core.errors import listing
 from leadline.core.names import as_list, match_column
-from leadline.data.submission.writing import Sheet
+from leadline.data.submission.writing import Template
 from leadline.metrics.scorer import Scorer
 from leadline.project.survey.result import Survey
 
 
 def announce(
-    found: Survey, tables: Tables, sheet: Sheet, scorer: Scorer, unused: list[str]
+    found: Survey, tables: Tables, template: Template, scorer: Scorer, unused: list[str]
 ) -> None:
     data = found.data
     classes = f" ({listing(scorer.target.classes, 6)})" if scorer.target.classes else ""
     found.reasons["data.task"] = (
-        f"{found.class_count} classes" if classes else "the metric scores amounts"
+        f"{found.class_count} classes" if classes else "the metric scores continuous values"
     )
     if found.whole_numbers:
         found.reasons["submit.whole_numbers"] = "train and the sample hold whole numbers"
-    copied = [name for name in list(sheet.given)[1:] if not match_column(name, as_list(data.id))]
+    copied = [name for name in list(template.given)[1:] if not match_column(name, as_list(data.id))]
     lines = {
         "Files": describe_files(found),
         "Other files, which a join step can add": listing(unused, 6),
         "Id": listing(as_list(data.id)) or "none, so rows go by their order",
         "Target": f"{listing(as_list(data.target))}, {data.task}{classes}",
-        "Submission": f"{listing(sheet.header, 5)}; {describe_answer(found, sheet, scorer)}",
+        "Submission": f"{listing(template.header, 5)}; {describe_answer(found, template, scorer)}",
         "In the sample, but not predicted": listing(copied),
         **describe_columns(found, tables),
         "Validation": describe_validation(found),
@@ -77,14 +77,14 @@ def describe_validation(found: Survey) -> str:
     return f"{section['scheme']}{by}{within} ({found.reasons['validation.scheme']})"
 
 
-def describe_answer(found: Survey, sheet: Sheet, scorer: Scorer) -> str:
+def describe_answer(found: Survey, template: Template, scorer: Scorer) -> str:
     if scorer.takes == "value":
-        return "whole numbers" if found.whole_numbers else "amounts"
+        return "whole numbers" if found.whole_numbers else "continuous values"
     if scorer.takes == "ranking":
         return f"the top {scorer.metric_name.partition('@')[2]} labels in one cell"
     if scorer.takes == "label":
         return "labels as train spells them"
-    code = next(slot.class_code for slot in sheet.slots.values() if slot.scorer == 0)
-    if sum(slot.scorer == 0 for slot in sheet.slots.values()) > 1:
+    code = next(slot.class_code for slot in template.slots.values() if slot.scorer == 0)
+    if sum(slot.scorer == 0 for slot in template.slots.values()) > 1:
         return "a probability for each class"
     return f"the probability of {scorer.target.classes[1 if code is None else code]}"

@@ -68,12 +68,12 @@ def is_irregular(counts: pd.Series) -> bool:
 
 
 def value_beats_order(values: np.ndarray, truth: np.ndarray) -> bool:
-    # A few common values would otherwise each fill a band, and pass for an order.
+    # A few common values would otherwise each fill a bin, and pass for an order.
     is_kept = pd.Series(values).groupby(values).cumcount().to_numpy() < MAX_ROWS_A_VALUE
     values, truth = values[is_kept], truth[is_kept]
     by_value, evidence = explained(values, truth)
-    bands = np.searchsorted(np.quantile(values, np.linspace(0, 1, 5)[1:-1]), values)
-    return evidence > 5 and by_value > 5 * explained(bands, truth)[0]
+    bins = np.searchsorted(np.quantile(values, np.linspace(0, 1, 5)[1:-1]), values)
+    return evidence > 5 and by_value > 5 * explained(bins, truth)[0]
 
 
 def explained(groups: np.ndarray, truth: np.ndarray) -> tuple[float, float]:

@@ -44,7 +44,7 @@ def count_classes(labelled: Cells, target: str) -> int:
     values = numbers.cast(labels)
     if count > 20 and values is not None and (values != np.rint(values)).any():
         raise UserError(
-            f"The metric scores classes, but '{target}' holds {count:,} different amounts. Give a "
+            f"The metric scores classes, but '{target}' holds {count:,} different numbers. Give a "
             "--metric such as rmse, another --target, or --task multiclass if they are classes."
         )
     return count

@@ -69,11 +69,11 @@ def survey(
     tables = ingested.tables
     scorers = [Scorer(each, metric) for each in tables.schema.targets]
     check_labels(scorers, tables.labels)
-    sheet = lay_out(scorers, tables.test_ids, ingested.sample, match_rows=True)
+    template = lay_out(scorers, tables.test_ids, ingested.sample, match_rows=True)
 
     types, why = refine_types(tables, ingested.settled)
     validation, why_validation = find_validation(tables)
-    answers = ingested.sample.filter(items=list(sheet.slots))
+    answers = ingested.sample.filter(items=list(template.slots))
     reasons = {f"data.columns.{name}": reason for name, reason in why.items()}
     if data.classes and not classes:
         reasons["data.classes"] = "the second is the positive one"
@@ -93,7 +93,7 @@ def survey(
         target_count=len(scorers),
         pretrained=pretrained,
     )
-    announce(found, tables, sheet, scorers[0], other_tables(download, data))
+    announce(found, tables, template, scorers[0], other_tables(download, data))
     return found
 
 

@@ -1,0 +1,30 @@
+"""Text files as UTF-8, which is what Arrow reads."""
+
+import codecs
+import io
+from pathlib import Path
+
+import webencodings
+
+from leadline.core.errors import UserError
+
+BLOCK_BYTES = 2**20
+ADVICE = (
+    "Name its encoding in data.encoding: Excel saves CSV as cp1252 in western languages, cp1251 "
+    "in Russian and gbk in Chinese."
+)
+
+
+def read_as_utf8(file: Path, path: Path, encoding: str | None) -> bytes:
+    """A byte order mark names a file's encoding. Without one it is `encoding`, or UTF-8."""
+    name, content = encoding or "UTF-8", io.BytesIO()
+    stated = webencodings.Encoding(name, codecs.lookup(name))
+    try:
+        with file.open("rb") as stream:
+            blocks = iter(lambda: stream.read(BLOCK_BYTES), b"")
+            texts, _ = webencodings.iter_decode(blocks, stated, errors="strict")
+            content.writelines(text.encode() for text in texts)
+    except UnicodeDecodeError as error:
+        near = error.object[max(error.start - 20, 0) : error.end]
+        raise UserError(f"{path} is not {name} text: it holds {near!r}. {ADVICE}") from error
+    return content.getvalue()
