@@ -7,34 +7,42 @@ from scipy.stats import multivariate_normal
 from leadline.models.feature_map import JITTER, FeatureMap, distances, matern
 
 
-@pytest.mark.parametrize("part", range(4))
-def test_slopes_are_the_likelihoods(part):
+@pytest.mark.parametrize("group", range(4))
+def test_the_gradient_is_the_likelihoods(group):
     random = np.random.default_rng(0)
     x = np.column_stack([random.normal(size=(40, 2)), np.eye(2)[random.integers(2, size=40)]])
-    ideal, chart = random.normal(size=(40, 3)), FeatureMap.start(x, [1, 1, 2], 3, 2, random)
-    for values in chart.shape:
+    targets, feature_map = random.normal(size=(40, 3)), FeatureMap.start(x, [1, 1, 2], 3, 2, random)
+    for values in feature_map.parameters:
         values += random.normal(0, 0.3, values.shape)
 
     def likelihood():
-        signal, noise = np.exp(chart.shape.log_variances)
-        covariance = signal * matern(distances(chart(x), chart(x)))
+        signal, noise = np.exp(feature_map.parameters.log_variances)
+        covariance = signal * matern(distances(feature_map(x), feature_map(x)))
         covariance += (noise + JITTER * signal) * np.eye(40)
-        return multivariate_normal(cov=covariance).logpdf(ideal.T).sum()
+        return multivariate_normal(cov=covariance).logpdf(targets.T).sum()
 
-    slopes = chart.slopes(chart.squash(x), chart.ramps(x) - 0.5, ideal)[part]
-    nudge, before, values = random.normal(0, 1e-6, slopes.shape), likelihood(), chart.shape[part]
+    gradient = feature_map.gradient(feature_map.scaler(x), feature_map.piecewise(x) - 0.5, targets)[
+        group
+    ]
+    nudge, before, values = (
+        random.normal(0, 1e-6, gradient.shape),
+        likelihood(),
+        feature_map.parameters[group],
+    )
     values += nudge
-    assert likelihood() - before == pytest.approx(np.vdot(slopes, nudge), rel=0.01)
+    assert likelihood() - before == pytest.approx(np.vdot(gradient, nudge), rel=0.01)
 
 
-def test_the_chart_widens_at_a_step_and_shrinks_along_noise():
+def test_the_map_widens_at_a_step_and_shrinks_along_noise():
     random = np.random.default_rng(0)
     x = random.uniform(size=(300, 2))
-    ideal = (x[:, :1] > 0.55) + random.normal(0, 0.1, (300, 1))
-    chart = FeatureMap.start(x, [1, 1], 10, 0, random)
+    targets = (x[:, :1] > 0.55) + random.normal(0, 0.1, (300, 1))
+    feature_map = FeatureMap.start(x, [1, 1], 10, 0, random)
 
-    chart.learn(x, ideal, [np.arange(300)] * 40, rate=0.15)
+    feature_map.learn(x, targets, [np.arange(300)] * 40, rate=0.15)
 
-    start, across, along, aside = chart(np.array([[0.5, 0.5], [0.6, 0.5], [0.4, 0.5], [0.5, 0.6]]))
+    start, across, along, aside = feature_map(
+        np.array([[0.5, 0.5], [0.6, 0.5], [0.4, 0.5], [0.5, 0.6]])
+    )
     gaps = [np.linalg.norm(place - start) for place in (across, along, aside)]
     assert gaps[0] > 3 * gaps[1] and gaps[0] > 10 * gaps[2]

@@ -6,7 +6,7 @@ import pytest
 from models.training_data import refitted, training_data
 
 from leadline.core.errors import UserError
-from leadline.report.importance.importance import Trial, importance_of
+from leadline.report.importance.importance import HeldOutFit, importance_of
 from leadline.validation.folds import FULL_REFIT
 
 BOTH = {"offset": "level", "unit": "size"}
@@ -68,9 +68,9 @@ def test_rows_weigh_as_a_power_of_their_unit(metric, given, power):
 def test_importance_shuffles_the_unscaled_offset():
     table, y = series()
     data, rows = training_data(table, y[:300], scaled=True, kind="linear", **BOTH), np.arange(300)
-    trial = Trial(refitted(data)[0], data.matrix(FULL_REFIT).take(rows), rows)
+    fit = HeldOutFit(refitted(data)[0], data.matrix(FULL_REFIT).take(rows), rows)
 
-    found = importance_of([trial], data.task, np.inf)
+    found = importance_of([fit], data.task, np.inf)
 
     assert found.losses["level"][0] == pytest.approx(2**0.5 * table.level[:300].std(), rel=0.1)
 

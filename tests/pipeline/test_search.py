@@ -19,7 +19,7 @@ def searched(root, kind, search, workers=1, **params):
 def fits(monkeypatch):
     """The trials that were run."""
     done, run_trial = [], trials.run_trial
-    monkeypatch.setattr(trials, "run_trial", lambda work, t: done.append(t) or run_trial(work, t))
+    monkeypatch.setattr(trials, "run_trial", lambda data, t: done.append(t) or run_trial(data, t))
     return done
 
 

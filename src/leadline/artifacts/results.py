@@ -12,7 +12,7 @@ from leadline.core.files import read_json, write_json
 @dataclass
 class Result:
     fold_scores: list[float]
-    # Each part's share in the test prediction.
+    # Each split's share in the test prediction.
     shares: dict[str, float]
     # The first fold's loss after each round, under "training" or "held out".
     curves: dict[str, list[float]]

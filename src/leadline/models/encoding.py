@@ -15,7 +15,7 @@ from leadline.models.matrix import Matrix
 # table:   a DataFrame of numbers and pandas categories
 # matrix:  the features untouched
 Input = Literal["one_hot", "flagged", "codes", "native", "table", "matrix"]
-MAX_FLAGS = 48
+MAX_ONE_HOT = 48
 MAX_CATEGORIES = 1000
 
 
@@ -31,7 +31,7 @@ class Encoder:
     @classmethod
     def fit(cls, needs: Input, features: Matrix) -> "Encoder":
         encoder = cls(needs, list(features.columns))
-        most = {"one_hot": MAX_FLAGS, "flagged": MAX_FLAGS, "native": MAX_CATEGORIES}.get(needs)
+        most = {"one_hot": MAX_ONE_HOT, "flagged": MAX_ONE_HOT, "native": MAX_CATEGORIES}.get(needs)
         for name, column in features.columns.items():
             if column.levels is None and needs not in ("one_hot", "flagged", "codes"):
                 continue

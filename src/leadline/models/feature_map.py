@@ -1,4 +1,4 @@
-"""Learning which rows are alike, by the likelihood of a Gaussian process."""
+"""Learning a kernel's feature map, by the likelihood of a Gaussian process."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -18,36 +18,36 @@ def distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
 
 
-def matern(apart: np.ndarray) -> np.ndarray:
-    return (1 + apart) * np.exp(-apart)
+def matern(distance: np.ndarray) -> np.ndarray:
+    return (1 + distance) * np.exp(-distance)
 
 
-class Shape(NamedTuple):
-    """What is learned, or a derivative or setting for each part of it."""
+class Parameters(NamedTuple):
+    """What is learned, or its gradient."""
 
-    log_scales: np.ndarray  # By feature, so that a category's flags share one.
-    stretches: np.ndarray  # By ramp.
+    log_scales: np.ndarray  # By feature, so that a category's one-hot columns share one.
+    stretches: np.ndarray  # By piece of the piecewise-linear encoding.
     directions: np.ndarray  # (columns, directions)
     log_variances: np.ndarray  # The signal's and the noise's.
 
 
-# The deviations of the priors, which keep a small table from being shaped by chance.
-FREEDOM = (2**0.5, 0.5, 0.02, 2**0.5)
-PACES = (1, 1 / 3, 1 / 15, 1)
+# For each of the parameters. The priors keep a small table from being shaped by chance.
+PRIOR_DEVIATIONS = (2**0.5, 0.5, 0.02, 2**0.5)
+RELATIVE_RATES = (1, 1 / 3, 1 / 15, 1)
 
 
 @dataclass
 class FeatureMap:
-    """Places rows so that near ones have like labels.
+    """Maps rows to points, so that near ones have like labels.
 
-    Each column is stretched where its ramps say and then scaled. A few weighted sums of the columns
+    Each column is stretched piece by piece and then scaled. A few weighted sums of the columns
     stand beside them, for a label that follows many columns a little.
     """
 
-    squash: RobustScaler
-    ramps: PiecewiseLinear
+    scaler: RobustScaler
+    piecewise: PiecewiseLinear
     features: np.ndarray  # The feature that each column encodes.
-    shape: Shape
+    parameters: Parameters
 
     @classmethod
     def start(
@@ -58,81 +58,80 @@ class FeatureMap:
         directions: int,
         random: np.random.Generator,
     ) -> Self:
-        squash, ramps = RobustScaler.fit(x), PiecewiseLinear.fit(x, pieces)
-        shape = Shape(
-            np.full(len(widths), -np.log(squash(x).var(axis=0).sum(dtype=float) + 1e-9) / 2),
-            np.zeros(len(ramps.columns)),
+        scaler, piecewise = RobustScaler.fit(x), PiecewiseLinear.fit(x, pieces)
+        parameters = Parameters(
+            np.full(len(widths), -np.log(scaler(x).var(axis=0).sum(dtype=float) + 1e-9) / 2),
+            np.zeros(len(piecewise.columns)),
             random.normal(0, 0.01, (x.shape[1], directions)),
             np.array([0, -1.5]),
         )
-        return cls(squash, ramps, np.repeat(np.arange(len(widths)), widths), shape)
+        return cls(scaler, piecewise, np.repeat(np.arange(len(widths)), widths), parameters)
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        return self.places(self.stretched(self.squash(x), self.ramps(x) - 0.5))
+        return self.points(self.stretched(self.scaler(x), self.piecewise(x) - 0.5))
 
-    def stretched(self, squashed: np.ndarray, ramps: np.ndarray) -> np.ndarray:
-        columns, starts = np.unique(self.ramps.columns, return_index=True)
-        stretched = squashed.astype(float)
-        stretched[:, columns] += np.add.reduceat(ramps * self.shape.stretches, starts, axis=1)
+    def stretched(self, scaled: np.ndarray, pieces: np.ndarray) -> np.ndarray:
+        columns, starts = np.unique(self.piecewise.columns, return_index=True)
+        stretched = scaled.astype(float)
+        stretched[:, columns] += np.add.reduceat(pieces * self.parameters.stretches, starts, axis=1)
         return stretched
 
     @property
     def scales(self) -> np.ndarray:
-        return np.exp(self.shape.log_scales[self.features])
+        return np.exp(self.parameters.log_scales[self.features])
 
-    def places(self, stretched: np.ndarray) -> np.ndarray:
-        return np.hstack([stretched * self.scales, stretched @ self.shape.directions])
+    def points(self, stretched: np.ndarray) -> np.ndarray:
+        return np.hstack([stretched * self.scales, stretched @ self.parameters.directions])
 
-    def slopes(self, squashed: np.ndarray, ramps: np.ndarray, ideal: np.ndarray) -> Shape:
-        """The derivatives of these rows' log likelihood."""
-        stretched = self.stretched(squashed, ramps)
-        by_place, by_variance = likelihood_slopes(
-            self.places(stretched), ideal, *np.exp(self.shape.log_variances)
+    def gradient(self, scaled: np.ndarray, pieces: np.ndarray, targets: np.ndarray) -> Parameters:
+        """Of these rows' log likelihood."""
+        stretched = self.stretched(scaled, pieces)
+        by_point, by_variance = likelihood_gradient(
+            self.points(stretched), targets, *np.exp(self.parameters.log_variances)
         )
-        own, summed = np.hsplit(by_place, [len(self.features)])
-        by_column = own * self.scales + summed @ self.shape.directions.T
-        return Shape(
+        own, summed = np.hsplit(by_point, [len(self.features)])
+        by_column = own * self.scales + summed @ self.parameters.directions.T
+        return Parameters(
             np.bincount(self.features, (own * stretched).sum(axis=0) * self.scales),
-            (by_column[:, self.ramps.columns] * ramps).sum(axis=0),
+            (by_column[:, self.piecewise.columns] * pieces).sum(axis=0),
             stretched.T @ summed,
             by_variance,
         )
 
     def learn(
-        self, x: np.ndarray, ideal: np.ndarray, batches: list[np.ndarray], rate: float
+        self, x: np.ndarray, targets: np.ndarray, batches: list[np.ndarray], rate: float
     ) -> None:
         """Adam, a step a batch of rows, slowing down over the second half."""
-        squashed = self.squash(x)
-        ideal = (ideal - ideal.mean(axis=0)) / np.sqrt(ideal.var(axis=0).mean())
-        priors = self.shape._replace(directions=0 * self.shape.directions)
-        priors = Shape(*map(np.copy, priors))
-        means, squares = ([np.zeros_like(part) for part in priors] for _ in range(2))
+        scaled = self.scaler(x)
+        targets = (targets - targets.mean(axis=0)) / np.sqrt(targets.var(axis=0).mean())
+        priors = self.parameters._replace(directions=0 * self.parameters.directions)
+        priors = Parameters(*map(np.copy, priors))
+        means, squares = ([np.zeros_like(prior) for prior in priors] for _ in range(2))
         for step, batch in enumerate(batches, 1):
-            slopes = self.slopes(squashed[batch], self.ramps(x[batch]) - 0.5, ideal[batch])
+            gradients = self.gradient(scaled[batch], self.piecewise(x[batch]) - 0.5, targets[batch])
             stride = rate * min(1, 2 * (1 - (step - 1) / len(batches)))
-            for i, part in enumerate(self.shape):
-                slope = slopes[i] - (part - priors[i]) / FREEDOM[i] ** 2 * len(batch) / len(x)
-                means[i], squares[i] = (
-                    0.7 * means[i] + 0.3 * slope,
-                    0.9 * squares[i] + 0.1 * slope**2,
-                )
+            for i, values in enumerate(self.parameters):
+                penalty = (values - priors[i]) / PRIOR_DEVIATIONS[i] ** 2 * len(batch) / len(x)
+                gradient = gradients[i] - penalty
+                means[i] = 0.7 * means[i] + 0.3 * gradient
+                squares[i] = 0.9 * squares[i] + 0.1 * gradient**2
                 size = np.sqrt(squares[i] / (1 - 0.9**step)) + 0.1
-                part += stride * PACES[i] * means[i] / (1 - 0.7**step) / size
+                values += stride * RELATIVE_RATES[i] * means[i] / (1 - 0.7**step) / size
 
 
-def likelihood_slopes(
-    places: np.ndarray, ideal: np.ndarray, signal: float, noise: float
+def likelihood_gradient(
+    points: np.ndarray, targets: np.ndarray, signal: float, noise: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The log likelihood's derivatives by each place, and by the logs of signal and noise."""
-    apart = distances(places, places)
-    decay = signal * np.exp(-apart)
-    covariance = (1 + apart) * decay
-    root = linalg.cholesky(covariance + (noise + JITTER * signal) * np.eye(len(places)), lower=True)
+    """The log likelihood's derivatives by each point, and by the logs of signal and noise."""
+    distance = distances(points, points)
+    decay = signal * np.exp(-distance)
+    covariance = (1 + distance) * decay
+    root = linalg.cholesky(covariance + (noise + JITTER * signal) * np.eye(len(points)), lower=True)
     inverse = linalg.lapack.dpotri(root, lower=True)[0]
     inverse += np.tril(inverse, -1).T
-    solved = inverse @ ideal
+    solved = inverse @ targets
     # The derivative by each cell of the covariance.
-    by_cell = (solved @ solved.T - ideal.shape[1] * inverse) / 2
+    by_cell = (solved @ solved.T - targets.shape[1] * inverse) / 2
     pull = by_cell * decay
-    by_place = 2 * (pull @ places - pull.sum(axis=1)[:, None] * places)
-    return by_place, np.array([np.vdot(by_cell, covariance), noise * by_cell.trace()])
+    by_point = 2 * (pull @ points - pull.sum(axis=1)[:, None] * points)
+    return by_point, np.array([np.vdot(by_cell, covariance), noise * by_cell.trace()])

@@ -49,6 +49,20 @@ class Stop(NamedTuple):
     patience: int
 
 
+class Cost(NamedTuple):
+    """Counted work, never measured time, so that it is the same on every machine.
+
+    A unit is about a nanosecond on one core, within a factor of three.
+    """
+
+    fit: float
+    row: float  # To predict one.
+
+    @classmethod
+    def total(cls, costs: list["Cost"], copies: int = 1) -> "Cost":
+        return cls(copies * sum(c.fit for c in costs), copies * sum(c.row for c in costs))
+
+
 class Learner:
     """A kind declares what it needs, and `Fit` provides it, so any kind runs on any recipe."""
 
@@ -79,6 +93,16 @@ class Learner:
         """Those to suggest for a misspelt one."""
         return self.arguments()
 
+    @property
+    def size(self) -> int:
+        """The number of trees, rounds or epochs."""
+        return self.params[str(self.size_argument)]
+
+    def cost(self, rows: int, columns: int) -> Cost:
+        """What the report may expect of another fit. This is a linear model's."""
+        width = self.config.width
+        return Cost(5e6 + rows * columns * (500 + 50 * width), columns * (15 + width / 3))
+
     def check_device(self) -> None:
         """Raise UserError if `device: cuda` cannot be honoured."""
 
@@ -96,6 +120,16 @@ def make_learner(spec: Estimator, config: LearnerConfig) -> Learner:
             import_extra(library, "torch", f"The model kind '{spec.kind}'")
     module, name = spec.traits.learner.split(".")
     return getattr(importlib.import_module(f"leadline.models.kinds.{module}"), name)(spec, config)
+
+
+def cost_of(
+    spec: Estimator, config: LearnerConfig, rows: int, columns: int, size: int | None = None
+) -> Cost:
+    learner = make_learner(spec, config)
+    if size:
+        learner.params[str(learner.size_argument)] = size
+    base = [cost_of(spec.boost_from, config, rows, columns)] if spec.boost_from else []
+    return Cost.total([learner.cost(rows, columns), *base])
 
 
 def no_cuda(kind: str) -> str:

@@ -19,45 +19,43 @@ STEPS = 30
 
 @dataclass
 class LinearHead:
-    slopes: np.ndarray
+    coefficients: np.ndarray
     intercept: np.ndarray
     classifies: bool
 
     @classmethod
     def fit(
-        cls, rows: Encoded, config: LearnerConfig, stiffness: float, least: float = 0
+        cls, rows: Encoded, config: LearnerConfig, stiffness: float, min_penalty: float = 0
     ) -> "LinearHead":
         """`rows.x` is the float32 basis, which is centred in place."""
-        basis, ideal = rows.x, indicators(rows.y, config.width)
-        weights = (
-            np.ones(len(ideal)) if rows.weights is None else rows.weights / rows.weights.mean()
-        )
-        centre, mean = weights.astype(np.float32) @ basis / len(ideal), weights @ ideal / len(ideal)
+        basis, targets, count = rows.x, indicators(rows.y, config.width), len(rows.y)
+        weights = np.ones(count) if rows.weights is None else rows.weights / rows.weights.mean()
+        centre, mean = weights.astype(np.float32) @ basis / count, weights @ targets / count
         basis -= centre
         roots = np.sqrt(weights, dtype=np.float32)[:, None]
         weighted = basis if rows.weights is None else basis * roots
-        strengths, axes = np.linalg.eigh((weighted.T @ weighted).astype(float))
-        strengths, wanted = np.maximum(strengths, 0)[:, None], (ideal - mean) * roots
-        pulls = axes.T @ (weighted.T @ wanted.astype(np.float32))
-        penalty, noise = best_penalty(strengths, pulls, wanted)
-        penalty = max(penalty, least) * stiffness
+        eigenvalues, axes = np.linalg.eigh((weighted.T @ weighted).astype(float))
+        eigenvalues, centred = np.maximum(eigenvalues, 0)[:, None], (targets - mean) * roots
+        projections = axes.T @ (weighted.T @ centred.astype(np.float32))
+        penalty, noise = best_penalty(eigenvalues, projections, centred)
+        penalty = max(penalty, min_penalty) * stiffness
         # In these coordinates the penalised squared loss is a round bowl.
-        rounding = axes / np.sqrt(strengths + penalty).T
-        ridge = pulls / np.sqrt(strengths + penalty)
+        whitening = axes / np.sqrt(eigenvalues + penalty).T
+        ridge = projections / np.sqrt(eigenvalues + penalty)
         if config.objective == "squared":
-            slopes, intercept = rounding @ ridge, mean
+            coefficients, intercept = whitening @ ridge, mean
         else:
             # The same prior, in the units of log-odds or of absolute errors.
             curvature = noise if config.classes else 1 / np.sqrt(noise)
-            prior = curvature * penalty / (strengths + penalty)
-            scale = np.sqrt(len(ideal))
+            prior = curvature * penalty / (eigenvalues + penalty)
+            scale = np.sqrt(count)
 
             def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
                 point = flat.reshape(-1, config.width)
-                output = basis @ (rounding @ point[1:]).astype(np.float32) + point[0] / scale
-                losses, errors = losses_and_slopes(config.objective, output, ideal)
+                output = basis @ (whitening @ point[1:]).astype(np.float32) + point[0] / scale
+                losses, errors = losses_and_slopes(config.objective, output, targets)
                 errors = errors * weights[:, None]
-                inner = rounding.T @ (basis.T @ errors.astype(np.float32)) + prior * point[1:]
+                inner = whitening.T @ (basis.T @ errors.astype(np.float32)) + prior * point[1:]
                 loss = weights @ losses + (prior * point[1:] ** 2).sum() / 2
                 return loss, np.vstack([errors.sum(axis=0) / scale, inner]).ravel()
 
@@ -67,22 +65,22 @@ class LinearHead:
                 loss_and_gradient, start.ravel(), jac=True, method="L-BFGS-B", options=options
             )
             point = found.x.reshape(-1, config.width)
-            slopes, intercept = rounding @ point[1:], point[0] / scale
-        return cls(slopes, intercept - centre @ slopes, bool(config.classes))
+            coefficients, intercept = whitening @ point[1:], point[0] / scale
+        return cls(coefficients, intercept - centre @ coefficients, bool(config.classes))
 
     def predict(self, basis: np.ndarray) -> np.ndarray:
-        output = basis @ self.slopes + self.intercept
+        output = basis @ self.coefficients + self.intercept
         return softmax(output) if self.classifies else output
 
 
 def best_penalty(
-    strengths: np.ndarray, pulls: np.ndarray, wanted: np.ndarray
+    eigenvalues: np.ndarray, projections: np.ndarray, centred: np.ndarray
 ) -> tuple[float, float]:
     """The penalty with the least estimated error, and that error for one output."""
-    shrunk = strengths + PENALTIES
-    explained = (pulls**2).sum(axis=1) @ ((shrunk + PENALTIES) / shrunk**2)
-    total, rows = (wanted**2).sum(), len(wanted)
+    shrunk = eigenvalues + PENALTIES
+    explained = (projections**2).sum(axis=1) @ ((shrunk + PENALTIES) / shrunk**2)
+    total, rows = (centred**2).sum(), len(centred)
     # Counting each degree of freedom 1.2 times guards against the estimate's taste for tight fits.
-    free = np.maximum(1 - (1.2 * (strengths / shrunk).sum(axis=0) + 1) / rows, 1e-3)
-    errors = np.maximum(total - explained, 1e-5 * total) / wanted.size / free**2
+    free = np.maximum(1 - (1.2 * (eigenvalues / shrunk).sum(axis=0) + 1) / rows, 1e-3)
+    errors = np.maximum(total - explained, 1e-5 * total) / centred.size / free**2
     return float(PENALTIES[errors.argmin()]), float(errors.min())

@@ -1,4 +1,4 @@
-"""Numbers made fit for smooth models, which an outlier or a long tail would otherwise rule."""
+"""Numbers made fit for non-tree models, which an outlier or a long tail would otherwise rule."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ def thinned(x: np.ndarray) -> np.ndarray:
 @dataclass
 class RobustScaler:
     """Each column as the mean of two views: its robust z-score with the tails bent in, and its
-    rank, which spreads out a crowded end as a logarithm would. Flags are only centred.
+    rank, which spreads out a crowded end as a logarithm would. Binary columns are only centred.
     """
 
     centres: np.ndarray
@@ -31,29 +31,29 @@ class RobustScaler:
         quantiles = np.quantile(x, LEVELS, axis=0, method="nearest")
         least, low, middle, high, most = quantiles[[0, 2, 10, -3, -1]]
         spreads = np.where(high > low, (high - low) / 2.56, np.maximum(x.std(axis=0), 1e-12))
-        is_flag = ((x == least) | (x == most)).all(axis=0)
-        flag_spreads = np.where(most > least, (most - least) / 1.5, np.inf)
+        is_binary = ((x == least) | (x == most)).all(axis=0)
+        binary_spreads = np.where(most > least, (most - least) / 1.5, np.inf)
         ranks = {}
-        for column in np.flatnonzero(~is_flag).tolist():
+        for column in np.flatnonzero(~is_binary).tolist():
             knots, levels = knots_and_ranks(quantiles[:, column])
             ranks[column] = knots, (levels - 0.5) * 12**0.5
-        centres = np.where(is_flag, x.mean(axis=0), middle)
-        return cls(centres, np.where(is_flag, flag_spreads, spreads), ranks)
+        centres = np.where(is_binary, x.mean(axis=0), middle)
+        return cls(centres, np.where(is_binary, binary_spreads, spreads), ranks)
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        squashed = np.empty(x.shape, np.float32, order="F")
+        result = np.empty(x.shape, np.float32, order="F")
         for column, values in enumerate(x.T):
             scaled = (values - self.centres[column]) / self.spreads[column]
             if column in self.ranks:
                 bent = scaled / np.sqrt(1 + (scaled / 4) ** 2)
                 scaled = (bent + np.interp(values, *self.ranks[column])) / 2
-            squashed[:, column] = scaled
-        return squashed
+            result[:, column] = scaled
+        return result
 
 
 @dataclass
 class PiecewiseLinear:
-    """Piecewise-linear encoding: for each span between a column's quantiles, a ramp from 0 to 1."""
+    """Piecewise-linear encoding: each span between a column's quantiles rises from 0 to 1."""
 
     columns: np.ndarray
     starts: np.ndarray
@@ -72,3 +72,18 @@ class PiecewiseLinear:
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         return np.clip((x[:, self.columns] - self.starts) / self.widths, 0, 1).astype(np.float32)
+
+
+@dataclass
+class Embedding:
+    """What the networks read: each column scaled, and beside it in pieces."""
+
+    scaler: RobustScaler
+    piecewise: PiecewiseLinear
+
+    @classmethod
+    def fit(cls, x: np.ndarray, pieces: int) -> "Embedding":
+        return cls(RobustScaler.fit(x), PiecewiseLinear.fit(x, pieces))
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(np.hstack([self.scaler(x), self.piecewise(x) - 0.5]))

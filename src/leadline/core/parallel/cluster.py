@@ -26,10 +26,10 @@ WORKER_SECONDS = 30
 one_job_at_a_time = threading.Lock()
 
 
-def call(work: Callable[[Any, Any], Any], job: object, parcel: "Parcel") -> Any:
+def call(function: Callable[[Any, Any], Any], job: object, state: "SharedState") -> Any:
     """Run a job as a local worker would."""
     with one_job_at_a_time, threadpool_limits(1):
-        return work(parcel.shared, job)
+        return function(state.shared, job)
 
 
 def require_same_versions(plan: Plan) -> None:
@@ -47,7 +47,7 @@ def require_same_versions(plan: Plan) -> None:
 
 
 @dataclass
-class Parcel:
+class SharedState:
     """What the workers share, with the user's code that it may need to be unpickled."""
 
     plan: Plan
@@ -74,14 +74,14 @@ class Parcel:
 @dataclass
 class ClusterWorkers:
     client: Any
-    parcel: Any
+    state: Any
 
     def threads_each(self, jobs: int) -> int:
         return 1
 
-    def map(self, work: Callable[[Any, Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
+    def map(self, function: Callable[[Any, Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
         futures = [
-            self.client.submit(partial(call, work, job), self.parcel, pure=False) for job in jobs
+            self.client.submit(partial(call, function, job), self.state, pure=False) for job in jobs
         ]
         while futures:
             yield futures.pop(0).result()
@@ -107,7 +107,7 @@ def cluster_workers(shared: object, scheduler: str, plan: Plan) -> Iterator[Clus
             name: Path(name).read_bytes() for name in plan["sources"] if name.endswith(".py")
         }
         # Every worker gets a copy, so losing one worker loses no data.
-        parcel = client.scatter(
-            Parcel(plan, own_code, pickle.dumps(shared)), broadcast=True, hash=False
+        state = client.scatter(
+            SharedState(plan, own_code, pickle.dumps(shared)), broadcast=True, hash=False
         )
-        yield ClusterWorkers(client, parcel)
+        yield ClusterWorkers(client, state)

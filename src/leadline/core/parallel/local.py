@@ -15,17 +15,17 @@ from leadline.core.process import end_with_parent
 
 # A forked worker starts with the libraries and the data in place. Only Linux forks safely.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
-held: dict[str, object] = {}
+worker_state: dict[str, object] = {}
 
 
-def hold(shared: object) -> None:
-    held["shared"] = shared
+def start_worker(shared: object) -> None:
+    worker_state["shared"] = shared
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent()
 
 
-def call(work: Callable[[Any, Any], Any], job: object) -> Any:
-    return work(held["shared"], job)
+def call(function: Callable[[Any, Any], Any], job: object) -> Any:
+    return function(worker_state["shared"], job)
 
 
 @dataclass
@@ -37,19 +37,19 @@ class LocalWorkers:
     def threads_each(self, jobs: int) -> int:
         return max(self.cores // jobs, 1)
 
-    def map(self, work: Callable[[Any, Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
+    def map(self, function: Callable[[Any, Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
         if self.pool is None:
-            return (work(self.shared, job) for job in jobs)
-        return self.pool.map(partial(call, work), jobs)
+            return (function(self.shared, job) for job in jobs)
+        return self.pool.map(partial(call, function), jobs)
 
 
 @contextmanager
-def local_workers(shared: object, cores: int, most: int) -> Iterator[LocalWorkers]:
-    if min(cores, most) == 1:
+def local_workers(shared: object, cores: int, max_jobs: int) -> Iterator[LocalWorkers]:
+    if min(cores, max_jobs) == 1:
         yield LocalWorkers(shared, cores, None)
         return
     context = multiprocessing.get_context(START_METHOD)
-    with ProcessPoolExecutor(min(cores, most), context, hold, (shared,)) as pool:
+    with ProcessPoolExecutor(min(cores, max_jobs), context, start_worker, (shared,)) as pool:
         try:
             yield LocalWorkers(shared, cores, pool)
         except BrokenExecutor as error:

@@ -10,22 +10,22 @@ from leadline.core.process import available_cores
 from leadline.core.stage import Plan, read_plan
 
 Job = TypeVar("Job")
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 
 
 class Workers(Protocol):
     def threads_each(self, jobs: int) -> int:
         """How many threads a job may use when this many run together."""
 
-    def map(self, work: Callable[[Any, Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
-        """Yield `work(shared, job)` for each job."""
+    def map(self, function: Callable[[Any, Job], Output], jobs: Iterable[Job]) -> Iterator[Output]:
+        """Yield `function(shared, job)` for each job."""
 
 
-def start_workers(shared: object, plan: Plan, most: int) -> AbstractContextManager[Workers]:
-    """Workers that each hold `shared`. No more than `most` jobs will be ready at once."""
+def start_workers(shared: object, plan: Plan, max_jobs: int) -> AbstractContextManager[Workers]:
+    """Workers that each hold `shared`. No more than `max_jobs` jobs will be ready at once."""
     compute = ComputeSettings(**read_plan("compute"))
     if compute.scheduler:
         from leadline.core.parallel.cluster import cluster_workers
 
         return cluster_workers(shared, compute.scheduler, plan)
-    return local_workers(shared, compute.workers or available_cores(), most)
+    return local_workers(shared, compute.workers or available_cores(), max_jobs)

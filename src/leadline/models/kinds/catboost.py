@@ -12,7 +12,8 @@ from catboost.utils import get_gpu_device_count
 from leadline.config.models import Estimator, Range
 from leadline.core.errors import UserError
 from leadline.models.encoding import Encoder
-from leadline.models.learner import Encoded, Learner, LearnerConfig, Space, Stop, no_cuda
+from leadline.models.kinds.booster import Booster
+from leadline.models.learner import Cost, Encoded, LearnerConfig, Space, Stop, no_cuda
 
 NOT_PASSED = {"self", "cat_features", "early_stopping_rounds", "task_type", "thread_count"}
 # CatBoost refuses an argument under two names, so these take the name that our defaults have.
@@ -24,9 +25,7 @@ SYNONYMS = {
 }
 
 
-class CatBoost(Learner):
-    needs = "native"
-    dtype = np.float32
+class CatBoost(Booster):
     size_argument = "iterations"
     holds_smaller_fits = True
     # Left alone, CatBoost picks the last three by the number of iterations.
@@ -50,6 +49,10 @@ class CatBoost(Learner):
     def arguments(self) -> Collection[str]:
         kind = catboost.CatBoostClassifier if self.config.classes else catboost.CatBoostRegressor
         return sorted(set(inspect.signature(kind.__init__).parameters) - NOT_PASSED)
+
+    def cost(self, rows: int, columns: int) -> Cost:
+        usual = super().cost(rows, columns)
+        return Cost(3 * usual.fit, usual.row / 4)
 
     def check_device(self) -> None:
         if not get_gpu_device_count():

@@ -10,14 +10,21 @@ from leadline.core.errors import UserError
 from leadline.metrics.target import by_class, normalised
 from leadline.models.encoding import Encoder
 from leadline.models.fit import Fit
-from leadline.models.learner import Encoded, Learner, Space, Stop
-from leadline.models.matrix import Matrix, Sample
+from leadline.models.learner import Cost, Encoded, Learner, Space, Stop, cost_of
+from leadline.models.matrix import Sample
 
 
-class Bagging(Learner):
+class OfMembers(Learner):
+    needs = "matrix"
+
+    def cost(self, rows: int, columns: int) -> Cost:
+        costs = [cost_of(member, self.config, rows, columns) for member in self.spec.members()]
+        return Cost.total(costs, self.size if self.size_argument else 1)
+
+
+class Bagging(OfMembers):
     """The mean of one estimator's fits to rows drawn with replacement."""
 
-    needs = "matrix"
     size_argument = "n_estimators"
     holds_smaller_fits = True
     defaults: ClassVar[dict[str, Any]] = {
@@ -34,13 +41,13 @@ class Bagging(Learner):
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         [member], random = self.spec.members(), np.random.default_rng(self.config.seed)
         self.fits = []
-        for _ in range(self.params["n_estimators"]):
+        for _ in range(self.size):
             drawn = random.integers(len(rows.y), size=self.amount("max_samples", len(rows.y)))
             names = list(rows.x.columns)
             kept = np.sort(
                 random.permutation(len(names))[: self.amount("max_features", len(names))]
             )
-            features = Matrix({names[i]: rows.x.columns[names[i]] for i in kept}, rows.x.rows)
+            features = rows.x.select([names[i] for i in kept])
             config = replace(self.config, seed=int(random.integers(2**30)))
             self.fits.append(
                 Fit(member, config, Sample(features, rows.y, rows.weights).take(drawn))
@@ -56,10 +63,9 @@ class Bagging(Learner):
         return sum((fit.predict(x) for fit in fits[1:]), fits[0].predict(x)) / len(fits)
 
 
-class Voting(Learner):
+class Voting(OfMembers):
     """A soft vote is the mean prediction. A hard one gives each class its share of the votes."""
 
-    needs = "matrix"
     defaults: ClassVar[dict[str, Any]] = {"estimators": None, "voting": "soft", "weights": None}
     space: ClassVar[Space] = {"voting": ["soft", "hard"]}
 

@@ -6,10 +6,8 @@ import numpy as np
 
 from leadline.config.models import Range
 from leadline.metrics.target import normalised
-from leadline.models.encoding import Encoder
-from leadline.models.kinds.growing import grow, is_plain
 from leadline.models.kinds.scikit import Scikit
-from leadline.models.learner import Encoded, Space, Stop
+from leadline.models.learner import Cost, Space
 
 
 class Forest(Scikit):
@@ -18,22 +16,20 @@ class Forest(Scikit):
     size_argument = "n_estimators"
     # Each tree's seed is drawn in turn, so a forest begins with the smaller one's trees.
     holds_smaller_fits = True
+    defaults: ClassVar[dict[str, Any]] = {"n_estimators": 100}
     space: ClassVar[Space] = {
         "max_features": Range(low=0.1, high=1.0),
         "min_samples_leaf": Range(low=1, high=20, log=True),
     }
 
-    def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
-        forest = self.estimator_class()(**self.estimator_params())
-        if rows.weights is None and is_plain(self.spec.params):
-            self.trees = grow(forest, rows.x, rows.y, self.config.classes)
-        else:
-            forest.fit(rows.x, rows.y, rows.weights)
-            self.trees = [tree.tree_ for tree in forest.estimators_]
+    def cost(self, rows: int, columns: int) -> Cost:
+        tree = Cost(600_000 + 100 * rows * columns, 80 + self.config.width)
+        return Cost.total([tree], self.size)
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
-        x, trees = np.ascontiguousarray(x), self.trees[:size]
-        total: Any = sum(tree.predict(x).reshape(len(x), -1) for tree in trees) / len(trees)
+        x, trees = np.ascontiguousarray(x), self.estimator.estimators_[:size]
+        method = "predict_proba" if self.config.classes else "predict"
+        total: Any = sum(getattr(tree, method)(x, check_input=False) for tree in trees) / len(trees)
         return normalised(total) if self.config.classes else total
 
 

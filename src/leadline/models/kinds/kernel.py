@@ -10,7 +10,7 @@ from leadline.config.models import Range
 from leadline.metrics.losses import indicators
 from leadline.models.encoding import Encoder
 from leadline.models.feature_map import JITTER, FeatureMap, distances, matern
-from leadline.models.learner import Encoded, Learner, Space, Stop
+from leadline.models.learner import Cost, Encoded, Learner, Space, Stop
 from leadline.models.linear_head import LinearHead
 
 ROWS_AT_ONCE = 2048
@@ -19,7 +19,7 @@ ROWS_AT_ONCE = 2048
 class Kernel(Learner):
     """A Matérn 3/2 kernel on `centres` rows (Nyström), under a linear model.
 
-    It first learns which rows are alike, in `steps` on a fresh `batch_size` rows each: a scale for
+    It first learns a feature map, in `steps` on a fresh `batch_size` rows each: a scale for
     each column and for each of its `pieces`, and some `directions` across the columns.
     """
 
@@ -42,30 +42,33 @@ class Kernel(Learner):
         "stiffness": Range(low=0.2, high=5.0, log=True),
     }
 
+    def cost(self, rows: int, columns: int) -> Cost:
+        return Cost(7e8 + 1e5 * rows, 2e4)
+
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         params, random, count = self.params, np.random.default_rng(self.config.seed), len(rows.y)
-        self.chart = FeatureMap.start(
+        self.feature_map = FeatureMap.start(
             rows.x, encoder.widths, params["pieces"], params["directions"], random
         )
         size = min(params["batch_size"], count)
         batches = [random.choice(count, size, replace=False) for _ in range(params["steps"])]
-        self.chart.learn(
+        self.feature_map.learn(
             rows.x, indicators(rows.y, self.config.width), batches, params["learning_rate"]
         )
 
-        self.centres = self.chart(rows.x[random.permutation(count)[: params["centres"]]])
+        self.centres = self.feature_map(rows.x[random.permutation(count)[: params["centres"]]])
         among = matern(distances(self.centres, self.centres))
         root = linalg.cholesky(among + JITTER * np.eye(len(among)), lower=True)
         whitening = linalg.lapack.dtrtri(root, lower=True)[0].T.astype(np.float32)
         basis = np.vstack(
-            [piece.astype(np.float32) @ whitening for piece in self.likenesses(rows.x)]
+            [piece.astype(np.float32) @ whitening for piece in self.kernel_rows(rows.x)]
         )
         self.head = LinearHead.fit(rows._replace(x=basis), self.config, params["stiffness"])
-        self.head.slopes = whitening @ self.head.slopes
+        self.head.coefficients = whitening @ self.head.coefficients
 
-    def likenesses(self, x: np.ndarray) -> Iterator[np.ndarray]:
+    def kernel_rows(self, x: np.ndarray) -> Iterator[np.ndarray]:
         for start in range(0, len(x), ROWS_AT_ONCE):
-            yield matern(distances(self.chart(x[start : start + ROWS_AT_ONCE]), self.centres))
+            yield matern(distances(self.feature_map(x[start : start + ROWS_AT_ONCE]), self.centres))
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
-        return np.vstack([self.head.predict(piece) for piece in self.likenesses(x)])
+        return np.vstack([self.head.predict(piece) for piece in self.kernel_rows(x)])

@@ -10,7 +10,8 @@ from lightgbm.basic import _ConfigAliases
 
 from leadline.config.models import Estimator, Range
 from leadline.models.encoding import Encoder
-from leadline.models.learner import Encoded, Learner, LearnerConfig, Space, Stop
+from leadline.models.kinds.booster import Booster
+from leadline.models.learner import Encoded, LearnerConfig, Space, Stop
 
 # Main names of arguments that leadline's own settings stand in for.
 NOT_PASSED = {"categorical_feature", "early_stopping_round", "num_class", "num_threads"}
@@ -27,10 +28,8 @@ def dataset(rows: Encoded, **options: Any) -> Any:
     return lightgbm.Dataset(rows.x, rows.y, weight=rows.weights, init_score=margins, **options)
 
 
-class LightGbm(Learner):
-    needs = "native"
-    dtype = np.float32
-    size_argument = "n_estimators"
+class LightGbm(Booster):
+    size_argument = "num_iterations"
     defaults: ClassVar[dict[str, Any]] = {"n_estimators": 100}
     space: ClassVar[Space] = {
         "num_leaves": Range(low=4, high=128, log=True),

@@ -1,7 +1,5 @@
 """A small network that needs no PyTorch."""
 
-import copy
-import math
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,9 +7,11 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from leadline.config.models import Range
 from leadline.metrics import formulas
+from leadline.metrics.target import softmax
 from leadline.models.encoding import Encoder
-from leadline.models.learner import Encoded, Learner, Space, Stop
-from leadline.models.preprocessing import PiecewiseLinear, RobustScaler
+from leadline.models.learner import Cost, Encoded, Learner, Space, Stop
+from leadline.models.preprocessing import Embedding
+from leadline.models.stopping import EarlyStopper
 
 # How much of the weights' running mean outlasts an epoch.
 MEMORY = 0.8
@@ -24,7 +24,7 @@ class Mlp(Learner):
     It predicts with a running mean of its weights, which is steadier than any one epoch's.
     """
 
-    network: Any
+    weights: list[np.ndarray]  # Each layer's matrix, then its biases.
     needs = "flagged"
     dtype = np.float32
     needs_standard_labels = True
@@ -44,63 +44,60 @@ class Mlp(Learner):
         "pieces": Range(low=1, high=24, log=True),
     }
 
-    def prepare(self, x: np.ndarray) -> np.ndarray:
-        return np.ascontiguousarray(np.hstack([self.squash(x), self.ramps(x) - 0.5]))
+    def cost(self, rows: int, columns: int) -> Cost:
+        return Cost(self.size * (1e6 + 1e4 * rows), 100 * columns + 2e3)
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         params, classes = dict(self.params), self.config.classes
-        self.squash, self.ramps = (
-            RobustScaler.fit(rows.x),
-            PiecewiseLinear.fit(rows.x, params.pop("pieces")),
-        )
-        epochs, x = params.pop("epochs"), self.prepare(rows.x)
+        self.embedding = Embedding.fit(rows.x, params.pop("pieces"))
+        epochs, x = params.pop("epochs"), self.embedding(rows.x)
         params["batch_size"] = min(params["batch_size"], len(x))
         # A generator, not a seed, or every epoch would be shuffled alike.
         random = np.random.RandomState(self.config.seed)
-        learning = (MLPClassifier if classes else MLPRegressor)(random_state=random, **params)
-        labels = rows.y if classes else rows.y.astype(np.float32)
+        network = (MLPClassifier if classes else MLPRegressor)(random_state=random, **params)
+        labels, weights = rows.y if classes else rows.y.astype(np.float32), rows.weights
         options = {"classes": np.arange(classes)} if classes else {}
-        held_out = stop and stop.held_out._replace(x=self.prepare(stop.held_out.x))
-        losses, best, kept, weights = [], math.inf, None, rows.weights
+        held_out = stop and stop.held_out._replace(x=self.embedding(stop.held_out.x))
+        stopper = EarlyStopper(lambda: self.weights, stop.patience if stop else None)
         for epoch in range(1, epochs + 1):
-            learning.partial_fit(x, labels, sample_weight=weights, **options)
-            self.follow(learning, epoch)
+            network.partial_fit(x, labels, sample_weight=weights, **options)
+            self.average(network, epoch)
             if self.config.objective == "absolute":
                 # Squared errors weighted by their own inverse size are absolute errors.
-                residuals = np.maximum(np.abs(learning.predict(x) - labels), MIN_RESIDUAL)
+                residuals = np.maximum(np.abs(network.predict(x) - labels), MIN_RESIDUAL)
                 weights = (1 if rows.weights is None else rows.weights) / residuals
-            if stop and held_out:
-                losses.append(self.loss(held_out))
-                if losses[-1] < best:
-                    best, kept, self.best_size = losses[-1], copy.copy(self.network), epoch
-                elif epoch - (self.best_size or 0) >= stop.patience:
-                    break
-        self.network = kept or self.network
-        self.curves = {"held out": losses} if stop else {"training": learning.loss_curve_}
+            if held_out and stopper.should_stop(self.loss(held_out)):
+                break
+        if stop:
+            self.weights, self.best_size = stopper.best_state, stopper.best_round
+        self.curves = {"held out": stopper.losses} if stop else {"training": network.loss_curve_}
 
-    def follow(self, learning: Any, epoch: int) -> None:
-        if epoch == 1:
-            self.network = copy.deepcopy(learning)
-            del self.network._optimizer
+    def average(self, network: Any, epoch: int) -> None:
+        latest = [
+            array
+            for layer in zip(network.coefs_, network.intercepts_, strict=True)
+            for array in layer
+        ]
+        for array in latest:
+            # Dead units decay into denormal numbers, which are many times slower.
+            array[np.abs(array) < 1e-10] = 0
         share = max(1 - MEMORY, 2 / (epoch + 1))
-        for name in ("coefs_", "intercepts_"):
-            for layer in getattr(learning, name):
-                # Dead units decay into denormal numbers, which are many times slower.
-                layer[np.abs(layer) < 1e-10] = 0
-            layers = zip(getattr(self.network, name), getattr(learning, name), strict=True)
-            setattr(self.network, name, [mean + share * (new - mean) for mean, new in layers])
+        pairs = zip(self.weights if epoch > 1 else latest, latest, strict=True)
+        self.weights = [mean + share * (new - mean) for mean, new in pairs]
 
     def loss(self, rows: Encoded) -> float:
-        output = self.output(rows.x)
+        output = self.forward(rows.x)
         if self.config.classes:
             return formulas.logloss(rows.y, output, rows.weights)
         formula = formulas.mae if self.config.objective == "absolute" else formulas.rmse
-        return formula(rows.y, output, rows.weights)
+        return formula(rows.y, output[:, 0], rows.weights)
 
-    def output(self, x: np.ndarray) -> np.ndarray:
-        if self.config.classes:
-            return self.network.predict_proba(x)[:, -self.config.width :]
-        return self.network.predict(x)
+    def forward(self, x: np.ndarray) -> np.ndarray:
+        *hidden, (weight, bias) = zip(self.weights[::2], self.weights[1::2], strict=True)
+        for hidden_weight, hidden_bias in hidden:
+            x = np.maximum(x @ hidden_weight + hidden_bias, 0)
+        output = (x @ weight + bias).astype(float)
+        return softmax(output) if self.config.classes else output
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
-        return self.output(self.prepare(x))
+        return self.forward(self.embedding(x))

@@ -1,6 +1,5 @@
 """A plain PyTorch network, trained on the full batch."""
 
-import math
 from itertools import pairwise
 from typing import Any, ClassVar
 
@@ -11,6 +10,7 @@ from leadline.config.models import Range
 from leadline.models.encoding import Encoder
 from leadline.models.kinds.torch_learner import TorchLearner
 from leadline.models.learner import Encoded, Space, Stop
+from leadline.models.stopping import EarlyStopper
 
 
 class Network(TorchLearner):
@@ -50,7 +50,7 @@ class Network(TorchLearner):
         optimizer = torch.optim.Adam(
             self.module.parameters(), self.params["learning_rate"], fused=True
         )
-        losses, best, kept, failures = [], math.inf, self.snapshot(), 0
+        losses, stopper = [], EarlyStopper(self.snapshot, self.params["patience"])
         for epoch in range(1, self.params["epochs"] + 1):
             optimizer.zero_grad()
             loss = self.loss(self.forward(x), labels, weights)
@@ -59,12 +59,10 @@ class Network(TorchLearner):
             losses.append(loss.detach())
             if epoch % self.params["check_every"] and epoch < self.params["epochs"]:
                 continue
-            if loss.item() < best:
-                best, kept, failures = loss.item(), self.snapshot(), 0
-            else:
+            if stopper.should_stop(loss.item()):
+                break
+            if stopper.rounds_without_gain:
                 optimizer.param_groups[0]["lr"] /= 2
-                if (failures := failures + 1) == self.params["patience"]:
-                    break
-        self.module.load_state_dict(kept)
+        self.module.load_state_dict(stopper.best_state)
         self.curves = {"training": torch.stack(losses).tolist()}
         self.finish()

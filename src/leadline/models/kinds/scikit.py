@@ -1,6 +1,7 @@
 """Estimators that follow scikit-learn's protocol: its own, and any named by import path."""
 
 import inspect
+import math
 from collections.abc import Collection
 from typing import Any, ClassVar
 
@@ -12,7 +13,7 @@ from leadline.core.errors import UserError
 from leadline.core.imports import import_object
 from leadline.metrics.target import normalised, softmax
 from leadline.models.encoding import Encoder
-from leadline.models.learner import Encoded, Learner, LearnerConfig, Space, Stop
+from leadline.models.learner import Cost, Encoded, Learner, LearnerConfig, Space, Stop
 
 
 class Scikit(Learner):
@@ -47,7 +48,7 @@ class Scikit(Learner):
         self.estimator.fit(rows.x, rows.y, **extra)
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
-        """Without probabilities, margins are squashed so that the likeliest class is the same."""
+        """Without probabilities, margins go through a softmax, which keeps their order."""
         if not self.config.classes:
             return self.estimator.predict(x)
         if hasattr(self.estimator, "predict_proba"):
@@ -68,6 +69,10 @@ class Imported(Scikit):
         if not all(hasattr(self.estimator_class(), method) for method in ("fit", "predict")):
             raise UserError(f"{spec.kind} is no estimator. Name a class with `fit` and `predict`.")
 
+    def cost(self, rows: int, columns: int) -> Cost:
+        """Nothing is known of a user's estimator, so it is not fitted again unasked."""
+        return Cost(math.inf, 1e4 * self.config.width)
+
 
 class Logistic(Scikit):
     """Logistic regression, and ridge regression for values."""
@@ -80,6 +85,10 @@ class Logistic(Scikit):
         "alpha": Range(low=0.01, high=1000.0, log=True),
     }
 
+    def cost(self, rows: int, columns: int) -> Cost:
+        linear = super().cost(rows, columns)
+        return Cost(linear.fit * min(self.config.width, 5), linear.row)
+
 
 class Linear(Scikit):
     """Least squares. On classes it fits their indicators, and of two it cuts at `threshold`."""
@@ -88,7 +97,7 @@ class Linear(Scikit):
     space: ClassVar[Space] = {"fit_intercept": [True, False]}
 
     def arguments(self) -> Collection[str]:
-        return [*super().arguments(), *["threshold"] * (self.config.classes == 2)]
+        return [*super().arguments(), *(["threshold"] if self.config.classes == 2 else [])]
 
     def estimator_params(self) -> dict[str, Any]:
         return {name: value for name, value in self.params.items() if name != "threshold"}
@@ -133,6 +142,10 @@ class Neighbours(Scikit):
         "weights": ["uniform", "distance"],
     }
 
+    def cost(self, rows: int, columns: int) -> Cost:
+        row = rows * (3 + columns / 10)
+        return Cost(5e6 + rows * row, row)
+
 
 class SupportVectors(Scikit):
     classifier = "sklearn.svm.SVC"
@@ -142,3 +155,6 @@ class SupportVectors(Scikit):
         "C": Range(low=0.03, high=100.0, log=True),
         "gamma": Range(low=1e-4, high=1.0, log=True),
     }
+
+    def cost(self, rows: int, columns: int) -> Cost:
+        return Cost(2e6 + rows**2 * (10 + columns / 2), rows * (10 + columns))

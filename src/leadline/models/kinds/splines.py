@@ -10,7 +10,7 @@ from leadline.models.learner import Encoded, Learner, Space, Stop
 from leadline.models.linear_head import LinearHead
 from leadline.models.preprocessing import PiecewiseLinear, RobustScaler
 
-MAX_RAMPS = 1500
+MAX_PIECES = 1500
 # Under this, near-copies of a column get huge weights that cancel only on the training rows.
 MIN_PENALTY = 1.0
 
@@ -29,14 +29,12 @@ class Splines(Learner):
     }
 
     def basis(self, x: np.ndarray) -> np.ndarray:
-        return np.hstack([self.squash(x), self.ramps(x) * np.float32(self.params["bend"])])
+        return np.hstack([self.scaler(x), self.piecewise(x) * np.float32(self.params["bend"])])
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
-        pieces = min(self.params["pieces"], MAX_RAMPS // max((~encoder.is_category).sum(), 1))
-        self.squash, self.ramps = (
-            RobustScaler.fit(rows.x),
-            PiecewiseLinear.fit(rows.x, max(pieces, 1)),
-        )
+        pieces = min(self.params["pieces"], MAX_PIECES // max((~encoder.is_category).sum(), 1))
+        self.scaler = RobustScaler.fit(rows.x)
+        self.piecewise = PiecewiseLinear.fit(rows.x, max(pieces, 1))
         basis = rows._replace(x=self.basis(rows.x))
         self.head = LinearHead.fit(basis, self.config, self.params["stiffness"], MIN_PENALTY)
 

@@ -1,7 +1,6 @@
 """TabM (Gorishniy, Kotelnikov and Babenko, 2025), from its makers' package."""
 
 import copy
-import math
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,8 +10,9 @@ import torch
 from leadline.config.models import Range
 from leadline.models.encoding import Encoder
 from leadline.models.kinds.torch_learner import TorchLearner
-from leadline.models.learner import Encoded, Space, Stop
-from leadline.models.preprocessing import PiecewiseLinear, RobustScaler
+from leadline.models.learner import Cost, Encoded, Space, Stop
+from leadline.models.preprocessing import Embedding
+from leadline.models.stopping import EarlyStopper
 
 
 class TabM(TorchLearner):
@@ -37,16 +37,16 @@ class TabM(TorchLearner):
         "learning_rate": Range(low=0.0005, high=0.01, log=True),
     }
 
+    def cost(self, rows: int, columns: int) -> Cost:
+        return super().cost(rows, columns)._replace(row=100 * columns + 3e4)
+
     def prepare(self, x: np.ndarray) -> np.ndarray:
-        return np.hstack([self.squash(x), self.ramps(x) - 0.5])
+        return self.embedding(x)
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         self.start()
         params = self.params
-        self.squash, self.ramps = (
-            RobustScaler.fit(rows.x),
-            PiecewiseLinear.fit(rows.x, params["pieces"]),
-        )
+        self.embedding = Embedding.fit(rows.x, params["pieces"])
         x, labels, weights = self.tensors(rows)
         shape = {name: params[name] for name in ("k", "n_blocks", "d_block", "dropout")}
         self.module = tabm.TabM.make(n_num_features=x.shape[1], d_out=self.outputs, **shape)
@@ -63,22 +63,18 @@ class TabM(TorchLearner):
         )
         learning, self.module = self.module, copy.deepcopy(self.module)
         held_out = self.tensors(stop.held_out) if stop else None
-        losses, best, kept = [], math.inf, self.snapshot()
+        stopper = EarlyStopper(self.snapshot, stop.patience if stop else None)
         for epoch in range(1, params["epochs"] + 1):
             for batch in torch.randperm(len(x)).split(params["batch_size"]):
                 optimizer.zero_grad()
                 self.loss(learning(x[batch]), labels[batch], weights[batch]).backward()
                 optimizer.step()
                 mean(list(self.module.parameters()), list(learning.parameters()), epoch)
-            if stop and held_out:
-                losses.append(self.held_out_loss(*held_out))
-                if losses[-1] < best:
-                    best, kept, self.best_size = losses[-1], self.snapshot(), epoch
-                elif epoch - (self.best_size or 0) >= stop.patience:
-                    break
+            if held_out and stopper.should_stop(self.held_out_loss(*held_out)):
+                break
         if stop:
-            self.module.load_state_dict(kept)
-            self.curves = {"held out": losses}
+            self.module.load_state_dict(stopper.best_state)
+            self.best_size, self.curves = stopper.best_round, {"held out": stopper.losses}
         self.finish()
 
     def held_out_loss(self, x: Any, labels: Any, weights: Any) -> float:

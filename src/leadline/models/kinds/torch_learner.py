@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from leadline.core.errors import UserError
 from leadline.metrics.target import normalised
-from leadline.models.learner import Encoded, Learner, no_cuda
+from leadline.models.learner import Cost, Encoded, Learner, no_cuda
 
 PREDICTED_AT_ONCE = 4096
 
@@ -24,6 +24,9 @@ class TorchLearner(Learner):
     @property
     def outputs(self) -> int:
         return self.config.classes or 1
+
+    def cost(self, rows: int, columns: int) -> Cost:
+        return Cost(self.size * (1e6 + 1e4 * rows), 100 * columns + 2e3)
 
     def check_device(self) -> None:
         if not torch.cuda.is_available():

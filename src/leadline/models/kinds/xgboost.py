@@ -12,7 +12,8 @@ import xgboost
 from leadline.config.models import Estimator, Range
 from leadline.core.errors import UserError
 from leadline.models.encoding import Encoder
-from leadline.models.learner import Encoded, Learner, LearnerConfig, Space, Stop, no_cuda
+from leadline.models.kinds.booster import Booster
+from leadline.models.learner import Encoded, LearnerConfig, Space, Stop, no_cuda
 
 # The scikit-learn wrapper's arguments that leadline's own settings stand in for.
 NOT_PASSED = {
@@ -22,9 +23,7 @@ NOT_PASSED = {
 NATIVE_NAMES = {"alpha", "eta", "lambda", "huber_slope", "quantile_alpha", "tweedie_variance_power"}
 
 
-class XGBoost(Learner):
-    needs = "native"
-    dtype = np.float32
+class XGBoost(Booster):
     size_argument = "n_estimators"
     defaults: ClassVar[dict[str, Any]] = {"n_estimators": 100}
     space: ClassVar[Space] = {

@@ -18,7 +18,7 @@ from leadline.core.stage import Plan
 from leadline.metrics.formulas import mean_of_known
 from leadline.models.training.fitting import FitOptions, fit_model
 from leadline.models.training.journal import Journal
-from leadline.models.training.search import Findings, search
+from leadline.models.training.search import SearchResult, search
 from leadline.models.training.training_data import TrainingData
 from leadline.validation.folds import FULL_REFIT, Folds
 
@@ -47,70 +47,72 @@ class JobResult:
 
 
 def train(name: str, plan: Plan) -> None:
-    work = TrainingData.load(plan)
+    data = TrainingData.load(plan)
     journal = Journal(name, plan)
-    most = MAX_JOBS_IN_A_SEARCH if work.model.search else len(work.folds.by_name)
+    max_jobs = MAX_JOBS_IN_A_SEARCH if data.model.search else len(data.folds.by_name)
     try:
-        with start_workers(work, plan, most) as workers:
-            findings = search(work, workers, journal) if work.model.search else Findings()
-            cross_validate(name, work, workers, findings, plan["save"])
+        with start_workers(data, plan, max_jobs) as workers:
+            searched = search(data, workers, journal) if data.model.search else SearchResult()
+            cross_validate(name, data, workers, searched, plan["save"])
     except UserError as error:
         raise UserError(f"models.{name}: {error}") from error
     journal.discard()
 
 
 def cross_validate(
-    name: str, work: TrainingData, workers: Workers, findings: Findings, save: bool
+    name: str, data: TrainingData, workers: Workers, searched: SearchResult, save: bool
 ) -> None:
-    folds, shares = work.folds, shares_in_test(work.folds, work.model.predict)
+    folds, shares = data.folds, shares_in_test(data.folds, data.model.predict)
     scores, oof, test = list[float](), [], np.zeros(1)
     curves: dict[str, list[float]] = {}
-    fits = fit_parts(work, workers, findings, shares, save)
-    for split_name, outcome in tracked(fits, name, len(folds.splits) + (FULL_REFIT in shares)):
-        if outcome.pickled:
-            write_bytes(fitted_path(name, split_name), outcome.pickled)
-        if outcome.test is not None:
-            test = test + shares[split_name] * outcome.test
-        if (split := folds.by_name[split_name]) and outcome.scored is not None:
-            oof.append(outcome.scored)
-            curves = curves or outcome.curves
-            scores.append(work.task.plain_score(folds.scored_rows(split), outcome.scored))
+    fits = fit_splits(data, workers, searched, shares, save)
+    for split_name, result in tracked(fits, name, len(folds.splits) + (FULL_REFIT in shares)):
+        if result.pickled:
+            write_bytes(fitted_path(name, split_name), result.pickled)
+        if result.test is not None:
+            test = test + shares[split_name] * result.test
+        if (split := folds.by_name[split_name]) and result.scored is not None:
+            oof.append(result.scored)
+            curves = curves or result.curves
+            scores.append(data.task.plain_score(folds.scored_rows(split), result.scored))
             show_scores(name, folds, scores)
-    write_predictions(layout.MODELS / name, work.task, folds, np.vstack(oof), test)
-    write_result(name, Result(scores, shares, curves, findings.candidates))
+    write_predictions(layout.MODELS / name, data.task, folds, np.vstack(oof), test)
+    write_result(name, Result(scores, shares, curves, searched.candidates))
 
 
-def fit_parts(
-    work: TrainingData, workers: Workers, findings: Findings, shares: dict[str, float], save: bool
+def fit_splits(
+    data: TrainingData,
+    workers: Workers,
+    searched: SearchResult,
+    shares: dict[str, float],
+    save: bool,
 ) -> Iterator[tuple[str, JobResult]]:
-    split_names, refit = (
-        [split.name for split in work.folds.splits],
-        [FULL_REFIT] * (FULL_REFIT in shares),
-    )
+    split_names = [split.name for split in data.folds.splits]
+    refit = [FULL_REFIT] if FULL_REFIT in shares else []
     # The first fold's model is saved too, for the report to explain.
     saved = [*shares, split_names[0]] if save else []
     # The refit runs beside the folds, unless it needs the rounds that they find.
-    waits = refit and work.model.early_stopping and not work.model.search
-    is_large = work.features.own[FULL_REFIT].size >= MIN_CELLS_FOR_THREADS
+    waits = refit and data.model.early_stopping and not data.model.search
+    is_large = data.features.own[FULL_REFIT].size >= MIN_CELLS_FOR_THREADS
     sizes: list[list[float]] = []
     for batch in [split_names, refit] if waits else [refit + split_names]:
         threads, jobs = workers.threads_each(len(batch)) if is_large else 1, []
         for split_name in batch:
             options = FitOptions(
-                findings.chosen.get(split_name, {}),
+                searched.chosen.get(split_name, {}),
                 refit_sizes(sizes),
                 split_name == FULL_REFIT,
                 threads,
             )
             jobs.append(Job(split_name, options, split_name in shares, split_name in saved))
-        for split_name, outcome in zip(batch, workers.map(run_job, jobs), strict=True):
-            sizes.append(outcome.best_sizes)
-            yield split_name, outcome
+        for split_name, result in zip(batch, workers.map(run_job, jobs), strict=True):
+            sizes.append(result.best_sizes)
+            yield split_name, result
 
 
-def run_job(work: TrainingData, job: Job) -> JobResult:
-    split, features = work.folds.by_name[job.split_name], work.matrix(job.split_name)
-    fitted = fit_model(work, features, work.folds.training_rows(split), job.options)
+def run_job(data: TrainingData, job: Job) -> JobResult:
+    split, features = data.folds.by_name[job.split_name], data.matrix(job.split_name)
+    fitted = fit_model(data, features, data.folds.training_rows(split), job.options)
 
     def predict(rows: np.ndarray) -> np.ndarray:
         prediction = fitted.predict(features.take(rows))
@@ -119,8 +121,8 @@ def run_job(work: TrainingData, job: Job) -> JobResult:
         return prediction
 
     return JobResult(
-        predict(work.folds.scored_rows(split)) if split else None,
-        predict(work.features.test_rows) if job.predicts_test else None,
+        predict(data.folds.scored_rows(split)) if split else None,
+        predict(data.features.test_rows) if job.predicts_test else None,
         pickle.dumps(fitted) if job.saves else None,
         fitted.best_sizes(),
         {
@@ -131,7 +133,7 @@ def run_job(work: TrainingData, job: Job) -> JobResult:
 
 
 def shares_in_test(folds: Folds, predict: Predict | None) -> dict[str, float]:
-    """Each part's share in the test prediction."""
+    """Each split's share in the test prediction."""
     refit = {"refit": 1.0, "both": 0.5, "folds": 0.0}[predict or "refit"]
     shares = {FULL_REFIT: refit} | {
         split.name: (1 - refit) / len(folds.splits) for split in folds.splits

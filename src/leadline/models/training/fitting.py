@@ -49,13 +49,13 @@ class FitOptions:
 
 
 def fit_model(
-    work: TrainingData, features: Matrix, rows: np.ndarray, options: FitOptions
+    data: TrainingData, features: Matrix, rows: np.ndarray, options: FitOptions
 ) -> Fitted:
-    model = work.model.model_copy(update={"params": work.model.params | options.params})
+    model = data.model.model_copy(update={"params": data.model.params | options.params})
     try:
         fits = [
-            [fit_target(work, model, features, rows, options, index, seed) for seed in seeds(work)]
-            for index in range(len(work.task.scorers))
+            [fit_target(data, model, features, rows, options, index, seed) for seed in seeds(data)]
+            for index in range(len(data.task.scorers))
         ]
     except UserError:
         raise
@@ -65,7 +65,7 @@ def fit_model(
             raise
         reason = str(error).strip().partition("\nStack trace")[0]
         raise UserError(f"{model.kind} cannot fit with params {model.params}: {reason}") from error
-    return Fitted(fits, model.log_target, Offsets.of(model, work.task.scorers, features))
+    return Fitted(fits, model.log_target, Offsets.of(model, data.task.scorers, features))
 
 
 def is_refusal(error: Exception) -> bool:
@@ -73,12 +73,12 @@ def is_refusal(error: Exception) -> bool:
     return isinstance(error, ValueError | TypeError) or library in ("lightgbm", "catboost")
 
 
-def seeds(work: TrainingData) -> range:
-    return range(work.seed, work.seed + work.model.seeds)
+def seeds(data: TrainingData) -> range:
+    return range(data.seed, data.seed + data.model.seeds)
 
 
 def fit_target(
-    work: TrainingData,
+    data: TrainingData,
     model: Model,
     features: Matrix,
     rows: np.ndarray,
@@ -86,9 +86,9 @@ def fit_target(
     index: int,
     seed: int,
 ) -> Fit:
-    scorer, truth = work.task.scorers[index], work.task.labels[:, index]
+    scorer, truth = data.task.scorers[index], data.task.labels[:, index]
     config = LearnerConfig.of(scorer, seed, options.threads)
-    offsets = Offsets.of(model, work.task.scorers, features)
+    offsets = Offsets.of(model, data.task.scorers, features)
     # The power under which the loss on the original labels is unchanged.
     neutral_power = 2 if config.objective == "squared" else 1
     unit_power = neutral_power if model.unit_power is None else model.unit_power
@@ -97,7 +97,7 @@ def fit_target(
     rows = offsets.usable(features, rows)
 
     def sample_of(chosen: np.ndarray) -> Sample:
-        weights = scorer.fitting_weights(truth[chosen], work.task.weights_of(chosen))
+        weights = scorer.fitting_weights(truth[chosen], data.task.weights_of(chosen))
         labels = working_labels(scorer, model, truth[chosen])
         return offsets.remove(Sample(features.take(chosen), labels, weights), unit_power)
 
@@ -106,7 +106,7 @@ def fit_target(
         fit = Fit(sized, config, sample_of(rows))
         if not model.pseudo_labels:
             return fit
-        test = features.take(work.features.test_rows)
+        test = features.take(data.features.test_rows)
         return Fit(
             sized, config, with_pseudo_labels(sample_of(rows), test, fit, model.pseudo_labels)
         )
@@ -114,8 +114,8 @@ def fit_target(
     if options.sizes or not (stopping := model.early_stopping):
         return fit_on_all(options.sizes[index] if options.sizes else None)
     n_splits = round(1 / stopping.share)
-    fit_on, held = work.folds.inner_split(rows, 0, n_splits, seed, work.strata(rows))
-    stopped = Fit(model, config, sample_of(fit_on), sample_of(held), stopping.patience)
+    fit_on, validation_rows = data.folds.inner_split(rows, 0, n_splits, seed, data.strata(rows))
+    stopped = Fit(model, config, sample_of(fit_on), sample_of(validation_rows), stopping.patience)
     found = stopped.learner
     if not (found.best_size and (stopping.refit or options.refit or model.pseudo_labels)):
         return stopped

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from leadline.config.models import Range, Search
+from leadline.config.models import Search
 from leadline.core.errors import UserError
 from leadline.core.parallel.progress import progress_bar
 from leadline.core.parallel.workers import Workers
@@ -16,47 +16,44 @@ from leadline.metrics.formulas import mean_of_known
 from leadline.models.learner import LearnerConfig, Space, make_learner
 from leadline.models.training.journal import Journal
 from leadline.models.training.training_data import TrainingData
-from leadline.models.training.trials import Examiner, Params, Test, tests_by_part
+from leadline.models.training.trials import CandidateEvaluator, Params, SearchSplit, search_splits
 from leadline.validation.folds import FULL_REFIT
 
 MAX_CANDIDATES = 10_000
-# For each part, its candidates with their scores on each of its tests.
+# By outer split, its candidates with their scores on each of its search splits.
 Results = dict[str, list[tuple[Params, list[float]]]]
 
 
 @dataclass
-class Findings:
+class SearchResult:
     chosen: dict[str, Params] = field(default_factory=dict)
     candidates: list[dict[str, Any]] = field(default_factory=list)
 
 
-def search(work: TrainingData, workers: Workers, journal: Journal) -> Findings:
-    settings, examiner, tests = (
-        work.model.search,
-        Examiner(work, workers, journal),
-        tests_by_part(work),
-    )
+def search(data: TrainingData, workers: Workers, journal: Journal) -> SearchResult:
+    settings, splits = data.model.search, search_splits(data)
+    evaluator = CandidateEvaluator(data, workers, journal)
     assert settings
-    space = settings.space or built_in_space(work)
-    listed = [] if settings.method == "optuna" else list_candidates(settings, space, work.seed)
-    total = len(listed) * sum(map(len, tests.values())) or settings.trials
+    space = settings.space or built_in_space(data)
+    listed = [] if settings.method == "optuna" else list_candidates(settings, space, data.seed)
+    total = len(listed) * sum(map(len, splits.values())) or settings.trials
     with progress_bar(f"{journal.model} search", total) as advance:
         if listed:
-            results = score_all(listed, tests, examiner, advance)
+            results = score_all(listed, splits, evaluator, advance)
         else:
             from leadline.models.training.studies import run_studies
 
-            results = run_studies(space, settings.trials, tests, examiner, advance)
-    ranked = {split_name: rank(found, work.task.sign) for split_name, found in results.items()}
-    return Findings(
+            results = run_studies(space, settings.trials, splits, evaluator, advance)
+    ranked = {split_name: rank(found, data.task.sign) for split_name, found in results.items()}
+    return SearchResult(
         {split_name: best[0]["params"] for split_name, best in ranked.items()}, ranked[FULL_REFIT]
     )
 
 
-def built_in_space(work: TrainingData) -> Space:
+def built_in_space(data: TrainingData) -> Space:
     """The kind's space, less what params.yaml fixes and what this task's estimator lacks."""
-    learner = make_learner(work.model, LearnerConfig.of(work.task.scorers[0]))
-    free = set(learner.arguments()) - set(work.model.params)
+    learner = make_learner(data.model, LearnerConfig.of(data.task.scorers[0]))
+    free = set(learner.arguments()) - set(data.model.params)
     if not (space := {name: span for name, span in learner.space.items() if name in free}):
         raise UserError("its params leave nothing to search. Give search.space.")
     return space
@@ -72,32 +69,22 @@ def list_candidates(settings: Search, space: Space, seed: int) -> list[Params]:
         )
     if settings.method == "grid" or combinations <= settings.trials:
         return [dict(zip(space, values, strict=True)) for values in product(*spans)]
-    random, drawn = np.random.default_rng(seed), {}
-    for _ in range(20 * settings.trials):
-        candidate = {name: draw(span, random) for name, span in space.items()}
-        drawn[repr(candidate)] = candidate
-    return list(drawn.values())[: settings.trials]
+    from leadline.models.training.studies import random_candidates
 
-
-def draw(span: list[Any] | Range, random: np.random.Generator) -> Any:
-    if isinstance(span, list):
-        return span[random.integers(len(span))]
-    ends = np.array([span.low, span.high + span.is_whole], float)
-    value = np.exp(random.uniform(*np.log(ends))) if span.log else random.uniform(*ends)
-    return math.floor(value) if span.is_whole else float(f"{value:.4g}")
+    return random_candidates(space, settings.trials, seed)
 
 
 def score_all(
     candidates: list[Params],
-    tests: dict[str, list[Test]],
-    examiner: Examiner,
+    splits: dict[str, list[SearchSplit]],
+    evaluator: CandidateEvaluator,
     advance: Callable[[], None],
 ) -> Results:
-    asked = [(test, params) for own in tests.values() for params in candidates for test in own]
-    scores = iter(examiner.scores(asked, advance))
+    asked = [(split, params) for own in splits.values() for params in candidates for split in own]
+    scores = iter(evaluator.scores(asked, advance))
     return {
         split_name: [(params, [next(scores) for _ in own]) for params in candidates]
-        for split_name, own in tests.items()
+        for split_name, own in splits.items()
     }
 
 

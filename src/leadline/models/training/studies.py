@@ -1,7 +1,7 @@
 """Optuna's side of a search.
 
-Each part has a study. They advance in step, one trial at a time, so their fits run side by side
-and the result does not depend on which finishes first.
+Each fold has a study, as does the refit. They advance in step, one trial at a time, so their
+fits run side by side and the result does not depend on which finishes first.
 """
 
 from collections.abc import Callable
@@ -12,49 +12,56 @@ import optuna
 
 from leadline.metrics.formulas import mean_of_known
 from leadline.models.learner import Space
-from leadline.models.training.trials import Examiner, Params, Test
+from leadline.models.training.trials import CandidateEvaluator, Params, SearchSplit
 
 RANDOM_START = 6
+
+
+def random_candidates(space: Space, count: int, seed: int) -> list[Params]:
+    """No two are the same, so a small space may give fewer."""
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    study, drawn = optuna.create_study(sampler=optuna.samplers.RandomSampler(seed)), {}
+    for _ in range(20 * count):
+        candidate = suggest(study.ask(), space)
+        drawn[repr(candidate)] = candidate
+        if len(drawn) == count:
+            break
+    return list(drawn.values())
 
 
 def run_studies(
     space: Space,
     count: int,
-    tests: dict[str, list[Test]],
-    examiner: Examiner,
+    splits: dict[str, list[SearchSplit]],
+    evaluator: CandidateEvaluator,
     advance: Callable[[], None],
 ) -> dict[str, list[tuple[Params, list[float]]]]:
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    sign, seed = examiner.work.task.sign, examiner.work.seed
+    sign, seed = evaluator.data.task.sign, evaluator.data.seed
     studies = {
-        split_name: optuna.create_study(
+        name: optuna.create_study(
             direction="maximize" if sign > 0 else "minimize",
             sampler=optuna.samplers.TPESampler(n_startup_trials=RANDOM_START, seed=seed),
             pruner=optuna.pruners.MedianPruner(n_startup_trials=RANDOM_START // 2),
         )
-        for split_name in tests
+        for name in splits
     }
-    results: dict[str, list[tuple[Params, list[float]]]] = {split_name: [] for split_name in tests}
+    results: dict[str, list[tuple[Params, list[float]]]] = {name: [] for name in splits}
     for _ in range(count):
-        trials = {split_name: study.ask() for split_name, study in studies.items()}
-        params = {split_name: suggest(trial, space) for split_name, trial in trials.items()}
-        scores: dict[str, list[float]] = {split_name: [] for split_name in tests}
+        trials = {name: study.ask() for name, study in studies.items()}
+        params = {name: suggest(trial, space) for name, trial in trials.items()}
+        scores: dict[str, list[float]] = {name: [] for name in splits}
         while trials:
-            asked = [
-                (tests[split_name][len(scores[split_name])], params[split_name])
-                for split_name in trials
-            ]
-            for split_name, score in zip(list(trials), examiner.scores(asked), strict=True):
-                scores[split_name].append(score)
-                mean, done = mean_of_known(scores[split_name]), len(scores[split_name])
-                trials[split_name].report(mean, done)
-                if done == len(tests[split_name]):
-                    results[split_name].append((params[split_name], scores[split_name]))
-                    studies[split_name].tell(trials.pop(split_name), mean)
-                elif not np.isnan(mean) and trials[split_name].should_prune():
-                    studies[split_name].tell(
-                        trials.pop(split_name), state=optuna.trial.TrialState.PRUNED
-                    )
+            asked = [(splits[name][len(scores[name])], params[name]) for name in trials]
+            for name, score in zip(list(trials), evaluator.scores(asked), strict=True):
+                scores[name].append(score)
+                mean, done = mean_of_known(scores[name]), len(scores[name])
+                trials[name].report(mean, done)
+                if done == len(splits[name]):
+                    results[name].append((params[name], scores[name]))
+                    studies[name].tell(trials.pop(name), mean)
+                elif not np.isnan(mean) and trials[name].should_prune():
+                    studies[name].tell(trials.pop(name), state=optuna.trial.TrialState.PRUNED)
         advance()
     return results
 

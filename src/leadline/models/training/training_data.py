@@ -1,4 +1,4 @@
-"""Everything that a worker needs to fit a model on any part."""
+"""Everything that a worker needs to fit a model on any split."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,14 +37,15 @@ class TrainingData:
         return cls(model, plan["seed"], task, folds, features, read_scales(model.recipe))
 
     @cached_property
-    def whole(self) -> dict[str, Column]:
+    def refit_columns(self) -> dict[str, Column]:
         return Matrix.of(self.features.own[FULL_REFIT]).columns
 
     def matrix(self, split_name: str) -> Matrix:
-        """Every row's scaled features, as this part has them."""
+        """Every row's scaled features, as this split has them."""
         own = {} if split_name == FULL_REFIT else Matrix.of(self.features.own[split_name]).columns
         columns = {
-            name: own.get(name) or self.whole[name] for name in self.features.columns[split_name]
+            name: own.get(name) or self.refit_columns[name]
+            for name in self.features.columns[split_name]
         }
         rows = np.arange(len(self.features.own[FULL_REFIT]))
         return scaled(Matrix(columns, rows), self.scales.get(split_name, Scale()))

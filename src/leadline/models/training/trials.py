@@ -14,14 +14,14 @@ from leadline.models.training.training_data import TrainingData
 from leadline.validation.folds import FULL_REFIT
 
 Params = dict[str, Any]
-# With `search.folds: 1`, one of this many parts of the training rows is held out.
-HOLDOUT_PARTS = 4
+# With `search.folds: 1`, one training row in this many is held out.
+HOLDOUT_SPLITS = 4
 
 
-class Test(NamedTuple):
-    """One split to score candidates on: a part's own, or an inner one of its training rows."""
+class SearchSplit(NamedTuple):
+    """One split to score candidates on: a fold's own, or an inner one of its training rows."""
 
-    split_name: str
+    name: str
     inner: int | None = None
 
 
@@ -29,56 +29,58 @@ class Test(NamedTuple):
 class Trial:
     """One fit. It scores `params` at each of `sizes`, or just as they are if that is [None]."""
 
-    test: Test
+    split: SearchSplit
     params: Params
     sizes: list[int | None]
 
     @property
     def key(self) -> str:
-        return json.dumps([self.test, self.params, self.sizes])
+        return json.dumps([self.split, self.params, self.sizes])
 
 
-def tests_by_part(work: TrainingData) -> dict[str, list[Test]]:
+def search_splits(data: TrainingData) -> dict[str, list[SearchSplit]]:
     """A fold chooses on splits of its training rows. The refit chooses on the folds themselves."""
-    inner = range(work.model.search.folds if work.model.search else 0)
-    tests = {split.name: [Test(split.name, i) for i in inner] for split in work.folds.splits}
-    return tests | {FULL_REFIT: [Test(split.name) for split in work.folds.splits]}
+    inner = range(data.model.search.folds if data.model.search else 0)
+    splits = {
+        split.name: [SearchSplit(split.name, i) for i in inner] for split in data.folds.splits
+    }
+    return splits | {FULL_REFIT: [SearchSplit(split.name) for split in data.folds.splits]}
 
 
-def run_trial(work: TrainingData, trial: Trial) -> list[float]:
-    split = work.folds.by_name[trial.test.split_name]
-    assert split and work.model.search
-    rows, held = work.folds.training_rows(split), work.folds.scored_rows(split)
-    if trial.test.inner is not None:
-        n_splits = work.model.search.folds if work.model.search.folds > 1 else HOLDOUT_PARTS
-        rows, held = work.folds.inner_split(
-            rows, trial.test.inner, n_splits, work.seed, work.strata(rows)
+def run_trial(data: TrainingData, trial: Trial) -> list[float]:
+    split = data.folds.by_name[trial.split.name]
+    assert split and data.model.search
+    rows, validation_rows = data.folds.training_rows(split), data.folds.scored_rows(split)
+    if trial.split.inner is not None:
+        n_splits = data.model.search.folds if data.model.search.folds > 1 else HOLDOUT_SPLITS
+        rows, validation_rows = data.folds.inner_split(
+            rows, trial.split.inner, n_splits, data.seed, data.strata(rows)
         )
-    features = work.matrix(trial.test.split_name)
-    fitted = fit_model(work, features, rows, FitOptions(trial.params))
-    predictions = (fitted.predict(features.take(held), size) for size in trial.sizes)
-    return [work.task.plain_score(held, prediction) for prediction in predictions]
+    features = data.matrix(trial.split.name)
+    fitted = fit_model(data, features, rows, FitOptions(trial.params))
+    predictions = (fitted.predict(features.take(validation_rows), size) for size in trial.sizes)
+    return [data.task.plain_score(validation_rows, prediction) for prediction in predictions]
 
 
 @dataclass
-class Examiner:
-    work: TrainingData
+class CandidateEvaluator:
+    data: TrainingData
     workers: Workers
     journal: Journal
 
     def scores(
-        self, asked: list[tuple[Test, Params]], advance: Callable[[], None] = lambda: None
+        self, asked: list[tuple[SearchSplit, Params]], advance: Callable[[], None] = lambda: None
     ) -> list[float]:
-        """Each candidate's score on its test. `advance` is called as each becomes known."""
+        """Each candidate's score on its split. `advance` is called as each becomes known."""
         families: dict[str, list[tuple[int, int | None]]] = defaultdict(list)
         trials = {}
-        for position, (test, params) in enumerate(asked):
+        for position, (split, params) in enumerate(asked):
             argument = self.shared_argument(params)
-            family = Trial(test, {k: v for k, v in params.items() if k != argument}, []).key
+            family = Trial(split, {k: v for k, v in params.items() if k != argument}, []).key
             families[family].append((position, params.get(argument or "")))
             sizes = [size for _, size in families[family]]
             largest = {argument: max(filter(None, sizes))} if argument else {}
-            trials[family] = Trial(test, params | largest, sizes)
+            trials[family] = Trial(split, params | largest, sizes)
 
         known = self.journal.scores
         fresh = self.workers.map(run_trial, [t for t in trials.values() if t.key not in known])
@@ -93,9 +95,9 @@ class Examiner:
 
     def shared_argument(self, params: Params) -> str | None:
         """The size argument, if candidates that differ only in it can share one fit."""
-        model = self.work.model.model_copy(update={"params": self.work.model.params | params})
+        model = self.data.model.model_copy(update={"params": self.data.model.params | params})
         if model.early_stopping or model.pseudo_labels:
             return None
-        learner = make_learner(model, LearnerConfig.of(self.work.task.scorers[0]))
+        learner = make_learner(model, LearnerConfig.of(self.data.task.scorers[0]))
         shares = learner.holds_smaller_fits and learner.size_argument in params
         return learner.size_argument if shares else None

@@ -13,12 +13,12 @@ from leadline.models.matrix import Matrix
 from leadline.models.training.fitting import FitOptions, fit_model
 from leadline.models.training.training_data import TrainingData, scaled
 from leadline.report.handover import Explained
-from leadline.report.importance.effort import effort_of
-from leadline.report.importance.importance import MAX_ROWS, Trial, importance_of
+from leadline.report.importance.cost import model_cost
+from leadline.report.importance.importance import MAX_ROWS, HeldOutFit, importance_of
 from leadline.report.importance.learning import folds_in_a_repeat, learning_curve
 from leadline.validation.folds import Folds
 
-# In the units of effort.py.
+# In the units of a learner's Cost.
 FITTING_BUDGET = 1e9
 PREDICTING_BUDGET = 5e8
 MAX_FOLDS, MIN_FOLDS = 10, 5
@@ -32,27 +32,27 @@ def explain(name: str | None, plan: Plan) -> Explained:
         return explained
     training, result, folds = read_plan("train", name), read_result(name), read_folds()
     # A searched model is explained with its best candidate's arguments.
-    order = FitOptions(result.candidates[0]["params"] if result.candidates else {})
+    options = FitOptions(result.candidates[0]["params"] if result.candidates else {})
     model = Model(**training["model"])
-    model = model.model_copy(update={"params": model.params | order.params})
+    model = model.model_copy(update={"params": model.params | options.params})
     first, task = folds.splits[0], read_task(plan["metric"])
     features = read_features(model.recipe, [first.name])
     size = features.labelled_rows, len(features.columns[first.name])
-    effort = effort_of(model, task, *size, rounds_run(model, result))
+    cost = model_cost(model, task, *size, rounds_run(model, result))
 
-    trials: list[Trial] = []
-    if count := curve_folds(plan["learning_curve"], effort.fit, folds):
-        explained.curve, trials = learning_curve(TrainingData.load(training), order, count)
+    fits: list[HeldOutFit] = []
+    if count := curve_folds(plan["learning_curve"], cost.fit, folds):
+        explained.curve, fits = learning_curve(TrainingData.load(training), options, count)
     if not plan["importance"]:
         return explained
     asked = plan["importance"] is True
-    if not trials and fitted_path(name, first.name).exists():
-        trials = [saved_trial(name, model.recipe, features, folds)]
-    elif not trials and (asked or effort.fit <= FITTING_BUDGET):
-        trials = [new_trial(TrainingData.load(training), order)]
-    if trials:
-        affordable = np.inf if asked else PREDICTING_BUDGET / (effort.row + 20 * size[1])
-        explained.importance = importance_of(trials, task, affordable)
+    if not fits and fitted_path(name, first.name).exists():
+        fits = [saved_fit(name, model.recipe, features, folds)]
+    elif not fits and (asked or cost.fit <= FITTING_BUDGET):
+        fits = [new_fit(TrainingData.load(training), options)]
+    if fits:
+        affordable = np.inf if asked else PREDICTING_BUDGET / (cost.row + 20 * size[1])
+        explained.importance = importance_of(fits, task, affordable)
     return explained
 
 
@@ -74,15 +74,15 @@ def first_held_out(folds: Folds) -> np.ndarray:
     return np.random.default_rng(0).permutation(folds.scored_rows(folds.splits[0]))[:MAX_ROWS]
 
 
-def saved_trial(name: str, recipe: str, features: Features, folds: Folds) -> Trial:
-    part, rows = folds.splits[0].name, first_held_out(folds)
-    matrix = Matrix.of(features.table(part).iloc[rows])
-    scale = read_scales(recipe).get(part, Scale())
-    return Trial(read_fitted(name, part), scaled(matrix, scale), rows)
+def saved_fit(name: str, recipe: str, features: Features, folds: Folds) -> HeldOutFit:
+    split_name, rows = folds.splits[0].name, first_held_out(folds)
+    matrix = Matrix.of(features.table(split_name).iloc[rows])
+    scale = read_scales(recipe).get(split_name, Scale())
+    return HeldOutFit(read_fitted(name, split_name), scaled(matrix, scale), rows)
 
 
-def new_trial(work: TrainingData, order: FitOptions) -> Trial:
-    first, rows = work.folds.splits[0], first_held_out(work.folds)
-    features = work.matrix(first.name)
-    fitted = fit_model(work, features, work.folds.training_rows(first), order)
-    return Trial(fitted, features.take(rows), rows)
+def new_fit(data: TrainingData, options: FitOptions) -> HeldOutFit:
+    first, rows = data.folds.splits[0], first_held_out(data.folds)
+    features = data.matrix(first.name)
+    fitted = fit_model(data, features, data.folds.training_rows(first), options)
+    return HeldOutFit(fitted, features.take(rows), rows)

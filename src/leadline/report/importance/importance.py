@@ -24,23 +24,23 @@ BATCH_CELLS = 4_000_000
 
 
 @dataclass
-class Trial:
+class HeldOutFit:
     """A fitted model and rows that it has not seen, in random order."""
 
     fitted: Fitted
     features: Matrix
     rows: np.ndarray  # The features' rows in train.
 
-    def head(self, count: int) -> "Trial":
-        return Trial(self.fitted, self.features.take(slice(count)), self.rows[:count])
+    def head(self, count: int) -> "HeldOutFit":
+        return HeldOutFit(self.fitted, self.features.take(slice(count)), self.rows[:count])
 
 
-def importance_of(trials: list[Trial], task: Task, affordable: float) -> Importance | None:
+def importance_of(fits: list[HeldOutFit], task: Task, affordable: float) -> Importance | None:
     """Predicts at most `affordable` rows: with fewer shuffles, then fewer rows, then features."""
-    groups = grouped(dict.fromkeys(name for trial in trials for name in trial.features.columns))
-    total, held = len(groups), sum(len(trial.rows) for trial in trials)
-    rows = int(min(held, wanted_rows(task), max(affordable / (total + 1), MIN_ROWS)))
-    trials = [trial.head(math.ceil(rows / len(trials))) for trial in trials]
+    groups = grouped(dict.fromkeys(name for fit in fits for name in fit.features.columns))
+    total, available = len(groups), sum(len(fit.rows) for fit in fits)
+    rows = int(min(available, wanted_rows(task), max(affordable / (total + 1), MIN_ROWS)))
+    fits = [fit.head(math.ceil(rows / len(fits))) for fit in fits]
     # Each pass scores the rows once, which costs something however cheap the model is.
     passes = (
         min(int(affordable / rows) - 1, MAX_PASSES) if affordable < math.inf else total * SHUFFLES
@@ -48,9 +48,9 @@ def importance_of(trials: list[Trial], task: Task, affordable: float) -> Importa
     if passes < min(total, MIN_FEATURES):
         return None
     if passes < total:
-        groups = likeliest(groups, trials[0], task, passes)
-    shuffles = min(passes // len(groups), math.ceil(SHUFFLES / len(trials)))
-    found = np.vstack([losses(trial, task, list(groups.values()), shuffles) for trial in trials])
+        groups = likeliest(groups, fits[0], task, passes)
+    shuffles = min(passes // len(groups), math.ceil(SHUFFLES / len(fits)))
+    found = np.vstack([losses(fit, task, list(groups.values()), shuffles) for fit in fits])
     found = found[np.isfinite(found).all(axis=1)]
     if not len(found):
         return None
@@ -58,7 +58,7 @@ def importance_of(trials: list[Trial], task: Task, affordable: float) -> Importa
     errors = found.std(axis=0, ddof=1) / np.sqrt(len(found)) if len(found) > 1 else 0 * means
     ranked = sorted(zip(groups, means, errors, strict=True), key=lambda one: -round(one[1], 12))
     by_name = {name: [float(f"{value:.6g}") for value in pair] for name, *pair in ranked}
-    return Importance(by_name, total, sum(len(trial.rows) for trial in trials))
+    return Importance(by_name, total, sum(len(fit.rows) for fit in fits))
 
 
 def wanted_rows(task: Task) -> float:
@@ -71,7 +71,7 @@ def wanted_rows(task: Task) -> float:
 
 
 def grouped(names: Collection[str]) -> dict[str, list[str]]:
-    """The flags of a one-hot column move together: one alone would make rows that cannot exist."""
+    """A category's one-hot columns move together: one alone would make rows that cannot exist."""
     groups: dict[str, list[str]] = {}
     for name in names:
         stem, sign, _ = name.partition("=")
@@ -80,32 +80,32 @@ def grouped(names: Collection[str]) -> dict[str, list[str]]:
 
 
 def likeliest(
-    groups: dict[str, list[str]], trial: Trial, task: Task, most: int
+    groups: dict[str, list[str]], fit: HeldOutFit, task: Task, most: int
 ) -> dict[str, list[str]]:
     def strength(name: str) -> float:
-        if name not in trial.features.columns:
+        if name not in fit.features.columns:
             return 0.0
-        values, labels = trial.features.values(name), task.labels[trial.rows].T
+        values, labels = fit.features.values(name), task.labels[fit.rows].T
         return max(
-            f_test(values, y, g.target)[0] for y, g in zip(labels, task.scorers, strict=True)
+            f_test(values, y, s.target)[0] for y, s in zip(labels, task.scorers, strict=True)
         )
 
     ranked = sorted(groups, key=lambda stem: -max(map(strength, groups[stem])))
     return {stem: groups[stem] for stem in ranked[:most]}
 
 
-def losses(trial: Trial, task: Task, groups: list[list[str]], shuffles: int) -> np.ndarray:
+def losses(fit: HeldOutFit, task: Task, groups: list[list[str]], shuffles: int) -> np.ndarray:
     """(shuffles, groups)"""
-    random, count = np.random.default_rng(0), len(trial.rows)
+    random, count = np.random.default_rng(0), len(fit.rows)
     orders = [random.permutation(count) for _ in range(shuffles)]
     changes = [([], np.arange(count)), *((group, order) for order in orders for group in groups)]
     # A call costs some libraries more than its rows do, so many changes go into one.
-    together = max(BATCH_CELLS // (count * len(trial.features.columns)), 1)
+    together = max(BATCH_CELLS // (count * len(fit.features.columns)), 1)
     scores = []
     for start in range(0, len(changes), together):
         batch = changes[start : start + together]
-        predictions = np.split(trial.fitted.predict(stacked(trial.features, batch)), len(batch))
-        scores += [score_or_nan(task, trial.rows, prediction) for prediction in predictions]
+        predictions = np.split(fit.fitted.predict(stacked(fit.features, batch)), len(batch))
+        scores += [score_or_nan(task, fit.rows, prediction) for prediction in predictions]
     return task.sign * (scores[0] - np.reshape(scores[1:], (shuffles, -1)))
 
 

@@ -9,7 +9,7 @@ from leadline.models.matrix import Matrix
 from leadline.models.training.fitting import FitOptions, fit_model
 from leadline.models.training.training_data import TrainingData
 from leadline.report.handover import LearningCurve
-from leadline.report.importance.importance import Trial, score_or_nan
+from leadline.report.importance.importance import HeldOutFit, score_or_nan
 from leadline.validation.folds import FULL_REFIT, Folds
 
 SHARES = np.linspace(0.1, 1, 5)
@@ -24,19 +24,20 @@ def folds_in_a_repeat(folds: Folds) -> int:
 
 
 def learning_curve(
-    work: TrainingData, order: FitOptions, folds: int
-) -> tuple[LearningCurve | None, list[Trial]]:
+    data: TrainingData, options: FitOptions, folds: int
+) -> tuple[LearningCurve | None, list[HeldOutFit]]:
     """The curve, and its fits to all of the training rows, which importance can use."""
-    random, trials, found = np.random.default_rng(0), [], []
-    for features, training, held in splits(work, folds):
-        training, held = random.permutation(training), random.permutation(held)[:MAX_SCORED]
+    random, fits, found = np.random.default_rng(0), [], []
+    for features, training, validation_rows in splits(data, folds):
+        training = random.permutation(training)
+        validation_rows = random.permutation(validation_rows)[:MAX_SCORED]
         for share in SHARES:
             rows = training[: max(round(share * len(training)), 1)]
             try:
-                fitted = fit_model(work, features, np.sort(rows), order)
+                fitted = fit_model(data, features, np.sort(rows), options)
                 scores = [
-                    score_or_nan(work.task, own, fitted.predict(features.take(own)))
-                    for own in (rows[:MAX_SCORED], held)
+                    score_or_nan(data.task, own, fitted.predict(features.take(own)))
+                    for own in (rows[:MAX_SCORED], validation_rows)
                 ]
             except (UserError, ValueError, ArithmeticError):
                 # The model has been fitted to all of the rows. It may refuse a tenth of them,
@@ -45,31 +46,33 @@ def learning_curve(
                 continue
             found.append([len(rows), *scores])
             if share == 1:
-                trials.append(Trial(fitted, features.take(held), held))
+                fits.append(HeldOutFit(fitted, features.take(validation_rows), validation_rows))
     by_size = np.reshape(found, (-1, len(SHARES), 3)).swapaxes(0, 1)
-    curve = LearningCurve([], [], [], folds, folds_in_a_repeat(work.folds))
+    curve = LearningCurve([], [], [], folds, folds_in_a_repeat(data.folds))
     for points in by_size:
         if len(known := points[np.isfinite(points).all(axis=1)]):
             curve.rows.append(round(known[:, 0].mean()))
             curve.training.append(mean_and_deviation(known[:, 1]))
             curve.validation.append(mean_and_deviation(known[:, 2]))
-    return (curve if len(curve.rows) > 1 else None), trials
+    return (curve if len(curve.rows) > 1 else None), fits
 
 
 def mean_and_deviation(scores: np.ndarray) -> list[float]:
     return [float(f"{value:.6g}") for value in (scores.mean(), scores.std())]
 
 
-def splits(work: TrainingData, count: int) -> Iterator[tuple[Matrix, np.ndarray, np.ndarray]]:
+def splits(data: TrainingData, count: int) -> Iterator[tuple[Matrix, np.ndarray, np.ndarray]]:
     """The validation's own folds or, for a holdout, new ones: features, training, held out."""
-    folds = work.folds
+    folds = data.folds
     if len(folds.splits) > len(folds.assignment):
         # Forward in time, the last folds are the nearest to the whole of train.
         for split in folds.splits[:count] if folds.times is None else folds.splits[-count:]:
-            yield work.matrix(split.name), folds.training_rows(split), folds.scored_rows(split)
+            yield data.matrix(split.name), folds.training_rows(split), folds.scored_rows(split)
         return
-    rows, features = np.arange(work.features.train_rows), work.matrix(FULL_REFIT)
-    extra = np.arange(len(rows), work.features.labelled_rows)
-    for hand in range(count):
-        training, held = folds.inner_split(rows, hand, HOLDOUT_FOLDS, work.seed, work.strata(rows))
-        yield features, np.append(training, extra), held
+    rows, features = np.arange(data.features.train_rows), data.matrix(FULL_REFIT)
+    extra = np.arange(len(rows), data.features.labelled_rows)
+    for fold in range(count):
+        training, validation_rows = folds.inner_split(
+            rows, fold, HOLDOUT_FOLDS, data.seed, data.strata(rows)
+        )
+        yield features, np.append(training, extra), validation_rows
