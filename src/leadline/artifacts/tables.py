@@ -5,17 +5,21 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
 from leadline.artifacts.parquet import read_frame, write_frame
 from leadline.config.data import ColumnType
-from leadline.config.metric import CustomMetric
+from leadline.config.metric import MetricSpec
 from leadline.core import layout
 from leadline.core.files import read_json, write_json
+from leadline.core.names import find_column
 from leadline.metrics.scorer import Scorer
 from leadline.metrics.target import Target
 from leadline.metrics.task import Task
 
 Side = Literal["train", "test"]
+# Beside the labels of a recipe's extra rows.
+EXTRA_WEIGHT = "weight of an extra row"
 
 
 @dataclass
@@ -71,10 +75,29 @@ def read_tables() -> Tables:
 
 def read_task(metric: str | dict[str, Any], extra_labels: pd.DataFrame | None = None) -> Task:
     """The task under a plan's `metric`. A recipe's extra rows follow train's."""
-    schema, labels = read_schema(), pd.concat([read_labels(), extra_labels])
-    scored_by = metric if isinstance(metric, str) else CustomMetric(**metric)
-    return Task(
-        [Scorer(target, scored_by) for target in schema.targets],
+    schema, labels = read_schema(), pd.concat([read_labels(), extra_labels], ignore_index=True)
+    setting = metric if isinstance(metric, str) else MetricSpec(**metric)
+    weights = labels[schema.weight].to_numpy(np.float64) if schema.weight else None
+    if EXTRA_WEIGHT in labels:
+        weights = (1 if weights is None else weights) * labels[EXTRA_WEIGHT].fillna(1).to_numpy()
+    task = Task(
+        [Scorer(target, setting) for target in schema.targets],
         labels[[target.name for target in schema.targets]].to_numpy(np.float64),
-        None if schema.weight is None else labels[schema.weight].to_numpy(np.float64),
+        weights,
     )
+
+    def column(name: str, key: str) -> pd.Series:
+        return read_train_column(name, f"metric.{key}").reindex(labels.index)
+
+    if task.metric.by:
+        task.groups = pd.factorize(column(task.metric.by, "by"), use_na_sentinel=False)[0]
+    task.columns = {name: column(name, "columns").to_numpy() for name in task.metric.columns}
+    return task
+
+
+def read_train_column(name: str, setting: str) -> pd.Series:
+    """Any column of train's file, be it a feature, an id or a label."""
+    files = [layout.TABLES / f"{table}.parquet" for table in ("train_ids", "labels", "train")]
+    places = {column: file for file in files for column in pq.read_schema(file).names}
+    found = find_column(name, places, setting, "train")
+    return read_frame(places[found], [found])[found]

@@ -1,60 +1,114 @@
-"""The `metric` setting: a built-in name, or the user's function."""
+"""The `metric` setting: a built-in metric under any of its names, or the user's function."""
 
+import math
 import re
-from functools import cache
-from typing import Literal, NamedTuple
+from dataclasses import replace
+from typing import Any, Literal
 
+from leadline.config.built_in_metrics import BUILT_IN, TASKS_BY_INPUT, Metric
 from leadline.config.section import Section
 from leadline.core.errors import suggest
+from leadline.core.names import Names, as_list
 
-Takes = Literal["label", "probability", "ranking", "value"]
-
-
-class Traits(NamedTuple):
-    takes: Takes
-    higher_is_better: bool
+EXAMPLES = {"k": 3, "beta": 2, "alpha": 0.9}
 
 
-BUILT_IN = {
-    "accuracy": Traits("label", True),
-    "balanced_accuracy": Traits("label", True),
-    "f1": Traits("label", True),
-    "f1_micro": Traits("label", True),
-    "f1_macro": Traits("label", True),
-    "mcc": Traits("label", True),
-    "qwk": Traits("label", True),
-    "auc": Traits("probability", True),
-    "average_precision": Traits("probability", True),
-    "logloss": Traits("probability", False),
-    "balanced_logloss": Traits("probability", False),
-    "map@K": Traits("ranking", True),
-    "rmse": Traits("value", False),
-    "rmsle": Traits("value", False),
-    "mae": Traits("value", False),
-    "mape": Traits("value", False),
-    "r2": Traits("value", True),
-}
-TASKS_BY_INPUT: dict[Takes, list[str]] = {
-    "label": ["binary", "multiclass", "ordinal"],
-    "probability": ["binary", "multiclass"],
-    "ranking": ["binary", "multiclass"],
-    "value": ["regression"],
-}
+class MetricSpec(Section):
+    """The setting's long form. `use` is a built-in metric, or an import path beside `takes`."""
 
-
-class CustomMetric(Section):
     use: str
-    takes: Literal["label", "probability", "value"]
-    higher_is_better: bool
+    takes: Literal["label", "probability", "value"] | None = None
+    higher_is_better: bool | None = None
+    loss: str | None = None
+    by: str | None = None
+    columns: Names | None = None
 
 
-@cache
-def traits_of(metric: str | CustomMetric) -> Traits:
-    if isinstance(metric, CustomMetric):
-        return Traits(metric.takes, metric.higher_is_better)
-    if metric == "map@K":
-        raise ValueError("put a number in place of K, as in map@3.")
-    family = re.sub(r"^map@[1-9]\d*$", "map@K", metric)
-    if family not in BUILT_IN:
-        raise ValueError(f"there is no metric '{metric}'. {suggest(metric, BUILT_IN)}")
-    return BUILT_IN[family]
+MetricSetting = str | MetricSpec
+
+
+def metric_of(setting: MetricSetting | dict[str, Any]) -> Metric:
+    """Raises ValueError, with a sentence that says what to write instead."""
+    if isinstance(setting, str):
+        return built_in(setting)
+    spec = MetricSpec(**setting) if isinstance(setting, dict) else setting
+    is_custom = is_import_path(spec.use) and (spec.takes or not find(spec.use))
+    metric = custom(spec) if is_custom else built_in(spec.use)
+    if not is_custom:
+        spec.refuse_idle_keys(["use", "by", "columns"], f"for the built-in {metric.name}")
+        if len(as_list(spec.columns)) > metric.reads_events:
+            allowed = "one column, the flag of events" if metric.reads_events else "no columns"
+            raise ValueError(f"{metric.name} reads {allowed}. Correct or remove `columns`.")
+    if spec.by and metric.reads_series:
+        raise ValueError(f"{metric.name} is always a mean over the series. Remove `by`.")
+    if spec.by and metric.formula_for_queries:
+        formula = metric.formula_for_queries
+        metric = replace(metric, formula=formula, takes="probability", reads_order_only=True)
+        metric = replace(metric, tasks=("binary", "regression"))
+    return replace(metric, by=spec.by, columns=tuple(as_list(spec.columns)))
+
+
+def is_import_path(name: str) -> bool:
+    return "." in name and all(part.isidentifier() for part in name.split("."))
+
+
+def find(name: str) -> Metric | None:
+    """The built-in metric that has this name in leadline, in scikit-learn or on Kaggle."""
+    name = re.sub(r"^(sklearn\.metrics\.|scipy\.stats\.|neg_)", "", name.lower())
+    bare = re.sub(r"[^a-z0-9.]", "", name)
+    for metric in BUILT_IN:
+        if re.fullmatch(f"({metric.name.replace('_', '')}|{metric.aliases or '-'})(score)?", bare):
+            return metric
+    return None
+
+
+def built_in(name: str) -> Metric:
+    family, _, number = name.partition("@")
+    if beta := re.fullmatch(r"f[-_ ]?(?!1\b|1_|1s)(\d+(?:\.\d+)?)[-_ ]?(?:score)?", name.lower()):
+        family, number = "fbeta", beta[1]
+    if (metric := find(family)) is None:
+        if is_import_path(name):
+            return custom(MetricSpec(use=name))
+        names = [f"{each.name}@K" if each.parameter == "k" else each.name for each in BUILT_IN]
+        raise ValueError(f"there is no metric '{name}'. {suggest(name, names)}")
+    if metric.parameter is None and number:
+        raise ValueError(f"{metric.name} takes no number. Remove '@{number}'.")
+    if metric.parameter is None or (metric.parameter == "alpha" and not number):
+        return metric
+    argument = float(number) if re.fullmatch(r"\d*\.?\d+", number) else math.nan
+    fits = {"k": argument.is_integer(), "beta": True, "alpha": argument < 1}[metric.parameter]
+    if not (argument > 0 and fits):
+        wanted = {"k": "in place of K", "beta": "for beta", "alpha": "between 0 and 1"}
+        raise ValueError(
+            f"put a number {wanted[metric.parameter]}, as in "
+            f"{metric.name}@{EXAMPLES[metric.parameter]}."
+        )
+    loss = replace(metric.loss, quantile=argument if metric.parameter == "alpha" else None)
+    return replace(metric, name=f"{metric.name}@{argument:g}", argument=argument, loss=loss)
+
+
+def custom(spec: MetricSpec) -> Metric:
+    if spec.takes is None or spec.higher_is_better is None:
+        raise ValueError(
+            f"say what {spec.use} takes (label, probability or value) and which way is better, as "
+            f"in {{use: {spec.use}, takes: probability, higher_is_better: true}}."
+        )
+    tasks, labels = TASKS_BY_INPUT[spec.takes], spec.takes == "label"
+    metric = Metric(spec.use, spec.use, "", spec.takes, spec.higher_is_better, tasks)
+    metric = replace(metric, is_custom=True, tunes_thresholds=labels, blends_by_squares=labels)
+    if spec.takes != "value":
+        if spec.loss and built_in(spec.loss).name != "logloss":
+            raise ValueError("classes are always trained on the log loss. Remove `loss`.")
+        return metric
+    if not spec.loss or (nearest := built_in(spec.loss)).takes != "value" or nearest.reads_series:
+        raise ValueError(
+            f"models cannot train on {spec.use} itself. Name the built-in metric that is most "
+            "like it: add `loss: rmse` for a squared error, or mae, rmsle, mape, pinball@0.9 or "
+            "poisson_deviance."
+        )
+    return replace(metric, loss=nearest.loss, refuses=nearest.refuses)
+
+
+# Until their users have moved to `metric_of`.
+CustomMetric, traits_of = MetricSpec, metric_of
+__all__ = ["TASKS_BY_INPUT", "CustomMetric", "Metric", "MetricSpec", "metric_of", "traits_of"]

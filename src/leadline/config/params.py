@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from leadline.config.data import Data
-from leadline.config.metric import TASKS_BY_INPUT, CustomMetric, traits_of
+from leadline.config.metric import MetricSetting, metric_of
 from leadline.config.models import ComputeSettings, Model, Training
 from leadline.config.recipes import RecipeSpec, lineage
 from leadline.config.report import Report
@@ -31,7 +31,7 @@ def check_name(name: object) -> None:
 
 class Params(Section):
     data: Data
-    metric: str | CustomMetric
+    metric: MetricSetting
     validation: Validation
     recipes: Annotated[dict[str, RecipeSpec], Field(min_length=1)]
     models: Annotated[dict[str, Model], Field(min_length=1)]
@@ -56,8 +56,8 @@ class Params(Section):
 
     @field_validator("metric")
     @classmethod
-    def check_metric(cls, metric: str | CustomMetric) -> str | CustomMetric:
-        traits_of(metric)
+    def check_metric(cls, metric: MetricSetting) -> MetricSetting:
+        metric_of(metric)
         return metric
 
     @model_validator(mode="after")
@@ -74,27 +74,43 @@ class Params(Section):
 
     @model_validator(mode="after")
     def check_task(self) -> Self:
-        task, takes = self.data.task, traits_of(self.metric).takes
-        tasks = ["binary"] if self.metric == "f1" else TASKS_BY_INPUT[takes]
-        if task not in tasks:
+        task, metric = self.data.task, metric_of(self.metric)
+        if task not in metric.tasks:
             raise ValueError(
-                f"the metric {getattr(self.metric, 'use', self.metric)} scores "
-                f"{' or '.join(tasks)} tasks, but data.task is {task}. Change one of them."
+                f"the metric {metric.name} scores {' or '.join(metric.tasks)} tasks, but data.task "
+                f"is {task}. Change one of them."
+            )
+        if metric.needs_weights and not self.data.weight:
+            raise ValueError(
+                f"the metric {metric.name} weighs the rows. Set data.weight (`init --weight`) to a "
+                "column, or to a formula such as `1 + 4 * IsHoliday`."
+            )
+        if metric.reads_series and self.validation.scheme != "time":
+            raise ValueError(
+                f"the metric {metric.name} divides by each series' past steps, so it needs "
+                "`validation: {scheme: time, column: NAME}`. Set that, or choose mae or rmse."
             )
         classifies = task in ("binary", "multiclass")
-        ranks = self.metric in ("auc", "average_precision")
         idle = {
             "data.classes": self.data.classes and task == "regression",
             "submit.whole_numbers": self.submit.whole_numbers and task != "regression",
-            "submit.tune_thresholds": self.submit.tune_thresholds and takes != "label",
+            "submit.tune_thresholds": self.submit.tune_thresholds and metric.takes != "label",
             "blend.calibrate": self.blend.calibrate and not classifies,
-            "blend.method: rank": self.blend.method == "rank" and not ranks,
+            "blend.method: rank": self.blend.method == "rank"
+            and not (metric.reads_order_only and classifies),
         }
         for name, model in self.models.items():
             idle[f"models.{name}.pseudo_labels"] = bool(model.pseudo_labels) and not classifies
             idle[f"models.{name}.log_target"] = model.log_target and (
-                task != "regression" or self.metric == "rmsle"
+                task != "regression" or metric.loss.scale is not None
             )
-        for setting in (setting for setting, is_idle in idle.items() if is_idle):
+        if setting := next((setting for setting, is_idle in idle.items() if is_idle), None):
             raise ValueError(f"{setting} does not apply to this task and metric. Remove it.")
         return self
+
+    def planned_metric(self) -> str | dict[str, Any]:
+        """What a stage's plan holds of the metric, and `read_task` reads."""
+        given = self.metric if isinstance(self.metric, str) else self.metric.given()
+        if not metric_of(self.metric).reads_series:
+            return given
+        return {"use": metric_of(self.metric).name, "validation": self.validation.given()}

@@ -4,49 +4,48 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from leadline.ensemble.uncertainty import partition
 from leadline.validation.folds import Folds
 
 HOLDOUT_BLOCKS = 5
 
 
 @dataclass
-class Blocks:
-    """A block is a fold, or a slice of a lone holdout.
+class Block:
+    """A fold, or a slice of a lone random holdout.
 
-    A choice for one block is fitted on the others of its repeat: other repeats hold its rows.
+    Its blend, thresholds and model are chosen on the `known` predictions alone: those of rows that
+    its models trained on, and of a holdout's other slices. In time, that is the earlier folds up
+    to the gap, so the first fold knows none.
     """
 
-    positions: list[np.ndarray]
-    repeats: np.ndarray
+    positions: np.ndarray  # In the out-of-fold predictions.
+    known: np.ndarray
+    training_rows: np.ndarray
+    repeat: int
 
-    @classmethod
-    def of(cls, folds: Folds) -> "Blocks":
-        positions, repeats = [], []
-        for number, split in enumerate(folds.splits):
-            own = np.flatnonzero(folds.oof_splits == number)
-            n_splits = 1 if folds.assignment[split.repeat].max() else HOLDOUT_BLOCKS
-            dealt = folds.assign_folds(folds.oof_rows[own], n_splits, seed=0)
-            positions += [own[dealt == hand] for hand in np.unique(dealt)]
-            repeats += [split.repeat] * len(np.unique(dealt))
-        return cls(positions, np.array(repeats))
 
-    def __len__(self) -> int:
-        return len(self.positions)
+def blocks_of(folds: Folds) -> list[Block]:
+    blocks, repeats = [], np.array([split.repeat for split in folds.splits])[folds.oof_splits]
+    for number, split in enumerate(folds.splits):
+        own, training = np.flatnonzero(folds.oof_splits == number), folds.training_rows(split)
+        # Other repeats' models were trained on this block's rows and others alike.
+        known = np.flatnonzero(np.isin(folds.oof_rows, training) & (repeats == split.repeat))
+        if len(known) or folds.times is not None:
+            blocks.append(Block(own, known, training, split.repeat))
+            continue
+        rows = folds.oof_rows[own]
+        slices = partition(rows if folds.groups is None else folds.groups[rows], HOLDOUT_BLOCKS)
+        blocks += [
+            Block(own[slices == each], own[slices != each], training, split.repeat)
+            for each in np.unique(slices)
+        ]
+    return blocks
 
-    @property
-    def in_a_repeat(self) -> int:
-        return int(np.sum(self.repeats == 0))
 
-    def others(self, block: int) -> np.ndarray:
-        siblings = np.flatnonzero(self.repeats == self.repeats[block])
-        return siblings[siblings != block] if len(siblings) > 1 else siblings
-
-    def rest(self, block: int) -> np.ndarray:
-        return np.concatenate([self.positions[other] for other in self.others(block)])
-
-    def assemble(self, pieces: list[np.ndarray]) -> np.ndarray:
-        """One array for each block, put back in the order of the out-of-fold predictions."""
-        stacked = np.concatenate(pieces)
-        whole = np.empty_like(stacked)
-        whole[np.concatenate(self.positions)] = stacked
-        return whole
+def assemble(blocks: list[Block], pieces: list[np.ndarray]) -> np.ndarray:
+    """One array for each block, put back in the order of the out-of-fold predictions."""
+    stacked = np.concatenate(pieces)
+    whole = np.empty_like(stacked)
+    whole[np.concatenate([block.positions for block in blocks])] = stacked
+    return whole

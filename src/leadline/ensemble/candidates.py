@@ -1,85 +1,104 @@
 """What could be submitted: each model, and their blend."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from leadline.config.submit import Blend, Submit
 from leadline.ensemble.blending import OofMatrix, fit_mix
-from leadline.ensemble.blocks import Blocks
+from leadline.ensemble.blocks import Block, assemble, blocks_of
 from leadline.ensemble.ensemble import Ensemble, Mix
-from leadline.ensemble.thresholds import TUNED_BY_DEFAULT, tune_rule
+from leadline.ensemble.thresholds import tune_rules
 from leadline.metrics.scorer import Rule
+from leadline.metrics.task import Task
+from leadline.metrics.truth import Truth
+from leadline.validation.folds import Folds
 
 BLEND = "blend"
 
 
 @dataclass
 class Candidate:
-    """By target: its predictions and answers, each block's made without that block's labels."""
+    """Its out-of-fold predictions and answers, each block's made from what that block knows."""
 
     name: str
-    predictions: list[np.ndarray]
-    answers: list[np.ndarray]
+    prediction: np.ndarray
+    answers: list[np.ndarray]  # By target.
 
 
 @dataclass
 class CrossFitter:
-    evidence: list[OofMatrix]  # By target.
-    blocks: Blocks
+    task: Task
+    folds: Folds
+    members: dict[str, np.ndarray]  # Each model's out-of-fold predictions.
     submit: Submit
     blend: Blend
-    blended: list[str]
 
-    @property
-    def tunes(self) -> bool:
-        scorer, asked = self.evidence[0].scorer, self.submit.tune_thresholds
-        by_default = scorer.takes == "label" and (
-            scorer.metric in TUNED_BY_DEFAULT or not isinstance(scorer.metric, str)
-        )
-        return by_default if asked is None else asked
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return blocks_of(self.folds)
 
-    def fit(self, name: str, evidence: OofMatrix, positions: np.ndarray) -> tuple[Mix, Rule]:
-        mix, scorer = Mix({name: 1.0}), evidence.scorer
+    @cached_property
+    def truths(self) -> list[Truth]:
+        """By target, in the order of the out-of-fold predictions."""
+        folds = self.folds
+        rows = [(folds.scored_rows(split), folds.training_rows(split)) for split in folds.splits]
+        return [
+            Truth.joined([self.task.truth(index, *pair) for pair in rows])
+            for index in range(len(self.task.scorers))
+        ]
+
+    @cached_property
+    def plain_rules(self) -> list[list[Rule]]:
+        """By block, then by target."""
+        return [self.task.plain_rules(block.training_rows) for block in self.blocks]
+
+    def fit(self, name: str, known: np.ndarray, plain: list[Rule]) -> Ensemble:
+        """With no known predictions, a blend has equal weights and the rules stay plain."""
+        weights = self.truths[0].weights
+        known = known if weights is None else known[weights[known] > 0]
+        ensemble = Ensemble(name, [Mix({name: 1.0}) for _ in plain], plain)
         if name == BLEND:
-            mix = fit_mix(self.blend, evidence.only(self.blended), positions)
-        seen = evidence.only(list(mix.weights) if self.tunes else []).take(positions)
-        if self.tunes:
-            return mix, tune_rule(scorer, seen.truth, mix.apply(scorer, seen.members), seen.weights)
-        rule = scorer.plain_rule(seen.truth, seen.weights)
-        rule.whole_numbers = self.submit.whole_numbers
-        return mix, rule
+            names = self.blend.members or list(self.members)
+            ensemble.mixes = []
+            for truth, (scorer, span), rule in zip(
+                self.truths, self.task.spans(), plain, strict=True
+            ):
+                oof = OofMatrix(scorer, truth, rule, {n: self.members[n][:, span] for n in names})
+                ensemble.mixes.append(fit_mix(self.blend, oof, known))
+        tunes = self.submit.tune_thresholds
+        if len(known) and (self.task.tunes_thresholds if tunes is None else tunes):
+            truths = [truth.take(known) for truth in self.truths]
+            ensemble.rules = tune_rules(self.task, truths, self.predict(ensemble, known), plain)
+        elif self.submit.whole_numbers:
+            ensemble.rules = [Rule(whole_numbers=True) for _ in plain]
+        return ensemble
+
+    def predict(self, ensemble: Ensemble, positions: np.ndarray) -> np.ndarray:
+        return ensemble.predict(self.task, {n: self.members[n][positions] for n in ensemble.shares})
 
     def ensemble(self, name: str) -> Ensemble:
         """The candidate fitted on every out-of-fold prediction, to be applied to test."""
-        everything = np.arange(len(self.evidence[0].truth))
-        fits = [self.fit(name, evidence, everything) for evidence in self.evidence]
-        return Ensemble(name, [mix for mix, _ in fits], [rule for _, rule in fits])
+        plain = self.task.plain_rules(self.folds.training_rows(None))
+        return self.fit(name, np.arange(len(self.folds.oof_rows)), plain)
 
     def cross_fit(self, name: str) -> Candidate:
-        candidate = Candidate(name, [], [])
-        for evidence in self.evidence:
-            predictions, answers = [], []
-            for block, positions in enumerate(self.blocks.positions):
-                mix, rule = self.fit(name, evidence, self.blocks.rest(block))
-                members = evidence.only(list(mix.weights)).take(positions).members
-                predictions.append(mix.apply(evidence.scorer, members))
-                answers.append(evidence.scorer.answer(predictions[-1], rule))
-            candidate.predictions.append(self.blocks.assemble(predictions))
-            candidate.answers.append(self.blocks.assemble(answers))
-        return candidate
+        predictions, answers = [], []
+        for block, plain in zip(self.blocks, self.plain_rules, strict=True):
+            ensemble = self.fit(name, block.known, plain)
+            predictions.append(self.predict(ensemble, block.positions))
+            answers.append(ensemble.answers(self.task, predictions[-1]))
+        by_target = [assemble(self.blocks, list(pieces)) for pieces in zip(*answers, strict=True)]
+        return Candidate(name, assemble(self.blocks, predictions), by_target)
 
-    def scores(self, answers: list[np.ndarray], pieces: list[np.ndarray]) -> np.ndarray:
-        return self.measure("score", answers, pieces)
+    def score(self, answers: list[np.ndarray], positions: np.ndarray) -> float:
+        truths = [truth.take(positions) for truth in self.truths]
+        return self.task.score(truths, [answer[positions] for answer in answers])
 
-    def losses(self, predictions: list[np.ndarray], pieces: list[np.ndarray]) -> np.ndarray:
-        return self.measure("loss", predictions, pieces)
-
-    def measure(self, how: str, given: list[np.ndarray], pieces: list[np.ndarray]) -> np.ndarray:
-        """For each piece of the out-of-fold rows, the mean over the targets."""
-        found = np.empty((len(self.evidence), len(pieces)))
-        for row, evidence, values in zip(found, self.evidence, given, strict=True):
-            for column, piece in enumerate(pieces):
-                seen = evidence.only([]).take(piece)
-                row[column] = getattr(seen.scorer, how)(seen.truth, values[piece], seen.weights)
-        return found.mean(axis=0)
+    def smooth_loss(self, prediction: np.ndarray, positions: np.ndarray) -> float:
+        losses = [
+            scorer.smooth_loss(truth.take(positions), prediction[positions, span])
+            for truth, (scorer, span) in zip(self.truths, self.task.spans(), strict=True)
+        ]
+        return float(np.mean(losses))

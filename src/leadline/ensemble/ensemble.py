@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from leadline.metrics.losses import inverse_link, link
 from leadline.metrics.scorer import Rule, Scorer
 from leadline.metrics.target import log_odds, softmax
 from leadline.metrics.task import Task
@@ -22,13 +23,14 @@ class Mix:
     weights: dict[str, float]
     # Set in a rank average: each member's out-of-fold quantiles, (levels, width).
     quantiles: dict[str, list[list[float]]] = field(default_factory=dict)
-    # Set in a stack, which adds up log-odds where there are classes.
+    # Set in a stack, which adds up the log-odds of classes and the logarithms of counts.
     intercept: list[float] | None = None
     # The slope of the log-odds, then the intercepts.
     calibration: list[float] | None = None
 
     def apply(self, scorer: Scorer, members: Mapping[str, np.ndarray]) -> np.ndarray:
-        in_odds = self.intercept is not None and scorer.target.classifies
+        # Only a stack adds up on the scale of the objective's link.
+        objective = "squared" if self.intercept is None else scorer.objective
         mixed = np.asarray(self.intercept or 0.0)
         for name, weight in self.weights.items():
             values = (
@@ -36,9 +38,8 @@ class Mix:
                 if self.quantiles
                 else members[name]
             )
-            mixed = mixed + weight * (log_odds(values) if in_odds else values)
-        if in_odds:
-            mixed = softmax(mixed)
+            mixed = mixed + weight * link(objective, values)
+        mixed = inverse_link(objective, mixed)
         if self.calibration:
             mixed = softmax(self.calibration[0] * log_odds(mixed) + self.calibration[1:])
         return mixed

@@ -14,11 +14,12 @@ from leadline.metrics.scorer import Rule
 @dataclass
 class CvResult:
     name: str
-    sort: Literal["model", "kept", "blend"]
+    kind: Literal["model", "kept", "blend"]
     score: float
     error: float  # The score's standard error.
     fold_scores: list[float]
-    # The score of a search's best candidate on the folds that chose it, which flatters.
+    influences: list[float]  # Of each block of rows: see `uncertainty`.
+    # The score of a search's best candidate on the folds that chose it, which is optimistic.
     best_candidate: float | None = None
 
 
@@ -27,8 +28,7 @@ class Evaluation:
     metric: str
     higher_is_better: bool
     ranking: list[CvResult]  # Best first.
-    # The estimate for the submission. It allows for the choice among the candidates.
-    estimate: CvResult
+    cv_score: CvResult  # The submission's. It allows for the choice among the candidates.
     ensemble: Ensemble
 
 
@@ -46,7 +46,7 @@ def read_evaluation() -> Evaluation:
         stored["metric"],
         stored["higher_is_better"],
         [CvResult(**result) for result in stored["ranking"]],
-        CvResult(**stored["estimate"]),
+        CvResult(**stored["cv_score"]),
         Ensemble(
             ensemble["name"],
             [Mix(**m) for m in ensemble["mixes"]],

@@ -1,85 +1,125 @@
-"""Scoring every candidate on the folds, and the choice among them too."""
+"""Scoring every candidate on the folds, choosing one, and scoring that choice too."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 import numpy as np
 
 from leadline.core.errors import UserError
+from leadline.ensemble.blocks import Block, assemble
 from leadline.ensemble.candidates import BLEND, Candidate, CrossFitter
-from leadline.ensemble.choice import Contest
 from leadline.ensemble.evaluation import CvResult
+from leadline.ensemble.uncertainty import TIME_BLOCKS, Jackknife, standard_error
 from leadline.metrics.formulas import mean_of_known
-from leadline.validation.folds import Folds
 
-ERROR_SLICES = 10
+
+@dataclass
+class Heldout:
+    """How the candidates did on one block, or on as much of it as another block knows."""
+
+    block: Block
+    positions: np.ndarray
+    merits: list[float] = field(default_factory=list)  # Scores, signed so that higher is better.
+    losses: list[float] = field(default_factory=list)  # The stand-in for a threshold metric.
 
 
 @dataclass
 class ModelSelection:
-    judge: CrossFitter
-    folds: Folds
+    fitter: CrossFitter
+    names: list[str]
 
-    def __post_init__(self) -> None:
-        self.scorer = self.judge.evidence[0].scorer
-        splits = range(len(self.folds.splits))
-        self.splits = [np.flatnonzero(self.folds.oof_splits == number) for number in splits]
-
-    def play(self, names: list[str]) -> tuple[list[CvResult], CvResult, Candidate]:
-        """The ranking, the estimate, and the candidate to submit."""
-        judge, blocks, sign = self.judge, self.judge.blocks, self.scorer.sign
-        results, merits, losses, kept = {}, [], [], {}
-        for name in names:
-            candidate = judge.cross_fit(name)
+    def run(self) -> tuple[list[CvResult], CvResult, Candidate]:
+        """The ranking, the submission's CV score, and the candidate to submit."""
+        fitter, blocks, sign = self.fitter, self.fitter.blocks, self.fitter.task.sign
+        whole = [Heldout(block, block.positions) for block in blocks]
+        known = [known_to(block, whole) for block in blocks]
+        pieces = {id(piece): piece for each in (whole, *known) for piece in each}.values()
+        results, remembered = {}, {}
+        for name in self.names:
+            candidate = fitter.cross_fit(name)
             results[name] = self.result(name, candidate.answers)
-            on_folds = len(blocks) == len(self.splits)
-            scores = (
-                results[name].fold_scores
-                if on_folds
-                else judge.scores(candidate.answers, blocks.positions)
-            )
-            merits.append(sign * np.asarray(scores))
-            if not self.scorer.is_smooth:
-                losses.append(judge.losses(candidate.predictions, blocks.positions))
+            for piece in pieces:
+                piece.merits.append(sign * fitter.score(candidate.answers, piece.positions))
+                if not fitter.task.scorers[0].is_smooth:
+                    piece.losses.append(fitter.smooth_loss(candidate.prediction, piece.positions))
             if name == BLEND:
-                kept[name] = candidate
+                remembered[name] = candidate
         ranking = sorted(results.values(), key=lambda result: -sign * result.score)
 
         def candidate_of(name: str) -> Candidate:
             # Hundreds of candidates would not fit in memory, and a model's is quickly remade.
-            return kept.get(name) or kept.setdefault(name, judge.cross_fit(name))
+            return remembered.get(name) or remembered.setdefault(name, fitter.cross_fit(name))
 
-        if judge.submit.model != "auto":
-            return ranking, results[judge.submit.model], candidate_of(judge.submit.model)
-        contest = Contest(
-            names, np.array(merits), np.array(losses) if losses else None, blocks.in_a_repeat
-        )
-        chosen = contest.winner(np.arange(len(blocks)))
-        # The winner's score is the best of many. Choosing for each block without it is honest.
-        winners = [candidate_of(contest.winner(blocks.others(b))) for b in range(len(blocks))]
-        answers = [
-            blocks.assemble(
-                [w.answers[i][own] for w, own in zip(winners, blocks.positions, strict=True)]
-            )
-            for i in range(len(judge.evidence))
-        ]
-        choosing = self.result(chosen, answers)
-        estimate = min(results[chosen], choosing, key=lambda result: sign * result.score)
-        return ranking, replace(estimate), candidate_of(chosen)
+        if fitter.submit.model != "auto":
+            return ranking, results[fitter.submit.model], candidate_of(fitter.submit.model)
+        chosen, winners = self.best(whole), [self.best(each) for each in known]
+        cv_score = results[chosen]
+        if set(winners) != {chosen}:
+            # The best of many scores is optimistic. Choosing anew for each block is not.
+            choices = zip(map(candidate_of, winners), blocks, strict=True)
+            by_block = [[each[block.positions] for each in won.answers] for won, block in choices]
+            answers = [assemble(blocks, list(each)) for each in zip(*by_block, strict=True)]
+            nested = self.result(chosen, answers)
+            cv_score = min(cv_score, nested, key=lambda result: sign * result.score)
+        return ranking, replace(cv_score), candidate_of(chosen)
+
+    def best(self, pieces: list[Heldout]) -> str:
+        """The best score on these pieces. A blend must beat every single model.
+
+        Under a threshold metric, all within one standard error of the best are tied, and the smooth
+        loss, which is far less noisy, decides.
+        """
+        if not pieces:
+            return BLEND if BLEND in self.names else self.names[0]
+        merits = np.nan_to_num(np.array([piece.merits for piece in pieces]).T)
+        losses = np.array([piece.losses for piece in pieces]).T
+        is_blend = np.array(self.names) == BLEND
+        single = np.argmax(np.where(is_blend, -np.inf, merits.mean(axis=1)))
+        # Equal weights, where none could be fitted, say little of the blend that would be sent.
+        unfitted = np.array([not len(piece.block.known) for piece in pieces])
+        if not unfitted.all():
+            for table in (merits, losses) if losses.size else (merits,):
+                table[np.ix_(is_blend, unfitted)] = table[single, unfitted]
+        means = merits.mean(axis=1)
+        eligible = ~is_blend | (means > means[single] + 1e-12)
+        best = np.argmax(np.where(eligible, means, -np.inf))
+        if not losses.size or len(pieces) < 2:
+            return self.names[best]
+        # Repeats reuse the rows, so they do not shrink the error.
+        independent = sum(piece.block.repeat == pieces[0].block.repeat for piece in pieces)
+        errors = (merits[best] - merits).std(axis=1, ddof=1) / np.sqrt(independent)
+        tied = eligible & (means[best] - means <= errors + 1e-12)
+        return self.names[np.argmin(np.where(tied, losses.mean(axis=1), np.inf))]
+
+    @cached_property
+    def jackknife(self) -> Jackknife:
+        task = self.fitter.task
+        return Jackknife.of(self.fitter.folds, task.groups)
 
     def result(self, name: str, answers: list[np.ndarray]) -> CvResult:
-        scores = self.judge.scores(answers, self.splits)
+        score_at = partial(self.fitter.score, answers)
+        scores = [score_at(positions) for positions in self.jackknife.splits]
         if np.isnan(scores).all():
             raise UserError(
-                f"{self.scorer.metric_name} is undefined on every fold: each holds only one "
-                "label. Use fewer folds, or a stratified scheme."
+                f"{self.fitter.task.metric_name} is undefined on every fold, as it is where a fold "
+                "or a group holds only one label. Use fewer folds, or a stratified scheme."
             )
-        spread, independent = scores, len(self.splits) / len(self.folds.assignment)
-        if independent < ERROR_SLICES / 2:
-            # Few folds say little of the error. Slices of the first repeat say more.
-            first = np.concatenate(self.splits[: round(independent)])
-            dealt = self.folds.assign_folds(self.folds.oof_rows[first], ERROR_SLICES, seed=0)
-            slices = [first[dealt == hand] for hand in np.unique(dealt)]
-            spread, independent = self.judge.scores(answers, slices), len(slices)
-        spread = spread[~np.isnan(spread)]
-        error = spread.std(ddof=1) / np.sqrt(independent) if len(spread) > 1 else 0.0
-        return CvResult(name, "model", mean_of_known(scores), float(error), scores.tolist())
+        influences = self.jackknife.influences(score_at, scores)
+        error = standard_error(influences)
+        if self.jackknife.count < TIME_BLOCKS:
+            # A few blocks may agree by chance, but tied rows are no surer than independent ones.
+            by_rows = Jackknife.over_rows(self.fitter.folds).influences(score_at, scores)
+            error = max(error, standard_error(by_rows))
+        return CvResult(name, "model", mean_of_known(scores), error, scores, influences.tolist())
+
+
+def known_to(block: Block, whole: list[Heldout]) -> list[Heldout]:
+    """The pieces that a block may choose on. A gap in time can cut one short."""
+    is_known = np.zeros(sum(len(piece.positions) for piece in whole), bool)
+    is_known[block.known] = True
+    found = [(piece, piece.positions[is_known[piece.positions]]) for piece in whole]
+    return [
+        piece if len(known) == len(piece.positions) else Heldout(piece.block, known)
+        for piece, known in found
+        if len(known)
+    ]

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from leadline.metrics.formulas import Weights
-from leadline.metrics.losses import losses_and_slopes
+from leadline.metrics.losses import link, losses_and_gradients
 from leadline.metrics.scorer import Scorer
-from leadline.metrics.target import log_odds
 
 # How many rows' worth of evidence pulls the stack towards the members' plain mean.
 PULL = 10
@@ -19,20 +18,21 @@ def fit_stack(
 ) -> tuple[list[float], list[float]]:
     from scipy.optimize import minimize
 
-    classifies, (rows, width) = scorer.target.classifies, ideal.shape
-    centre, spread = (0.0, 1.0) if classifies else (ideal.mean(), ideal.std() or 1.0)
-    inputs = np.array([log_odds(m) if classifies else (m - centre) / spread for m in members])
+    objective, (rows, width) = scorer.objective, ideal.shape
+    has_link = objective in ("classes", "poisson")
+    centre, spread = (0.0, 1.0) if has_link else (ideal.mean(), ideal.std() or 1.0)
+    inputs = np.array([(link(objective, member) - centre) / spread for member in members])
     inputs, ideal, count = inputs.reshape(len(inputs), -1), (ideal - centre) / spread, len(inputs)
     mass = np.full((rows, 1), 1 / rows) if weights is None else (weights / weights.sum())[:, None]
     start = np.append(np.full(count, 1 / count), np.zeros(width))
 
     # A squared error weighs as evidence in proportion to how small it is.
-    noise = ((inputs - ideal.ravel()) ** 2).mean(axis=1).min() if not classifies else 1.0
-    pull = PULL * (noise**0.5 if scorer.objective == "absolute" else noise) / rows
+    noise = 1.0 if has_link else ((inputs - ideal.ravel()) ** 2).mean(axis=1).min()
+    pull = PULL * (noise if objective == "squared" else noise**0.5) / rows
 
     def loss_and_gradient(point: np.ndarray) -> tuple[float, np.ndarray]:
         output = (point[:count] @ inputs).reshape(rows, width) + point[count:]
-        losses, errors = losses_and_slopes(scorer.objective, output, ideal)
+        losses, errors = losses_and_gradients(objective, output, ideal, scorer.quantile)
         errors, away = errors * mass, (point - start) * pull
         gradient = np.append(inputs @ errors.ravel(), errors.sum(axis=0)) + away
         return float(losses @ mass[:, 0] + away @ (point - start) / 2), gradient
@@ -47,5 +47,5 @@ def fit_stack(
         method="SLSQP",
         options={"ftol": 1e-8},
     ).x
-    slopes = np.where(point[:count] > MIN_WEIGHT, point[:count], 0)
-    return slopes.tolist(), (point[count:] * spread + centre * (1 - slopes.sum())).tolist()
+    found = np.where(point[:count] > MIN_WEIGHT, point[:count], 0)
+    return found.tolist(), (point[count:] * spread + centre * (1 - found.sum())).tolist()

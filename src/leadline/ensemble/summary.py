@@ -6,7 +6,8 @@ from typing import Any
 from leadline.core import layout
 from leadline.core.files import json_by_line, write_json, write_text
 from leadline.ensemble.evaluation import CvResult, Evaluation
-from leadline.validation.folds import Folds
+from leadline.ensemble.uncertainty import Jackknife
+from leadline.metrics.task import Task
 
 FORMAT = 1
 
@@ -24,20 +25,21 @@ def scores_of(result: CvResult) -> dict[str, float | None]:
 
 
 def write_metrics(
-    evaluation: Evaluation, folds: Folds, basis: dict[str, str], test_rows: int
+    evaluation: Evaluation, task: Task, jackknife: Jackknife, basis: dict[str, str], test_rows: int
 ) -> None:
+    folds = jackknife.folds
     by_name = sorted(evaluation.ranking, key=lambda result: result.name)
     summary: dict[str, Any] = {
         "metric": evaluation.metric,
-        "score": rounded(evaluation.estimate.score),
-        "error": rounded(evaluation.estimate.error),
+        "score": rounded(evaluation.cv_score.score),
+        "error": rounded(evaluation.cv_score.error),
         "submitted": evaluation.ensemble.name,
     }
     for result in by_name:
-        if result.sort == "blend":
+        if result.kind == "blend":
             summary["blend"] = scores_of(result)
         else:
-            section = "models" if result.sort == "model" else "kept"
+            section = "models" if result.kind == "model" else "kept"
             summary.setdefault(section, {})[result.name] = scores_of(result)
     write_json(layout.SUMMARY, summary)
 
@@ -51,7 +53,7 @@ def write_metrics(
         "repeats": len(folds.assignment),
         "training_rows": [len(folds.training_rows(split)) for split in folds.splits],
         "scored_rows": [len(folds.scored_rows(split)) for split in folds.splits],
-        "error": rounded(evaluation.estimate.error),
-        "scores": list(map(rounded, evaluation.estimate.fold_scores)),
+        "error": rounded(evaluation.cv_score.error),
+        "scores": list(map(rounded, evaluation.cv_score.fold_scores)),
     } | {f"scores.{s.name}": list(map(rounded, s.fold_scores)) for s in by_name}
     write_text(layout.FOLD_SCORES, json_by_line(detail))

@@ -1,24 +1,33 @@
 """Every target of a competition, with train's labels."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from leadline.config.built_in_metrics import Metric
+from leadline.metrics.confusion import multilabel_f1
 from leadline.metrics.formulas import Weights
-from leadline.metrics.scorer import Scorer
+from leadline.metrics.scorer import Rule, Scorer, mean_over_groups
+from leadline.metrics.series import Series
+from leadline.metrics.truth import Truth
 
 
 @dataclass
 class Task:
-    """Several targets are modelled one by one, and the score is the mean of theirs.
-
-    A task's prediction holds its goals' predictions side by side.
-    """
+    """Several targets are modelled one by one. A task's prediction holds theirs side by side."""
 
     scorers: list[Scorer]
     labels: np.ndarray  # (rows, targets)
     weights: Weights = None
+    # What else the metric reads of each row.
+    groups: np.ndarray | None = None
+    columns: dict[str, np.ndarray] = field(default_factory=dict)
+    series: Series | None = None
+
+    @property
+    def metric(self) -> Metric:
+        return self.scorers[0].metric
 
     @property
     def sign(self) -> int:
@@ -26,14 +35,24 @@ class Task:
 
     @property
     def metric_name(self) -> str:
-        return self.scorers[0].metric_name
+        return self.metric.name
+
+    @property
+    def is_multilabel(self) -> bool:
+        """Whether the score is an F1 over several binary targets together."""
+        tasks = [scorer.target.task for scorer in self.scorers]
+        return self.metric.average is not None and len(tasks) > 1 and set(tasks) == {"binary"}
+
+    @property
+    def tunes_thresholds(self) -> bool:
+        return self.metric.tunes_thresholds or self.is_multilabel
 
     @property
     def prediction_columns(self) -> list[str]:
         return [column for scorer in self.scorers for column in scorer.target.prediction_columns]
 
     def spans(self) -> Iterator[tuple[Scorer, slice]]:
-        """Each goal, with its columns in the task's prediction."""
+        """Each target's scorer, with its columns in the task's prediction."""
         start = 0
         for scorer in self.scorers:
             yield scorer, slice(start, start + scorer.target.width)
@@ -42,9 +61,42 @@ class Task:
     def weights_of(self, rows: np.ndarray) -> Weights:
         return None if self.weights is None else self.weights[rows]
 
-    def plain_score(self, rows: np.ndarray, prediction: np.ndarray) -> float:
-        scores = [
-            scorer.plain_score(self.labels[rows, index], prediction[:, span], self.weights_of(rows))
-            for index, (scorer, span) in enumerate(self.spans())
+    def truth(self, index: int, rows: np.ndarray, trained_on: np.ndarray) -> Truth:
+        """One target's, for some rows. A series' scale comes from the training rows alone."""
+        truth = Truth(self.labels[:, index], self.weights, self.groups, columns=self.columns)
+        if self.series:
+            truth.groups = self.series.codes
+            truth.scales = self.series.scales(truth.labels, trained_on, self.scorers[index].power)
+        return truth.take(rows)
+
+    def fitting_weights(self, index: int, rows: np.ndarray, trained_on: np.ndarray) -> Weights:
+        """For one target, the weights of some of the rows that a model trains on."""
+        return self.scorers[index].fitting_weights(self.truth(index, rows, trained_on))
+
+    def score(self, truths: list[Truth], answers: list[np.ndarray]) -> float:
+        """The mean of the targets' scores, unless the metric takes them together."""
+        if not self.is_multilabel:
+            each = zip(self.scorers, truths, answers, strict=True)
+            return float(np.mean([scorer.score(truth, answer) for scorer, truth, answer in each]))
+        average = str(self.metric.average)
+        return mean_over_groups(
+            lambda truth, labels: multilabel_f1(truth.labels, labels, truth.weights, average),
+            replace(truths[0], labels=np.column_stack([truth.labels for truth in truths])),
+            np.column_stack(answers),
+        )
+
+    def plain_rules(self, trained_on: np.ndarray) -> list[Rule]:
+        return [
+            scorer.plain_rule(Truth(labels, self.weights).take(trained_on))
+            for scorer, labels in zip(self.scorers, self.labels.T, strict=True)
         ]
-        return float(np.mean(scores))
+
+    def plain_score(
+        self, rows: np.ndarray, prediction: np.ndarray, trained_on: np.ndarray | None = None
+    ) -> float:
+        """With nothing tuned. The model was trained on all the other rows, unless told which."""
+        if trained_on is None:
+            trained_on = np.delete(np.arange(len(self.labels)), rows)
+        rules = zip(self.spans(), self.plain_rules(trained_on), strict=True)
+        answers = [scorer.answer(prediction[:, span], rule) for (scorer, span), rule in rules]
+        return self.score([self.truth(i, rows, trained_on) for i in range(len(answers))], answers)

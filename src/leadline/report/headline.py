@@ -48,7 +48,7 @@ def headline(
     explored: Explored,
     explained: Explained,
 ) -> Headline:
-    estimate, ensemble, digest = evaluation.estimate, evaluation.ensemble, read_json(layout.DIGEST)
+    estimate, ensemble, digest = evaluation.cv_score, evaluation.ensemble, read_json(layout.DIGEST)
     spell, targets = score_format(estimate.error), named([g.target.name for g in task.scorers])
     shares = [f"{share:.0%} {name}" for name, share in ensemble.shares.items()]
     facts = {
@@ -59,7 +59,7 @@ def headline(
     }
     warnings = [finding["message"] for finding in read_json(layout.AUDIT)]
     # A user's metric, such as a correlation, may have no answer for a constant.
-    if isinstance(plan["metric"], str):
+    if not task.metric.is_custom:
         constant = constant_score(task, folds)
         facts["Constant guess"] = spell(constant)
         if task.sign * (estimate.score - constant) <= estimate.error:
@@ -104,7 +104,7 @@ def scheme_in_words(validation: Validation, folds: Folds) -> str:
 
 def on_ranking(evaluation: Evaluation) -> Iterator[str]:
     chosen = next(s for s in evaluation.ranking if s.name == evaluation.ensemble.name)
-    spell, sign = score_format(evaluation.estimate.error), 1 if evaluation.higher_is_better else -1
+    spell, sign = score_format(evaluation.cv_score.error), 1 if evaluation.higher_is_better else -1
     leads = {s.name: sign * (s.score - chosen.score) for s in evaluation.ranking if s is not chosen}
     if ahead := [name for name, lead in leads.items() if lead > chosen.error]:
         verb = "outscores" if len(ahead) == 1 else "outscore"
@@ -112,7 +112,7 @@ def on_ranking(evaluation: Evaluation) -> Iterator[str]:
     elif near := [name for name, lead in leads.items() if abs(lead) <= chosen.error]:
         verb = "lies" if len(near) == 1 else "lie"
         yield f"{named(near)} {verb} within one standard error of the submitted {chosen.name}."
-    if spell(chosen.score) != spell(evaluation.estimate.score):
+    if spell(chosen.score) != spell(evaluation.cv_score.score):
         yield (
             f"{chosen.name} itself scores {spell(chosen.score)}. The estimate allows for its "
             "having been picked as the best of several."

@@ -28,14 +28,14 @@ def show_result(evaluation: Evaluation) -> None:
 
 
 def show_ranking(evaluation: Evaluation) -> None:
-    ensemble, estimate = evaluation.ensemble, evaluation.estimate
+    ensemble, estimate = evaluation.ensemble, evaluation.cv_score
     direction = "higher" if evaluation.higher_is_better else "lower"
     table = Table(
         "", "model", f"{evaluation.metric} ({direction} is better)", "", box=box.SIMPLE_HEAD
     )
     for place, standing in enumerate(evaluation.ranking, 1):
         submitted = standing.name == ensemble.name
-        remarks = ["submitted"] * submitted + ["kept"] * (standing.sort == "kept")
+        remarks = ["submitted"] * submitted + ["kept"] * (standing.kind == "kept")
         if standing.best_candidate is not None:
             remarks.append(f"best candidate {standing.best_candidate:.5g}")
         if submitted or place <= MAX_ROWS:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from leadline.metrics import formulas
+from leadline.metrics.confusion import accuracy, confusion_matrix
+from leadline.metrics.ordering import pooled_roc
 from leadline.metrics.target import by_class
 from leadline.report.charts.charts import COLOURS, Figure, Heat, Table
 from leadline.report.charts.formats import fixed, percent, shortened, some_of
@@ -17,7 +18,7 @@ MIN_IN_A_BIN = 20
 
 def class_figures(scored: Scored) -> list[Figure]:
     names = scored.scorer.target.classes
-    counts = formulas.confusion(scored.truth, scored.labels, scored.weights, len(names))
+    counts = confusion_matrix(scored.truth, scored.labels, scored.weights, len(names))
     confusion = confusion_matrix if len(names) <= MAX_CLASSES else commonest_confusions
     figures = [class_report(names, counts), confusion(names, counts)]
     if scored.scorer.target.classifies:
@@ -45,7 +46,7 @@ def class_report(names: list[str], counts: np.ndarray) -> Figure:
     ]
     table = Table(["Class", "Precision", "Recall", "F1", "Support"], rows, footer=footer)
     left_out = some_of(len(shown), len(present), "class", "weakest")
-    return Figure("Class report", table, f"Accuracy {fixed(formulas.accuracy(counts))}. {left_out}")
+    return Figure("Class report", table, f"Accuracy {fixed(accuracy(counts))}. {left_out}")
 
 
 def confusion_matrix(names: list[str], counts: np.ndarray) -> Figure:
@@ -73,23 +74,20 @@ def commonest_confusions(names: list[str], counts: np.ndarray) -> Figure:
 
 def roc(scored: Scored) -> list[Figure]:
     names, shares = scored.scorer.target.classes, by_class(scored.prediction)
+    positive = scored.truth[:, None] == np.arange(len(names))
     if len(names) > len(COLOURS):
-        positive = scored.truth[:, None] == np.arange(len(names))
-        weights = None if scored.weights is None else np.repeat(scored.weights, len(names))
-        contests = {"classes pooled": (positive.ravel(), shares.ravel(), weights)}
+        columns = {"classes pooled": list(range(len(names)))}
     else:
-        codes = [1] if len(names) == 2 else range(len(names))
-        contests = {names[c]: (scored.truth == c, shares[:, c], scored.weights) for c in codes}
+        columns = {names[c]: [c] for c in ([1] if len(names) == 2 else range(len(names)))}
     plot = Plot(Axis("false positive rate", 0, 1), Axis("true positive rate", 0, 1), height=260)
     plot.guide([0, 1], [0, 1])
     legend = []
-    for colour, (name, contest) in zip(COLOURS, contests.items(), strict=False):
-        true, false = formulas.hits_above(*contest)
-        if not (true[-1] and false[-1]):
+    for colour, (name, codes) in zip(COLOURS, columns.items(), strict=False):
+        if not (curve := pooled_roc(positive[:, codes], shares[:, codes], scored.weights)):
             continue
-        area = f"AUC {fixed(formulas.area_under_roc(true, false))}"
+        x, y = curve
+        area = f"AUC {fixed(np.trapezoid(y, x))}"
         legend.append((area if len(names) == 2 else f"{shortened(name, 24)}: {area}", colour))
-        x, y = np.append(0, false / false[-1]), np.append(0, true / true[-1])
         # Evenly along the curve, so that its steep start keeps its shape.
         kept = np.unique(np.searchsorted(x + y, np.linspace(0, 2, ROC_POINTS)).clip(max=len(x) - 1))
         plot.line(x[kept], y[kept], colour)

@@ -1,9 +1,10 @@
-"""The training rows that the submitted entry got most wrong."""
+"""The training rows that the submitted model got most wrong."""
 
 import numpy as np
 import pandas as pd
 
 from leadline.metrics.formulas import surprise
+from leadline.metrics.truth import Truth
 from leadline.report.charts.charts import Figure, Table
 from leadline.report.charts.formats import UNKNOWN, number, percent, shortened
 from leadline.report.diagnostics.scored import Scored
@@ -19,7 +20,9 @@ def worst_misses(scored: Scored, columns: list[str]) -> Figure:
         harm = surprise(truth, scored.prediction)
     else:
         harm = np.abs(scored.scorer.to_working_scale(truth) - scored.prediction[:, 0])
-        harm = harm / np.abs(truth) if scored.scorer.metric == "mape" else harm
+        harm = harm**scored.scorer.power
+        relative = scored.scorer.fitting_weights(Truth(truth))
+        harm = harm if relative is None else harm * relative
     worst = np.argsort(-harm, kind="stable")[:MAX_ROWS]
     rows = scored.rows[worst]
     ids = read_at("train_ids", rows)

@@ -34,7 +34,7 @@ def leading(evaluation: Evaluation, most: int) -> list[CvResult]:
 
 
 def ranking_figure(evaluation: Evaluation) -> Figure:
-    spell, bars = score_format(evaluation.estimate.error), []
+    spell, bars = score_format(evaluation.cv_score.error), []
     for standing in leading(evaluation, MAX_ON_TOP):
         submitted, score = standing.name == evaluation.ensemble.name, standing.score
         interval = score - standing.error, score + standing.error
@@ -47,12 +47,12 @@ def ranking_figure(evaluation: Evaluation) -> Figure:
 
 
 def ranking_table(evaluation: Evaluation, models: dict[str, list[str]]) -> Figure:
-    spell, ensemble = score_format(evaluation.estimate.error), evaluation.ensemble
+    spell, ensemble = score_format(evaluation.cv_score.error), evaluation.ensemble
     standings, rows = leading(evaluation, MAX_LISTED), []
     for standing in standings:
         scores = np.array([score for score in standing.fold_scores if not np.isnan(score)])
         share = ensemble.shares.get(standing.name) if ensemble.name == "blend" else None
-        kind, recipe = models.get(standing.name, [standing.sort, UNKNOWN])
+        kind, recipe = models.get(standing.name, [standing.kind, UNKNOWN])
         rows.append(
             {
                 "Model": standing.name,
@@ -74,7 +74,7 @@ def ranking_table(evaluation: Evaluation, models: dict[str, list[str]]) -> Figur
 
 
 def search_section(evaluation: Evaluation, results: dict[str, Result]) -> Section:
-    spell, figures = score_format(evaluation.estimate.error), []
+    spell, figures = score_format(evaluation.cv_score.error), []
     searched = [name for name, result in results.items() if result.candidates]
     for name in searched[:MAX_SEARCHES]:
         candidates = results[name].candidates
