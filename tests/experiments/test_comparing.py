@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from history.driving import Bench
+from experiments.driving import Bench
 from hypothesis import given
 from hypothesis import strategies as st
 from workspaces import made_up_tables

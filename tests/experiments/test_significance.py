@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from history.driving import results_of
+from experiments.driving import results_of
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats

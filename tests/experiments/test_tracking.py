@@ -1,6 +1,6 @@
 import pytest
 from click import unstyle
-from history.driving import results_of
+from experiments.driving import results_of
 from scipy import stats
 
 from leadline.cli.history_view import history_json, history_lines

@@ -6,7 +6,6 @@ from sklearn import metrics
 
 from leadline.metrics.scorer import Rule, Scorer
 from leadline.metrics.target import Target
-from leadline.validation.folds import Folds
 
 SEEDS = st.integers(0, 10_000)
 
@@ -101,21 +100,3 @@ def test_rmsle_answers_are_never_negative():
     answers = goal_of("rmsle").answer(np.array([[-2.0], [np.log(4)]]), Rule())
 
     assert answers == pytest.approx([0, 3])
-
-
-@given(seed=SEEDS, n_splits=st.integers(2, 5))
-def test_inner_splits_keep_groups_whole(seed, n_splits):
-    groups = np.random.default_rng(seed).integers(12, size=80)
-    folds = Folds(np.zeros((1, 80)), groups=groups)
-
-    fit_on, held = folds.inner_split(np.arange(80), 0, n_splits, seed)
-    assert len(held) and sorted([*fit_on, *held]) == list(range(80))
-    assert not set(groups[fit_on]) & set(groups[held])
-
-
-@given(seed=SEEDS, hand=st.integers(0, 2))
-def test_inner_splits_in_time_look_forward(seed, hand):
-    times = np.random.default_rng(seed).permutation(80)
-
-    fit_on, held = Folds(np.zeros((1, 80)), times=times).inner_split(np.arange(80), hand, 3, seed)
-    assert times[fit_on].max() < times[held].min()

@@ -1,11 +1,9 @@
-import importlib
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
 import pytest
 
-from leadline.core import stage
-from leadline.pipeline.plan import plans
+from leadline.pipeline.running import call_stage
 from leadline.report.handover import read_explored
 
 VOID = {"meta"}
@@ -90,10 +88,8 @@ def parse(html):
 
 def call(workspace, *names):
     with workspace.entered():
-        plans.hash_once.cache_clear()
-        importlib.import_module("stages.plan").main()
-        for name in names:
-            importlib.import_module(f"stages.{name}").main(stage.read_plan(name))
+        for name in ("plan", *names):
+            call_stage(name)
 
 
 @pytest.fixture(scope="session")

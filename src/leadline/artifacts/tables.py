@@ -10,12 +10,15 @@ import pyarrow.parquet as pq
 from leadline.artifacts.parquet import read_frame, write_frame
 from leadline.config.data import ColumnType
 from leadline.config.metric import MetricSpec
+from leadline.config.validation import Validation
 from leadline.core import layout
 from leadline.core.files import read_json, write_json
-from leadline.core.names import find_column
+from leadline.core.names import as_list, find_column
 from leadline.metrics.scorer import Scorer
+from leadline.metrics.series import Series
 from leadline.metrics.target import Target
 from leadline.metrics.task import Task
+from leadline.validation.timeline import Timeline
 
 Side = Literal["train", "test"]
 # Beside the labels of a recipe's extra rows.
@@ -76,7 +79,8 @@ def read_tables() -> Tables:
 def read_task(metric: str | dict[str, Any], extra_labels: pd.DataFrame | None = None) -> Task:
     """The task under a plan's `metric`. A recipe's extra rows follow train's."""
     schema, labels = read_schema(), pd.concat([read_labels(), extra_labels], ignore_index=True)
-    setting = metric if isinstance(metric, str) else MetricSpec(**metric)
+    given = {"use": metric} if isinstance(metric, str) else dict(metric)
+    validation, setting = given.pop("validation", None), MetricSpec(**given)
     weights = labels[schema.weight].to_numpy(np.float64) if schema.weight else None
     if EXTRA_WEIGHT in labels:
         weights = (1 if weights is None else weights) * labels[EXTRA_WEIGHT].fillna(1).to_numpy()
@@ -92,7 +96,18 @@ def read_task(metric: str | dict[str, Any], extra_labels: pd.DataFrame | None = 
     if task.metric.by:
         task.groups = pd.factorize(column(task.metric.by, "by"), use_na_sentinel=False)[0]
     task.columns = {name: column(name, "columns").to_numpy() for name in task.metric.columns}
+    if validation:
+        task.series = read_series(Validation(**validation), len(labels))
     return task
+
+
+def read_series(validation: Validation, count: int) -> Series:
+    names = [validation.column or "", *as_list(validation.series), *as_list(validation.within)]
+    columns = [read_train_column(name, "validation") for name in names]
+    rows = pd.DataFrame({column.name: column for column in columns})
+    timeline, lag = Timeline.of(validation, rows), (validation.seasons or [1])[0]
+    codes = timeline.series if validation.series else timeline.clocks
+    return Series.of(codes, timeline.periods, lag, extra=count - len(rows))
 
 
 def read_train_column(name: str, setting: str) -> pd.Series:

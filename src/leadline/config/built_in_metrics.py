@@ -77,7 +77,8 @@ class Metric:
 
 def metric(name: str, formula: str, aliases: str = "", **traits: Any) -> Metric:
     path = formula if formula.startswith("sklearn.") else f"leadline.metrics.{formula}"
-    return Metric(name, path, aliases, **{"tasks": TASKS_BY_INPUT[traits["takes"]]} | traits)
+    traits.setdefault("tasks", TASKS_BY_INPUT[traits["takes"]])
+    return Metric(name, path, aliases, **traits)
 
 
 of_labels = partial(metric, takes="label", higher_is_better=True, blends_by_squares=True)

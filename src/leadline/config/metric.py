@@ -110,5 +110,6 @@ def custom(spec: MetricSpec) -> Metric:
 
 
 # Until their users have moved to `metric_of`.
-CustomMetric, traits_of = MetricSpec, metric_of
+CustomMetric = MetricSpec
+traits_of = metric_of
 __all__ = ["TASKS_BY_INPUT", "CustomMetric", "Metric", "MetricSpec", "metric_of", "traits_of"]

@@ -12,6 +12,7 @@ from leadline.ensemble.members import gather
 from leadline.ensemble.model_selection import ModelSelection
 from leadline.ensemble.plots import write_plots
 from leadline.ensemble.summary import write_metrics
+from leadline.metrics.fingerprints import fingerprints
 from leadline.metrics.task import Task
 from leadline.validation.folds import Folds
 
@@ -36,7 +37,8 @@ def evaluate(plan: Plan, task: Task, folds: Folds) -> Evaluation:
     evaluation = Evaluation(task.metric_name, task.sign > 0, ranking, cv_score, ensemble)
     write_evaluation(evaluation, chosen.answers)
     write_predictions(layout.EVALUATION, task, folds, chosen.prediction, test)
-    write_metrics(evaluation, task, selection.jackknife, basis, len(test))
+    scoring = fingerprints(task, fitter.truths)
+    write_metrics(evaluation, selection.jackknife, basis, scoring, len(test))
     scorer, span = next(task.spans())
     write_plots(scorer, fitter.truths[0], chosen.prediction[:, span], chosen.answers[0])
     return evaluation

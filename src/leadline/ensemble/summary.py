@@ -3,11 +3,14 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from leadline.core import layout
 from leadline.core.files import json_by_line, write_json, write_text
+from leadline.core.text import decimal_places
 from leadline.ensemble.evaluation import CvResult, Evaluation
 from leadline.ensemble.uncertainty import Jackknife
-from leadline.metrics.task import Task
+from leadline.metrics.fingerprints import digest
 
 FORMAT = 1
 
@@ -25,9 +28,9 @@ def scores_of(result: CvResult) -> dict[str, float | None]:
 
 
 def write_metrics(
-    evaluation: Evaluation, task: Task, jackknife: Jackknife, basis: dict[str, str], test_rows: int
+    evaluation: Evaluation, jackknife: Jackknife, basis: dict[str, str], scoring: dict[str, str], test_rows: int
 ) -> None:
-    folds = jackknife.folds
+    folds, places = jackknife.folds, decimal_places(evaluation.cv_score.error, 6)
     by_name = sorted(evaluation.ranking, key=lambda result: result.name)
     summary: dict[str, Any] = {
         "metric": evaluation.metric,
@@ -48,6 +51,7 @@ def write_metrics(
         "metric": evaluation.metric,
         "higher_is_better": evaluation.higher_is_better,
         "basis": basis,
+        "scoring": scoring,
         "test_rows": test_rows,
         "grouped": folds.groups is not None,
         "repeats": len(folds.assignment),
@@ -55,5 +59,7 @@ def write_metrics(
         "scored_rows": [len(folds.scored_rows(split)) for split in folds.splits],
         "error": rounded(evaluation.cv_score.error),
         "scores": list(map(rounded, evaluation.cv_score.fold_scores)),
+        "blocks": [jackknife.unit, digest([jackknife.blocks.astype(np.uint8)])],
+        "influences": [round(each, places) + 0.0 for each in evaluation.cv_score.influences],
     } | {f"scores.{s.name}": list(map(rounded, s.fold_scores)) for s in by_name}
     write_text(layout.FOLD_SCORES, json_by_line(detail))

@@ -50,8 +50,10 @@ class Results:
         return decimal_places(self.error)
 
     @property
-    def estimate(self) -> str:
+    def with_error(self) -> str:
         return f"{self.score:,.{self.places}f} ± {self.error:,.{self.places}f}"
+
+    estimate = with_error  # Until its users have moved.
 
     @property
     def heading(self) -> str:

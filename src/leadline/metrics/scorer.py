@@ -149,7 +149,9 @@ class Scorer:
         if isinstance(self.setting, MetricSpec) and self.setting.by:
             # A blend tries thousands of mixes, which is too many to score group by group.
             like = (self.setting.loss or "logloss") if self.metric.is_custom else self.setting.use
-            return Scorer(self.target, like).loss(Truth(truth.labels, truth.weights), prediction, rule)
+            return Scorer(self.target, like).loss(
+                Truth(truth.labels, truth.weights), prediction, rule
+            )
         return -self.sign * self.score(truth, self.answer(prediction, rule))
 
     def smooth_loss(self, truth: Truth, prediction: np.ndarray) -> float:

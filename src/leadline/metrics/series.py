@@ -16,7 +16,10 @@ class Series:
     earlier: np.ndarray  # The row that the naive forecast repeats for it, if there is one.
 
     @classmethod
-    def of(cls, codes: np.ndarray, periods: np.ndarray, lag: int) -> "Series":
+    def of(cls, codes: np.ndarray, periods: np.ndarray, lag: int, extra: int = 0) -> "Series":
+        """So many `extra` rows follow train's. They make a series of their own, with no scale."""
+        codes = np.append(codes, np.full(extra, codes.max() + 1))
+        periods = np.append(periods, np.full(extra, periods.min()))
         steps = periods.astype(np.int64) - periods.min()
         keys = codes.astype(np.int64) * (steps.max() + lag + 1) + steps
         order = np.argsort(keys, kind="stable")

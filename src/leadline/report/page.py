@@ -30,7 +30,7 @@ def page(plan: Plan, evaluation: Evaluation) -> str:
     explored, explained = read_explored(), read_explained()
     # The explained model comes first, so that no limit leaves it out.
     ranked = sorted(evaluation.ranking, key=lambda standing: standing.name != explained.model)
-    results = {s.name: read_result(s.name) for s in ranked if s.sort == "model"}
+    results = {s.name: read_result(s.name) for s in ranked if s.kind == "model"}
     sections = [
         Section("Scores", [ranking_table(evaluation, plan["models"])]),
         search_section(evaluation, results),

@@ -1,4 +1,4 @@
-"""Rank the models, blend them, choose the entry, and write the metrics."""
+"""Rank the models, blend them, choose what to submit, and write the metrics."""
 
 from leadline.artifacts.folds import read_folds
 from leadline.artifacts.tables import read_task

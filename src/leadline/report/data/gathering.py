@@ -1,12 +1,16 @@
 """Sampling the tables, and running the steps that the report's settings name."""
 
+from itertools import chain
+
 import numpy as np
 import pandas as pd
 
-from leadline.artifacts.tables import Tables, read_schema
+from leadline.artifacts.tables import Tables, read_schema, read_train_column
 from leadline.config.report import Exploring
+from leadline.config.validation import Validation
 from leadline.core import layout
 from leadline.core.files import read_json
+from leadline.core.names import as_list
 from leadline.core.stage import Plan
 from leadline.data.columns import is_date, with_columns
 from leadline.features.recipe import LARGEST, Pool, Recipe, for_models
@@ -26,14 +30,15 @@ Placed = list[tuple[str, Step]]
 
 def gather(plan: Plan) -> Subject:
     digest = read_json(layout.DIGEST)
-    tables = sampled_tables(digest["rows"])
+    validation = Validation(**plan["validation"]) if plan["validation"] else None
+    tables = sampled_tables(digest["rows"], validation)
     recipe, own = (
         [(place, checked_step(place, spec)) for place, spec in plan[key]]
         for key in ("recipe", "own")
     )
     one_fold = Folds(np.zeros((1, len(tables.labels)), np.int16))
     with at("report"):
-        pool = Pool.gather(tables, one_fold, [step for _, step in recipe + own])
+        pool = Pool.gather(tables, one_fold, [step for _, step in recipe + own], validation)
 
     def without_extra_rows(rows: pd.DataFrame) -> pd.DataFrame:
         extra = rows.index[len(tables.labels) : len(pool.labels)]
@@ -67,12 +72,16 @@ def gather(plan: Plan) -> Subject:
     )
 
 
-def sampled_tables(rows: dict[str, int]) -> Tables:
+def sampled_tables(rows: dict[str, int], validation: Validation | None) -> Tables:
     schema = read_schema()
     columns = list(schema.columns)
     most = int(np.clip(MAX_CELLS // max(len(columns), 1), MIN_ROWS, MAX_ROWS))
     train, test = (sample_positions(rows[side], most) for side in ("train", "test"))
     frames = read_at("train", train, columns), read_at("test", test, columns)
+    if validation:
+        for name in chain(*map(as_list, (validation.column, validation.series, validation.within))):
+            column = read_train_column(name, "validation")
+            frames[0][column.name] = column.iloc[train].reset_index(drop=True)
     return Tables(schema, *frames, pd.DataFrame(), pd.DataFrame(), read_at("labels", train))
 
 

@@ -49,7 +49,7 @@ def class_report(names: list[str], counts: np.ndarray) -> Figure:
     return Figure("Class report", table, f"Accuracy {fixed(accuracy(counts))}. {left_out}")
 
 
-def confusion_matrix(names: list[str], counts: np.ndarray) -> Figure:
+def confusion_heat(names: list[str], counts: np.ndarray) -> Figure:
     support = counts.sum(axis=1, keepdims=True)
     shares = counts / np.where(support > 0, support, np.nan)
     spell = percent if len(names) <= 4 else lambda share: fixed(100 * share, 0)

@@ -17,7 +17,9 @@ def value_figures(scored: Scored) -> list[Figure]:
     """On the scale that the metric judges, which is logarithmic under RMSLE."""
     truth, predicted = scored.scorer.to_working_scale(scored.truth), scored.prediction[:, 0]
     residuals, dots = truth - predicted, sample_positions(len(truth), MAX_DOTS)
-    scale = "Values are log(1 + value), as models see them." if scored.scorer.metric.loss.scale else ""
+    scale = (
+        "Values are log(1 + value), as models see them." if scored.scorer.metric.loss.scale else ""
+    )
     sampled = f"Dots are {len(dots):,} random rows." * (len(dots) < len(truth))
 
     both = truth[dots], predicted[dots]
