@@ -79,7 +79,7 @@ def read_tables() -> Tables:
 def read_task(metric: str | dict[str, Any], extra_labels: pd.DataFrame | None = None) -> Task:
     """The task under a plan's `metric`. A recipe's extra rows follow train's."""
     schema, labels = read_schema(), pd.concat([read_labels(), extra_labels], ignore_index=True)
-    given = {"use": metric} if isinstance(metric, str) else dict(metric)
+    given: dict[str, Any] = {"use": metric} if isinstance(metric, str) else dict(metric)
     validation, setting = given.pop("validation", None), MetricSpec(**given)
     weights = labels[schema.weight].to_numpy(np.float64) if schema.weight else None
     if EXTRA_WEIGHT in labels:

@@ -28,7 +28,11 @@ def scores_of(result: CvResult) -> dict[str, float | None]:
 
 
 def write_metrics(
-    evaluation: Evaluation, jackknife: Jackknife, basis: dict[str, str], scoring: dict[str, str], test_rows: int
+    evaluation: Evaluation,
+    jackknife: Jackknife,
+    basis: dict[str, str],
+    scoring: dict[str, str],
+    test_rows: int,
 ) -> None:
     folds, places = jackknife.folds, decimal_places(evaluation.cv_score.error, 6)
     by_name = sorted(evaluation.ranking, key=lambda result: result.name)

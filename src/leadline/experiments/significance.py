@@ -115,3 +115,6 @@ def one_line(old: Results, new: Results, old_name: str) -> str:
     return (
         f"{finding.verdict.capitalize()} {link} {old_name}: {difference} {new.metric} ({interval})."
     )
+
+
+paired_test = judge

@@ -19,7 +19,7 @@ MIN_IN_A_BIN = 20
 def class_figures(scored: Scored) -> list[Figure]:
     names = scored.scorer.target.classes
     counts = confusion_matrix(scored.truth, scored.labels, scored.weights, len(names))
-    confusion = confusion_matrix if len(names) <= MAX_CLASSES else commonest_confusions
+    confusion = confusion_heat if len(names) <= MAX_CLASSES else commonest_confusions
     figures = [class_report(names, counts), confusion(names, counts)]
     if scored.scorer.target.classifies:
         figures += [*roc(scored), calibration(scored)]
