@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+LIBRARY = Path(__file__).parent.parent
+
 PARAMS = Path("params.yaml")
 PIPELINE = Path("dvc.yaml")
 PIPELINE_LOCK = Path("dvc.lock")
@@ -12,6 +14,7 @@ CODE_ROOTS = (Path(), Path("src"))
 RAW = Path("data/raw")
 PLAN = Path("data/plan")
 TABLES = Path("data/tables")
+SIDE_TABLES = Path("data/side_tables")
 SAMPLE = Path("data/sample.parquet")
 DIGEST = Path("data/digest.json")
 FOLDS = Path("data/folds.parquet")
@@ -27,7 +30,9 @@ LEADER = Path("data/leader.json")
 EXPLORED = Path("data/explored.json")
 EXPLAINED = Path("data/explained.json")
 LOCKS = Path("data/locks")
+HASHES = Path("data/hashes")
 
+SET_ASIDE = Path("set-aside")
 KEPT = Path("kept")
 METRICS = Path("metrics")
 SUMMARY = METRICS / "summary.json"

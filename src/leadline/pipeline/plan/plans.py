@@ -12,12 +12,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from leadline.config.metric import CustomMetric
+from leadline.config.metric import metric_of
 from leadline.config.models import Estimator
 from leadline.config.params import Params
 from leadline.config.recipes import StepSpec, placed_steps, scaling_of
 from leadline.config.validation import Validation
-from leadline.core import layout
 from leadline.core.stage import Plan, hash_source, plan_path
 from leadline.core.versions import version_of
 from leadline.pipeline.plan.references import check_members, files_read, require_raw
@@ -61,11 +60,10 @@ def library_hash() -> str:
 def make_plans(params: Params) -> Iterator[tuple[Path, Plan]]:
     hash_once.cache_clear()
     check_members(params)
-    for key in ("train", "test", "sample", "labels"):
-        require_raw(getattr(params.data, key) or layout.RAW, f"data.{key}")
-    own_metric = params.metric if isinstance(params.metric, CustomMetric) else None
-    metric = own_metric.given() if own_metric else params.metric
-    scoring = [own_metric.use] if own_metric else []
+    for key, paths in params.data.files.items():
+        for path in paths:
+            require_raw(path, key)
+    metric, scoring = params.planned_metric(), [metric_of(params.metric).formula]
     used = sorted({model.recipe for model in params.models.values()})
     steps = {name: placed_steps(name, params.recipes) for name in used}
     models = {name: model_settings(name, params) for name in params.models}
