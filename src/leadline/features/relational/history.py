@@ -1,0 +1,135 @@
+"""Statistics of a group's rows up to a moment, in time linear in the table's size."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from leadline.features.as_of import AsOf
+
+
+@dataclass
+class Spans:
+    """For each question, a range of a history's rows that lies within one group."""
+
+    starts: np.ndarray
+    ends: np.ndarray
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return self.ends - self.starts
+
+    def first(self) -> "Spans":
+        return Spans(self.starts, np.minimum(self.starts + 1, self.ends))
+
+    def last(self, count: int) -> "Spans":
+        return Spans(np.maximum(self.starts, self.ends - count), self.ends)
+
+    def positions(self) -> np.ndarray:
+        """Every range's rows in turn."""
+        sizes = self.sizes
+        return np.repeat(self.ends - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
+
+
+class History:
+    """A table's rows by group, then by time. Those with group -1 or no time are left out."""
+
+    def __init__(self, groups: np.ndarray, moments: np.ndarray) -> None:
+        usable = np.flatnonzero((groups >= 0) & ~np.isnan(moments)).astype(np.int32)
+        self.as_of = AsOf(groups[usable], moments[usable])
+        self.order = usable[self.as_of.order]
+        self.groups, self.moments = groups[self.order], moments[self.order]
+
+    def up_to(self, groups: np.ndarray, cutoffs: np.ndarray) -> Spans:
+        """Each group's rows up to and at its cutoff. A missing cutoff has none."""
+        cutoffs = np.where(np.isnan(cutoffs), -np.inf, cutoffs)
+        return Spans(self.as_of.start(groups), self.as_of.stop(groups, cutoffs))
+
+
+class Running:
+    """Running statistics of one column's filled cells.
+
+    They start afresh in each group, so that not even a rounding error depends on a later row.
+    """
+
+    def __init__(self, history: History, column: np.ndarray) -> None:
+        self.values, self.groups = column[history.order], history.groups
+        self.filled_before = None
+        if (is_blank := np.isnan(self.values)).any():
+            self.filled_before = counts_before(~is_blank)
+            self.values, self.groups = self.values[~is_blank], self.groups[~is_blank]
+
+    def filled(self, spans: Spans) -> Spans:
+        """The same ranges among the filled cells. The other methods take these."""
+        before = self.filled_before
+        return spans if before is None else Spans(before[spans.starts], before[spans.ends])
+
+    def by_group(self, values: np.ndarray) -> "pd.api.typing.SeriesGroupBy":
+        return pd.Series(values, copy=False).groupby(self.grouper, observed=False)
+
+    @cached_property
+    def grouper(self) -> pd.Categorical:
+        return pd.Categorical.from_codes(self.groups, range(self.groups.max(initial=0) + 1))
+
+    @cached_property
+    def sums(self) -> np.ndarray:
+        return self.by_group(self.values).cumsum().to_numpy()
+
+    def sum(self, past: Spans, recent: Spans) -> np.ndarray:
+        """Over `recent`, which is the end of `past` or all of it."""
+        earlier = Spans(past.starts, recent.starts)
+        return at_end(self.sums, past, 0.0) - at_end(self.sums, earlier, 0.0)
+
+    def mean(self, past: Spans, recent: Spans) -> np.ndarray:
+        return per_row(self.sum(past, recent), recent.sizes)
+
+    def first(self, past: Spans) -> np.ndarray:
+        return at_end(self.values, past.first())
+
+    def last(self, past: Spans) -> np.ndarray:
+        return at_end(self.values, past)
+
+    def min(self, past: Spans) -> np.ndarray:
+        return at_end(self.by_group(self.values).cummin().to_numpy(), past)
+
+    def max(self, past: Spans) -> np.ndarray:
+        return at_end(self.by_group(self.values).cummax().to_numpy(), past)
+
+    def median(self, past: Spans) -> np.ndarray:
+        return at_end(self.by_group(self.values).expanding().median().to_numpy(), past)
+
+    def std(self, past: Spans) -> np.ndarray:
+        # Measured from the group's first value, large numbers keep their small spread.
+        shifted = self.values - self.by_group(self.values).transform("first").to_numpy()
+        sums, squares = (
+            at_end(self.by_group(values).cumsum().to_numpy(), past)
+            for values in (shifted, shifted**2)
+        )
+        return np.sqrt(per_row(squares - per_row(sums**2, past.sizes), past.sizes - 1).clip(0))
+
+    def nunique(self, past: Spans) -> np.ndarray:
+        codes, distinct = pd.factorize(self.values)
+        pairs = pd.Series(self.groups.astype(np.int64) * len(distinct) + codes, copy=False)
+        return count_true(~pairs.duplicated().to_numpy(), past)
+
+
+def at_end(running: np.ndarray, spans: Spans, if_empty: float = np.nan) -> np.ndarray:
+    found, has_rows = np.full(len(spans.ends), if_empty), spans.sizes > 0
+    found[has_rows] = running[spans.ends[has_rows] - 1]
+    return found
+
+
+def counts_before(flags: np.ndarray) -> np.ndarray:
+    counts = np.zeros(len(flags) + 1, np.int32)
+    np.cumsum(flags, out=counts[1:], dtype=np.int32)
+    return counts
+
+
+def count_true(flags: np.ndarray, spans: Spans) -> np.ndarray:
+    counts = counts_before(flags)
+    return counts[spans.ends] - counts[spans.starts]
+
+
+def per_row(totals: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    return totals / np.where(sizes > 0, sizes, np.nan)

@@ -1,0 +1,157 @@
+"""Which summaries a join makes: those that it lists, or those that suit each column."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from leadline.data.columns import is_date, is_number, spell
+from leadline.data.reading.header import name_words
+from leadline.features.relational.history import History
+from leadline.features.relational.keys import is_named_as_id
+from leadline.features.relational.summaries import Summary
+from leadline.features.relational.timing import BIRTH, DAY, Clock, is_named, sampled
+
+CATEGORY_WORDS = {"type", "status", "category", "class", "kind"}
+MAX_SHARES = 8
+MIN_SHARE = 0.02
+MAX_LEVELS_OF_LAST = 24
+MAX_PAIRED_DATES = 5
+WINDOWS = [1, 7, 30, 90, 365, 1825]
+RECENT_ROWS = [3, 10, 30]
+
+
+@dataclass
+class Planner:
+    rows: pd.DataFrame  # The side table's.
+    clock: Clock
+    stem: str
+    windows: list[float]
+    recent: list[int]
+
+    def __post_init__(self) -> None:
+        self.sample = sampled(self.rows)
+
+    def listed(self, asked: Mapping[str, Sequence[str]]) -> list[Summary]:
+        summaries = []
+        for column, statistics in asked.items():
+            for statistic in statistics:
+                overall = self.overall(column, statistic)
+                summaries += overall
+                if statistic in ("mean", "sum", "count", "missing", "shares"):
+                    summaries += self.over_spells(overall)
+        return summaries + self.counts()
+
+    def automatic(self, columns: list[str], most: int) -> list[Summary]:
+        """Past `most`, the summaries that usually say least are left out."""
+        ranked = [(0, summary) for summary in self.counts()]
+        if self.clock.table is not None:
+            unit = "days" if self.clock.table_scale else "time"
+            for end in ("last", "first"):
+                ranked.append((0, Summary(f"{self.stem}{unit}_since_{end}", end)))
+        varying = [name for name in columns if self.sample[name].nunique(dropna=False) > 1]
+        dates = [name for name in varying if is_date(self.rows[name])]
+        ranked += self.of_dates([name for name in dates if not is_named(name, BIRTH)])
+        for name in varying:
+            if name not in dates and name != self.clock.table:
+                describe = self.of_category if self.is_category(name) else self.of_number
+                ranked += describe(name)
+        ranked.sort(key=lambda pair: pair[0])
+        return list({summary.name: summary for _, summary in ranked}.values())[:most]
+
+    def counts(self) -> list[Summary]:
+        total = Summary(f"{self.stem}rows", "count")
+        return [total, *(each for each in self.over_spells([total]) if each.window)]
+
+    def overall(self, column: str, statistic: str) -> list[Summary]:
+        if statistic != "shares":
+            return [Summary(f"{column}_{statistic}", statistic, column)]
+        shares = self.sample[column].value_counts() / len(self.sample)
+        # One of two values says as much as both.
+        most = 1 if len(shares) == 2 and shares.sum() > 0.999 else MAX_SHARES
+        return [
+            Summary(f"{column}_share_{spell(value)}", statistic, column, equals=value)
+            for value in shares[shares >= MIN_SHARE].index[:most]
+        ]
+
+    def over_spells(self, summaries: list[Summary]) -> list[Summary]:
+        """The same over each window of time, and over each number of latest rows."""
+        unit = "d" if self.clock.table_scale else ""
+        windows = [
+            replace(each, name=f"{each.name}_{window:g}{unit}", window=window)
+            for window in self.windows
+            for each in summaries
+        ]
+        return windows + [
+            replace(each, name=f"{each.name}_last_{count}", recent=count)
+            for count in self.recent
+            for each in summaries
+        ]
+
+    def is_category(self, name: str) -> bool:
+        values = self.sample[name].dropna()
+        is_code = is_named_as_id(name) or not CATEGORY_WORDS.isdisjoint(name_words(name))
+        return not is_number(values) or (is_code and not (values % 1).any())
+
+    def of_number(self, name: str, minus: str | None = None) -> Iterator[tuple[int, Summary]]:
+        label = name if minus is None else f"{name}_minus_{minus}"
+        ranks = {"mean": 1, "max": 2, "min": 3, "sum": 3, "std": 4}
+        if minus is None and self.sample[name].nunique() <= 2:
+            ranks = {"mean": 1, "sum": 3}
+        if self.clock.table is not None:
+            ranks["last"] = 1
+        if minus is None and self.sample[name].isna().mean() > MIN_SHARE:
+            ranks["missing"] = 2
+        elif minus is not None:
+            gaps = (self.sample[name] - self.sample[minus]).dropna()
+            if MIN_SHARE < (gaps > pd.Timedelta(0)).mean() < 1 - MIN_SHARE:
+                ranks["positive"] = 1
+        for statistic, rank in ranks.items():
+            summary = Summary(f"{label}_{statistic}", statistic, name, minus)
+            yield rank, summary
+            if statistic in ("mean", "missing", "positive", "sum"):
+                for each in self.over_spells([summary]):
+                    # The sum of a fixed number of rows is their mean again.
+                    if statistic != "sum" or each.window:
+                        yield rank + 2, each
+
+    def of_category(self, name: str) -> Iterator[tuple[int, Summary]]:
+        values = self.sample[name]
+        levels = values.nunique()
+        if values.isna().mean() > MIN_SHARE:
+            yield 2, Summary(f"{name}_missing", "missing", name)
+        if levels > 0.9 * values.count() > MAX_LEVELS_OF_LAST:
+            return  # It names the side table's rows.
+        yield 2, Summary(f"{name}_nunique", "nunique", name)
+        if self.clock.table is not None and levels <= MAX_LEVELS_OF_LAST:
+            yield 2, Summary(f"{name}_last", "last", name)
+        for place, share in enumerate(self.overall(name, "shares")):
+            yield 1 + place // 2, share
+            if place < 2:
+                yield from ((3 + place, each) for each in self.over_spells([share]))
+
+    def of_dates(self, names: list[str]) -> Iterator[tuple[int, Summary]]:
+        names = sorted(names, key=lambda name: self.sample[name].median())[:MAX_PAIRED_DATES]
+        for earlier, later in combinations(names, 2):
+            if (self.sample[later] - self.sample[earlier]).nunique() > 1:
+                yield from self.of_number(later, minus=earlier)
+        for name in names:
+            if name != self.clock.table and self.sample[name].hasnans:
+                yield 2, Summary(f"{name}_count", "count", name)
+
+
+def usual_spells(history: History, clock: Clock) -> tuple[list[float], list[int]]:
+    """Windows and numbers of latest rows that are shorter than many a key's whole history."""
+    if clock.table is None or not len(history.order):
+        return [], []
+    starts = np.flatnonzero(np.diff(history.groups, prepend=-1))
+    ends = np.append(starts[1:], len(history.order))
+    length = np.quantile(history.moments[ends - 1] - history.moments[starts], 0.8)
+    size = np.quantile(ends - starts, 0.8)
+    if clock.table_scale:
+        windows = [float(days) for days in WINDOWS if days * DAY < length][-2:]
+    else:
+        windows = sorted({float(f"{length / parts:.1g}") for parts in (12, 3) if length >= parts})
+    return windows, [count for count in RECENT_ROWS if count < size][:2]

@@ -1,0 +1,152 @@
+"""A side table as a step sees it: stacked, with its lookups, computed columns and filter."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from leadline.config.section import Section
+from leadline.core.errors import UserError, listing
+from leadline.core.names import Names, as_list, plain
+from leadline.data.columns import is_date, pick, with_columns
+from leadline.data.formula import calculate, rows_where
+from leadline.features.relational.history import History
+from leadline.features.relational.keys import KeyIndex, Keys, key_pairs
+from leadline.features.relational.reading import read_table, stack_parts, version_of
+from leadline.features.relational.timing import Clock, is_announced
+
+Reader = Callable[[str], pd.DataFrame]
+
+
+class Lookup(Section):
+    """A table that describes the side table's rows. Of rows with one key, the last is used."""
+
+    path: Names
+    by: Keys
+    columns: Names | None = None
+    prefix: str = ""
+
+
+class Source(Section):
+    path: Names
+    lookups: list[Lookup] = []  # noqa: RUF012 (pydantic copies it)
+    compute: dict[str, str] = {}  # noqa: RUF012
+    where: str | None = None
+
+    def load(self) -> "SideTable":
+        """Once for each process, however many folds use it."""
+        paths = as_list(self.path) + [path for each in self.lookups for path in as_list(each.path)]
+        return cached_table(self.model_dump_json(), tuple(map(version_of, paths)))
+
+    def build(self, read: Reader) -> "SideTable":
+        rows = read_parts(self.path, read)
+        for lookup in self.lookups:
+            rows = looked_up(rows, lookup, read_parts(lookup.path, read))
+        table = SideTable(listing(as_list(self.path)), rows)
+        for name, formula in self.compute.items():
+            table.derive(name, formula)
+        if self.where is not None:
+            table.filter_dates = table.dates_in(self.where)
+            table.rows = table.rows[rows_where(self.where, table.rows)].reset_index(drop=True)
+            if table.rows.empty:
+                raise UserError(f"no row of {table.name} meets '{self.where}'. Correct `where`.")
+        return table
+
+
+@lru_cache(maxsize=16)
+def cached_table(source: str, versions: tuple[object, ...]) -> "SideTable":
+    return Source.model_validate_json(source).build(read_table)
+
+
+def read_parts(paths: Names, read: Reader) -> pd.DataFrame:
+    if not paths:
+        raise UserError("`path` names no file. Name one.")
+    return stack_parts({path: read(path) for path in as_list(paths)})
+
+
+def looked_up(rows: pd.DataFrame, lookup: Lookup, table: pd.DataFrame) -> pd.DataFrame:
+    name = listing(as_list(lookup.path))
+    index = KeyIndex.of(key_pairs(lookup.by, rows, table, name), rows, table)
+    if ((groups := index.of_rows(rows)) < 0).all():
+        raise UserError(f"{name} matches no row by {listing(index.pairs)}. Check its `by`.")
+    positions = np.append(one_row_of_each(index.of_table, "last"), -1)[groups]
+    new = taken(table, other_columns(table, lookup.columns, index), positions)
+    return added(rows, new, lookup.prefix, name)
+
+
+def other_columns(table: pd.DataFrame, wanted: Names | None, index: KeyIndex) -> list[str]:
+    names = list(table) if wanted is None else pick(table, wanted)
+    return [name for name in names if name not in index.pairs.values()]
+
+
+def one_row_of_each(groups: np.ndarray, keep: str) -> np.ndarray:
+    """The position of each group's first or last row."""
+    kept = np.flatnonzero(~pd.Series(groups).duplicated(keep).to_numpy() & (groups >= 0))
+    return kept[np.argsort(groups[kept])]
+
+
+def taken(table: pd.DataFrame, names: list[str], positions: np.ndarray) -> dict[str, object]:
+    """Position -1 gives missing values."""
+    return {name: table[name].array.take(positions, allow_fill=True) for name in names}
+
+
+def added(rows: pd.DataFrame, new: dict[str, object], prefix: str, source: str) -> pd.DataFrame:
+    new = {prefix + name: values for name, values in new.items()}
+    if clashing := [name for name in new if name in rows]:
+        raise UserError(f"{source} would replace {listing(clashing)}. Give it a `prefix`.")
+    return with_columns(rows, new)
+
+
+@dataclass
+class SideTable:
+    name: str
+    rows: pd.DataFrame
+    # The dates that a computed column, or the filter, tells of. It is unknown until they pass.
+    dates_behind: dict[str, frozenset[str]] = field(default_factory=dict)
+    filter_dates: frozenset[str] = frozenset()
+    indexes: dict[object, KeyIndex] = field(default_factory=dict)
+    histories: dict[object, History] = field(default_factory=dict)
+
+    def derive(self, name: str, formula: str) -> None:
+        self.dates_behind[name] = self.dates_in(formula)
+        self.rows = with_columns(self.rows, {name: calculate(formula, self.rows)})
+
+    def dates_in(self, formula: str) -> frozenset[str]:
+        return self.dates_of(
+            name
+            for name in self.rows
+            if re.search(rf"(?<!\w){re.escape(plain(name))}(?!\w)", plain(formula))
+        )
+
+    def dates_of(self, names: Iterable[str]) -> frozenset[str]:
+        dates: set[str] = set()
+        for name in names:
+            is_event = is_date(self.rows[name]) and not is_announced(name)
+            dates |= self.dates_behind.get(name, {name} if is_event else set())
+        return frozenset(dates)
+
+    def index(self, pairs: dict[str, str], rows: pd.DataFrame) -> KeyIndex:
+        key = (*pairs.items(), *(rows[name].dtype for name in pairs))
+        if key not in self.indexes:
+            self.indexes[key] = KeyIndex.of(pairs, rows, self.rows)
+        return self.indexes[key]
+
+    def known_at(self, clock: Clock, columns: Iterable[str] = ()) -> np.ndarray:
+        """When each row's values in these columns became known. NaN is never."""
+        moments = clock.table_moments(self.rows)
+        for name in self.awaited(clock, columns):
+            moments = np.maximum(moments, clock.table_moments(self.rows, name))
+        return moments
+
+    def awaited(self, clock: Clock, columns: Iterable[str]) -> frozenset[str]:
+        dates = self.filter_dates | self.dates_of(columns)
+        return dates - {clock.table} if clock.row and clock.table_scale else frozenset()
+
+    def history(self, index: KeyIndex, clock: Clock, columns: Iterable[str] = ()) -> History:
+        key = id(index), clock.table, self.awaited(clock, columns)
+        if key not in self.histories:
+            self.histories[key] = History(index.of_table, self.known_at(clock, columns))
+        return self.histories[key]

@@ -1,0 +1,220 @@
+"""The step that brings in another table's columns."""
+
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import numpy as np
+import pandas as pd
+from annotated_types import Ge, Gt
+
+from leadline.core.errors import UserError, listing
+from leadline.core.names import Names, as_list, find_column
+from leadline.data.columns import is_date, pick
+from leadline.features.relational import keys
+from leadline.features.relational.planning import Planner, usual_spells
+from leadline.features.relational.reading import workspace_schema
+from leadline.features.relational.side_table import (
+    Lookup,
+    SideTable,
+    Source,
+    added,
+    one_row_of_each,
+    other_columns,
+    taken,
+)
+from leadline.features.relational.summaries import Aggregate, Summariser, Summary
+from leadline.features.relational.timing import Clock, TimeColumn, may_date_a_row
+from leadline.features.step import FittedStep, Scope
+from leadline.validation.timeline import Timeline
+
+
+@dataclass
+class Join(FittedStep):
+    """Add another table's columns by the keys in `by`. Rows with no match get missing values.
+
+    Where the table has several rows for a key, `aggregates` and `bags` say how to sum them up.
+    Where both tables are dated, a row gets nothing from after its own time.
+    """
+
+    path: Names
+    by: keys.Keys
+    aggregates: dict[str, list[Aggregate]] | Literal["auto"] | None = None
+    prefix: str = ""
+    columns: Names | None = None
+    keep: Literal["first", "last"] | None = None
+    bags: Names | None = None
+    time: TimeColumn = None
+    before: TimeColumn = None
+    windows: list[Annotated[float, Gt(0)]] | None = None
+    recent: list[Annotated[int, Ge(1)]] | None = None
+    most: Annotated[int, Ge(1)] = 150
+    lookups: list[Lookup] = field(default_factory=list)
+    compute: dict[str, str] = field(default_factory=dict)
+    where: str | None = None
+    fit_on: str = field(default="train", init=False)  # type: ignore[assignment]
+
+    @property
+    def follows_time(self) -> bool:
+        return True
+
+    @property
+    def sums_up(self) -> bool:
+        return self.aggregates is not None or self.bags is not None
+
+    @property
+    def needs_origins(self) -> bool:  # type: ignore[override]
+        return self.sums_up and self.time is not False and self.before is not False
+
+    @property
+    def source(self) -> Source:
+        return Source(path=self.path, lookups=self.lookups, compute=self.compute, where=self.where)
+
+    def fit(self, rows: pd.DataFrame) -> Self:
+        return self.fit_within(Scope(rows, len(rows), np.arange(len(rows))))
+
+    def fit_within(self, scope: Scope) -> Self:
+        table = self.source.load()
+        self.fit_to(table, scope)
+        if self.clock_.table and not self.clock_.row and self.before is not False:
+            self.refuse_lost_dates(table, scope.pooled)
+        if not self.has_known_rows(table, scope).any():
+            print(
+                f"{table.name} adds nothing: its '{self.clock_.table}' never comes before a row's "
+                f"'{self.clock_.row}'. If it is known in advance, add `before: false` to its join.",
+                file=sys.stderr,
+            )
+        return self
+
+    def fit_to(self, table: SideTable, scope: Scope) -> None:
+        self.refuse_idle_keys()
+        rows, timeline = scope.pooled, scope.timeline
+        self.pairs_ = keys.key_pairs(self.by, rows, table.rows, table.name)
+        index = table.index(self.pairs_, rows)
+        keys.refuse_poor_matches(index, rows, scope.labelled, table.name)
+        self.columns_ = other_columns(table.rows, self.columns, index)
+        candidates = table.rows if self.sums_up or self.time else table.rows[self.columns_]
+        self.clock_ = Clock.find(
+            rows, candidates, timeline, self.pairs_, self.time, self.before, not self.sums_up
+        )
+        if self.sums_up:
+            self.clock_.note_where_table_stops(timeline, scope.labelled)
+            self.summaries_ = self.plan(table, index)
+        else:
+            self.refuse_repeated_keys(table, index)
+            self.refuse_lopsided_columns(table, rows, scope.labelled)
+
+    def plan(self, table: SideTable, index: keys.KeyIndex) -> list[Summary]:
+        if self.clock_.table is None and (self.windows or self.recent):
+            raise UserError(f"{table.name} has no time to count back in. Name one with `time`.")
+        is_automatic = self.aggregates == "auto"
+        history = table.history(index, self.clock_)
+        windows, recent = usual_spells(history, self.clock_) if is_automatic else ([], [])
+        planner = Planner(
+            table.rows,
+            self.clock_,
+            "" if is_automatic and self.prefix else f"{Path(as_list(self.path)[0]).stem}_",
+            windows if self.windows is None else self.windows,
+            recent if self.recent is None else self.recent,
+        )
+        bags = [Summary(f"{name}_bag", "bag", name) for name in pick(table.rows, self.bags or [])]
+        if is_automatic:
+            return planner.automatic(self.columns_, self.most) + bags
+        asked = {
+            find_column(name, table.rows.columns, "a join's aggregate", table.name): list(wanted)
+            for name, wanted in dict(self.aggregates or {}).items()  # type: ignore[arg-type]
+        }
+        return planner.listed(asked) + bags
+
+    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return self.transform_at(rows, None)
+
+    def transform_at(self, rows: pd.DataFrame, timeline: Timeline | None) -> pd.DataFrame:
+        table = self.source.load()
+        return added(rows, self.new_columns(table, rows, timeline), self.prefix, table.name)
+
+    def new_columns(
+        self, table: SideTable, rows: pd.DataFrame, timeline: Timeline | None
+    ) -> dict[str, object]:
+        index, clock = table.index(self.pairs_, rows), self.clock_
+        groups, cutoffs = index.of_rows(rows), clock.cutoffs(rows, timeline)
+        if self.sums_up:
+            now = clock.now(rows, timeline)
+            return Summariser(table, index, clock, groups, now, cutoffs).calculate(self.summaries_)
+        positions = self.positions(index, groups)
+        new: dict[str, object] = {}
+        for name in self.columns_:
+            known = positions
+            if clock.row is not None:
+                # A row that has no date at all is taken to have always been there.
+                is_later = table.known_at(clock)[positions] > cutoffs
+                if table.awaited(clock, [name]):
+                    is_later |= ~(table.known_at(clock, [name])[positions] <= cutoffs)
+                known = np.where(is_later, -1, positions)
+            new |= taken(table.rows, [name], known)
+        return new
+
+    def positions(self, index: keys.KeyIndex, groups: np.ndarray) -> np.ndarray:
+        return np.append(one_row_of_each(index.of_table, self.keep or "last"), -1)[groups]
+
+    def refuse_idle_keys(self) -> None:
+        if self.sums_up and self.keep:
+            raise UserError("`keep` picks one row of a key, but the rows are summed up. Remove it.")
+        if not self.sums_up and (self.windows or self.recent):
+            raise UserError("`windows` and `recent` do nothing without `aggregates`. Add those.")
+        if self.sums_up and self.aggregates != "auto" and self.columns:
+            raise UserError("`columns` does nothing beside a list of aggregates. Remove it.")
+
+    def refuse_repeated_keys(self, table: SideTable, index: keys.KeyIndex) -> None:
+        """Rows that say the same twice do no harm."""
+        groups = pd.Series(index.of_table)
+        repeats = groups.duplicated(keep=False) & (groups >= 0)
+        if self.keep or not repeats.any():
+            return
+        names = list(self.pairs_.values())
+        distinct = table.rows.loc[repeats, names + self.columns_].drop_duplicates()
+        if (differs := groups[distinct.index].duplicated()).any():
+            raise UserError(
+                f"{table.name} has several rows where {listing(names)} is "
+                f"{listing(distinct.loc[differs, names].iloc[0])}. Add `aggregates`, such as "
+                "{amount: [sum, mean]} or auto, or choose one row with `keep: last`."
+            )
+
+    def refuse_lopsided_columns(self, table: SideTable, rows: pd.DataFrame, labelled: int) -> None:
+        for name, is_filled in self.lopsided_columns(table, rows, labelled).items():
+            if is_filled[:labelled].mean() > is_filled[labelled:].mean():
+                raise UserError(
+                    f"{table.name} has '{name}' for {keys.shares_of(is_filled, labelled)}, so "
+                    "models would lean on what test lacks. List the others under `columns`."
+                )
+
+    def lopsided_columns(
+        self, table: SideTable, rows: pd.DataFrame, labelled: int
+    ) -> dict[str, np.ndarray]:
+        """Columns that just one of train and test has, each with the rows that have it."""
+        index = table.index(self.pairs_, rows)
+        positions, found = self.positions(index, index.of_rows(rows)), {}
+        for name in self.columns_:
+            is_filled = np.append(table.rows[name].notna(), False)[positions]
+            if keys.is_lopsided(is_filled, rows[list(self.pairs_)], labelled):
+                found[name] = is_filled
+        return found
+
+    def refuse_lost_dates(self, table: SideTable, rows: pd.DataFrame) -> None:
+        for name, kind in workspace_schema().columns.items():
+            is_lost = kind == "date" and not (name in rows and is_date(rows[name]))
+            if is_lost and may_date_a_row(name) and self.clock_.table_scale:
+                raise UserError(
+                    f"{table.name} is dated, but an earlier step removed the rows' own date, "
+                    f"'{name}'. Put the join first, so that it can leave out later rows. If all "
+                    "of them are known in advance, add `before: false`."
+                )
+
+    def has_known_rows(self, table: SideTable, scope: Scope) -> np.ndarray:
+        index = table.index(self.pairs_, scope.pooled)
+        groups = index.of_rows(scope.pooled)
+        if self.clock_.row is None:
+            return groups >= 0
+        cutoffs = self.clock_.cutoffs(scope.pooled, scope.timeline)
+        return table.history(index, self.clock_).up_to(groups, cutoffs).sizes > 0
