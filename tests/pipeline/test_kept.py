@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 from workspaces import Workspace, made_up_tables
 
+from leadline.artifacts.folds import read_folds
+from leadline.artifacts.kept import kept_faults
 from leadline.core.errors import UserError
-from leadline.experiments.kept import export_folds, keep_outside
+from leadline.experiments.kept import current_task, export_folds, keep_outside
 from leadline.pipeline.predict import predict_file
 
 MODELS = {
@@ -106,3 +108,59 @@ def test_no_export_replaces_an_input(workspace, out):
             with pytest.raises(UserError, match="would replace or change the input"):
                 export(file)
     assert file.read_bytes() == before
+
+
+def rewrite(workspace, side, change):
+    path = workspace.root / f"data/raw/{side}.csv"
+    change(pd.read_csv(path)).to_csv(path, index=False)
+
+
+def faults_of(workspace):
+    with workspace.run_stages().entered():
+        return kept_faults(current_task(), read_folds())
+
+
+@pytest.mark.parametrize(
+    ("side", "change", "columns"),
+    [
+        ("test", lambda rows: rows.assign(a=rows.a.to_numpy()[::-1]), "a"),
+        ("test", lambda rows: rows.assign(b=rows.b + 0.001 * (rows.index == 7)), "b"),
+        ("test", lambda rows: rows.replace("green", "olive"), "c"),
+        ("train", lambda rows: rows.assign(a=-rows.a, c=rows.c.mask(rows.index == 0)), "a, c"),
+    ],
+)
+def test_kept_predictions_are_of_their_rows_not_just_their_ids(workspace, side, change, columns):
+    bring(workspace)
+    rewrite(workspace, side, change)
+
+    fault = f"kept/notebook was made with other values in {side}'s {columns}"
+    assert faults_of(workspace) == {"notebook": fault}
+
+
+def test_a_new_column_or_another_type_is_no_change_of_rows(workspace):
+    bring(workspace)
+    for side in ("train", "test"):
+        rewrite(workspace, side, lambda rows: rows.assign(twice=2 * rows.a))
+    with workspace.params() as params:
+        params["data"]["columns"] = {"b": "category"}
+
+    assert faults_of(workspace) == {"notebook": None}
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("about.json", '{"format": 2}', "A newer leadline wrote kept/notebook. Upgrade"),
+        ("about.json", '{"format": 1, "basis": {}}', "kept/notebook is damaged"),
+        ("about.json", "{", "kept/notebook is damaged"),
+        ("test.parquet", None, "kept/notebook is damaged"),
+    ],
+)
+def test_the_format_of_kept_predictions_is_checked(workspace, file, content, message):
+    bring(workspace)
+    (path := workspace.root / "kept/notebook" / file).unlink()
+    if content:
+        path.write_text(content)
+
+    with pytest.raises(UserError, match=message):
+        workspace.run_stages()

@@ -4,23 +4,25 @@ import itertools
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from leadline.artifacts.folds import read_folds
-from leadline.artifacts.kept import basis_of, write_about
+from leadline.artifacts.kept import PREDICTION_FILES, fingerprints_of, read_abouts, write_about
 from leadline.artifacts.predictions import write_predictions
 from leadline.artifacts.tables import read_ids, read_task
+from leadline.config.load import load_params
 from leadline.config.params import check_name
 from leadline.core import layout
 from leadline.core.errors import UserError, listing, suggest
-from leadline.core.files import write_text
+from leadline.core.files import write_json, write_text
 from leadline.core.names import match_column
 from leadline.core.outputs import refuse_to_replace_input
 from leadline.core.stage import read_plan
+from leadline.data.reading.ingestion import ingest
 from leadline.data.reading.more_rows import read_side_table
 from leadline.metrics.task import Task
 from leadline.validation.folds import Folds
@@ -36,7 +38,7 @@ def keep_model(model: str, name: str | None) -> Path:
     numbered = (f"{model}-{number}" for number in itertools.count(1))
     name = name or next(n for n in numbered if n not in models and not (layout.KEPT / n).exists())
     with new_kept(name, read_plan("train", model)["model"]) as folder:
-        for file in ("oof.parquet", "test.parquet"):
+        for file in PREDICTION_FILES:
             shutil.copyfile(layout.MODELS / model / file, folder / file)
     return layout.KEPT / name
 
@@ -60,15 +62,25 @@ def new_kept(name: str, source: dict[str, object]) -> Iterator[Path]:
         raise UserError(f"The name '{name}' is taken. Give another with --as.")
     with tempfile.TemporaryDirectory(prefix=".", suffix=".partial", dir=layout.KEPT) as aside:
         folder = Path(aside, name)
-        write_about(folder, source, basis_of(current_task(), read_folds()))
+        write_about(folder, source, current_task(), read_folds())
         yield folder
         folder.rename(layout.KEPT / name)
+
+
+def fingerprint_old_kept() -> None:
+    """The first release noted only the rows' ids. Tie its kept predictions to today's rows."""
+    if old := {name: about for name, about in read_abouts().items() if "columns" not in about}:
+        # A clone may not have its data yet.
+        with suppress(UserError):
+            columns = fingerprints_of(ingest(load_params().data).tables)
+            for name, about in old.items():
+                write_json(layout.KEPT / name / "about.json", about | {"columns": columns})
 
 
 def fold_table(folds: Folds) -> pd.DataFrame:
     """A row for each out-of-fold prediction: its id, its repeat if there are several, its fold."""
     table = read_ids("train").iloc[folds.oof_rows].reset_index(drop=True)
-    for key in ["repeat"] * (len(folds.assignment) > 1) + ["fold"]:
+    for key in ["repeat", "fold"] if len(folds.assignment) > 1 else ["fold"]:
         table[key] = np.array([getattr(split, key) for split in folds.splits])[folds.oof_splits]
     return table
 
