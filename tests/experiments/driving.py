@@ -93,6 +93,10 @@ class Bench(Workspace):
         return own | self.results
 
 
+def contents_of(folder):
+    return {file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
 def with_two_attempts(tmp_path_factory):
     """Attempt 1 groups by `c`, and attempt 2, where it stands, by `side`."""
     root = tmp_path_factory.getbasetemp() / "two attempts"

@@ -27,7 +27,7 @@ def test_an_attempt_is_its_own_files_and_nothing_else(bench):
     for unrelated in ("kaggle.json", ".env", "scratch.py", "staged.txt", "README.md"):
         bench.write(unrelated, "unrelated")
     bench.write(".dvc/config", bench.read(".dvc/config") + b"['remote \"r\"']\n    url = /r\n")
-    bench.git("add", "staged.txt")
+    bench.git("add", "staged.txt", "helper.py")
     with bench.params() as params:
         params["recipes"]["plain"]["steps"] = [{"custom": "mine.double"}]
     message = "-Say \"$HOME\" and 'é'\n\n# A second paragraph"
@@ -35,9 +35,9 @@ def test_an_attempt_is_its_own_files_and_nothing_else(bench):
     said = bench.rerun().says("record", "-m", message)
 
     assert "The submission is the same as attempt 2's" in said
-    assert "DVC holds password.py" in said
+    assert "this machine only, in case of a password: password.py." in said
     committed = set(bench.git("show", "--name-only", "--format=").split())
-    own = {"params.yaml", "dvc.lock", "mine.py", "helper.py", "submissions/held.dvc"}
+    own = {"params.yaml", "dvc.lock", "mine.py", "helper.py"}
     assert {path for path in committed if "attempts/" not in path} == own
     assert bench.git("show", "attempt-3:helper.py").endswith("FACTOR = 2\r\n")
     assert bench.git("status", "--short").splitlines() == [
@@ -66,7 +66,7 @@ def test_an_attempt_is_its_own_files_and_nothing_else(bench):
 def test_stale_results_are_refused(bench, path, old, new, reason):
     bench.write(path, bench.read(path).replace(old, new))
     assert reason in bench.refusal("record", "-m", "Stale")
-    assert bench.git("tag").split() == ["attempt-1", "attempt-2"]
+    assert len(bench.attempts) == 2
 
 
 def test_an_upgrade_or_an_unfinished_stage_is_refused(bench, monkeypatch):
@@ -77,36 +77,57 @@ def test_an_upgrade_or_an_unfinished_stage_is_refused(bench, monkeypatch):
     assert f"numpy went from {installed('numpy')} to 99" in bench.refusal("record", "-m", "New")
 
 
-def test_scores_reach_dvc_and_a_clone_without_rewriting_a_commit(bench, tmp_path):
-    before = set(bench.git("rev-list", "--all").split())
+def test_scores_reach_a_clone_and_move_no_name(bench, tmp_path):
+    names = set(bench.git("for-each-ref", "refs/tags", "refs/attempt-*").splitlines())
     bench.leadline("score", 1, 0.5)
     assert "in place of 0.5" in bench.says("score", "attempt-1", 0.625)
-    bench.leadline("score", 2, 0.75)
+    bench.leadline("score", bench.git("tag", "--list", "attempt-2-*").strip(), 0.75)
     bench.leadline("score", 2, 0.875, "--private")
+    bench.leadline("history", "--mend")
 
-    assert before < set(bench.git("rev-list", "--all").split())
+    assert len(names) == 4
+    assert names < set(bench.git("for-each-ref").splitlines())
     assert bench.git("log", "-1", "--format=%s") == "Score attempt 2: private 0.875\n"
     assert bench.git("status", "--short") == ""
-    diff = metrics_diff(bench, "attempt-1", "attempt-2")
-    assert diff["metrics/leaderboard.json"] == {
-        "public": {"old": 0.625, "new": 0.75, "diff": 0.125},
-        "private": {"old": None, "new": 0.875},
-    }
-    assert diff["metrics/summary.json"]["score"]["new"] == bench.summary["score"]
 
     clone = bench.clone(tmp_path / "clone", "--no-tags")
     assert clone.git("tag") == ""
     assert clone.attempts == bench.attempts
     assert [(a["public"], a["private"]) for a in clone.attempts] == [(0.625, None), (0.75, 0.875)]
     clone.leadline("history", "--mend")
-    assert clone.git("show-ref", "--tags") == bench.git("show-ref", "--tags")
+    assert names < set(clone.git("for-each-ref").splitlines())
+    diff = metrics_diff(clone, "attempt-1", "attempt-2")
+    assert diff["metrics/summary.json"]["score"]["new"] == bench.summary["score"]
 
-    bench.git("switch", "--quiet", "--create", "from-tag", "attempt-2")
-    bench.leadline("record", "-m", "Has no score of its own")
-    assert metrics_diff(bench, "attempt-2", "attempt-3")["metrics/leaderboard.json"]["public"] == {
-        "old": 0.75,
-        "new": None,
-    }
+
+def test_teammates_with_one_number_share_their_attempts_without_force(bench, tmp_path):
+    remote = tmp_path / "remote.git"
+    bench.git("clone", "--quiet", "--bare", ".", str(remote))
+    bench.git("remote", "add", "origin", str(remote))
+    team, made = {"coin": bench, "c": bench.copy(tmp_path / "other")}, {}
+    for value, (column, member) in enumerate(team.items()):
+        member.git("switch", "--quiet", "--create", "idea")
+        assert "Recorded attempt 3" in member.group_by(column).says("record", "-m", column)
+        made[column] = member.files
+        member.git("push", "--tags")
+        member.leadline("score", 3, value)
+        member.leadline("score", 1, 0.5)
+        member.git("switch", "--quiet", "main")
+        member.git("branch", "-D", "idea")
+        member.git("push", "--tags")
+    for member in team.values():
+        member.git("fetch", "--tags")
+        member.leadline("history", "--mend")
+        member.git("push", "--tags")
+
+    newcomer = Bench(remote).clone(tmp_path / "new")
+    third = {a["message"]: a for a in newcomer.attempts if a["number"] == 3}
+    assert {message: a["public"] for message, a in third.items()} == {"coin": 0, "c": 1}
+    for column, member in team.items():
+        assert member.attempts == newcomer.attempts
+        assert f"by: {column}\n" in member.git("show", "attempt-3:params.yaml")
+        newcomer.leadline("restore", third[column]["id"])
+        assert newcomer.files == made[column]
 
 
 def test_bad_scores_and_names_are_refused(bench):
@@ -142,7 +163,7 @@ def test_two_clones_take_one_number_and_merge(bench, tmp_path):
     assert theirs in refusal
     bench.leadline("score", theirs, 0.5)
     assert bench.git("log", "-1", "--format=%s", "attempt-3") == "Attempt 3: Ours\n"
-    assert "by: coin" in bench.git("show", f"attempt-3-{theirs}:params.yaml")
+    assert "by: coin" in bench.git("show", f"{attempts['Theirs']['commit']}:params.yaml")
 
 
 def test_a_detached_attempt_is_kept_and_numbered(bench):
@@ -175,7 +196,9 @@ def test_a_workspace_in_a_subfolder_of_a_new_repository(bench, tmp_path):
     Bench(inner.root / "stages").leadline("score", 2, 0.5)
 
     diff = metrics_diff(inner, "my-games/first/attempt-1", "my-games/first/attempt-2")
-    assert diff["metrics/leaderboard.json"]["public"]["new"] == 0.5
+    assert diff["metrics/summary.json"]["score"]["new"] == inner.summary["score"]
+    assert inner.attempts[1]["public"] == 0.5
+    assert "stages/train.py" in inner.git("ls-files")
     assert inner.json("compare", 1, 2)["verdict"] == "worse"
     inner.leadline("restore", 1)
     assert inner.files == first
@@ -222,6 +245,16 @@ def test_a_kill_between_any_two_writes_loses_nothing(bench, monkeypatch, writes)
     expected = ["By colour", "By side", *["Killed"] * (writes > 0), "Again"]
     assert [(a["number"], a["message"]) for a in bench.attempts] == list(enumerate(expected, 1))
     assert bench.git("status", "--short") == ""
+
+
+def test_a_key_added_later_hides_no_attempt(bench):
+    [path] = bench.root.glob("submissions/attempts/0002-*.json")
+    stored = json.loads(path.read_bytes()) | {"id": "abcdef01", "number": 7, "mood": "good"}
+    del stored["private"]
+    bench.write("submissions/attempts/0007-abcdef01.json", json.dumps(stored))
+    bench.git("add", "submissions")
+    bench.git("commit", "-m", "From another version")
+    assert [attempt["number"] for attempt in bench.attempts] == [1, 2, 7]
 
 
 def test_a_broken_file_is_skipped_and_a_newer_format_is_not(bench):

@@ -2,6 +2,7 @@ import shutil
 
 import numpy as np
 import pytest
+from experiments.driving import contents_of
 
 from leadline.experiments import contents, packing, restoring
 
@@ -60,7 +61,7 @@ def test_a_killed_restore_is_finished_by_the_next(bench, monkeypatch):
 
 def test_leadline_itself_is_recorded_but_left_alone(bench, monkeypatch):
     bench.write("src/leadline/part.py", "old = 1\n")
-    bench.leadline("record", "-m", "In a checkout")
+    bench.leadline("record", "-m", "In a checkout", "--add", "src/leadline/part.py")
     assert bench.git("show", "attempt-3:src/leadline/part.py") == "old = 1\n"
     bench.write("src/leadline/part.py", "new = 2\n")
     recorded = contents.leadline_version()
@@ -136,11 +137,42 @@ def test_large_and_private_files_stay_out_of_git_yet_survive_gc_and_travel(
     assert bench.files.items() >= second.items()
     assert "same as attempt 2's" in bench.rerun().says("record", "-m", "As before")
 
-    # On a branch that knows nothing of them, only mending shows them to DVC.
+    # On a branch that knows nothing of them, DVC takes them for garbage.
     bench.git("switch", "--quiet", "main")
     shutil.rmtree(bench.root / "submissions/held")
     shutil.rmtree(tmp_path / "remote")
-    bench.leadline("history", "--mend")
     bench.dvc("gc", "--workspace", "--force")
     bench.leadline("restore", 3)
+    assert bench.files == third
+
+    # Only a repair shows them to `dvc push` again.
+    bench.leadline("history", "--mend")
+    bench.dvc("push", "submissions/held.dvc")
+    assert bench.read("submissions/submission.csv") in contents_of(tmp_path / "remote")
+
+
+def test_clean_deletes_only_what_a_run_can_make_again(bench, monkeypatch):
+    monkeypatch.setattr(packing, "MAX_KEPT_BYTES", 1000)
+    cache = bench.root / ".dvc/cache/files"
+    bench.git("switch", "--quiet", "--create", "other")
+    bench.write("mine.bin", "only another branch points to this")
+    bench.dvc("add", "mine.bin")
+    bench.git("add", "mine.bin.dvc")
+    bench.git("commit", "-m", "My own data")
+    bench.leadline("keep", "rule")
+    bench.rerun().leadline("record", "-m", "Kept")
+    third, earlier = bench.files, bench.read("data/models/rule/result.json")
+    bench.git("switch", "--quiet", "main")
+    shutil.rmtree(bench.root / "kept/rule-1")
+    shutil.rmtree(bench.root / ".git/leadline/files")
+    shutil.rmtree(bench.root / "submissions/held")
+    bench.group_by("coin")
+    assert earlier in contents_of(cache)
+
+    assert "Freed" in bench.says("clean")
+
+    assert earlier not in contents_of(cache)
+    assert contents_of(bench.root / "data/models") < contents_of(cache)
+    assert b"only another branch points to this" in contents_of(cache)
+    bench.leadline("restore", 3, "--set-aside")
     assert bench.files == third

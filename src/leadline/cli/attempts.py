@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from leadline.experiments.attempt import Board
     from leadline.experiments.recording import Recorded
 
+EXISTING = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -32,12 +34,13 @@ def show_recorded(recorded: "Recorded") -> None:
 
 @click.command()
 @click.option("-m", "--message", required=True, help="What you tried.")
-def record(message: str) -> None:
+@click.option("--add", multiple=True, type=EXISTING, help="A file, new to git, that it may share.")
+def record(message: str, add: tuple[Path, ...]) -> None:
     """Commit the current results as a numbered attempt."""
     from leadline.experiments import recording
 
     enter_workspace()
-    recorded = recording.record(message)
+    recorded = recording.record(message, map(str, add))
     show_recorded(recorded)
     click.echo(f"Once it has a leaderboard score: leadline score {recorded.attempt.number} VALUE")
 
@@ -78,7 +81,7 @@ def history(as_json: bool, mend: bool) -> None:
     if mend:
         from leadline.experiments import repair
 
-        click.echo(f"Attempts tagged: {repair.mend()}", err=True)
+        click.echo(f"Attempts tagged: {len(repair.repair())}", err=True)
     ledger = read_ledger()
     show([json.dumps(history_json(ledger), indent=2)] if as_json else history_lines(ledger))
 
@@ -128,4 +131,13 @@ def restore(attempt: str, set_aside: bool) -> None:
     )
 
 
-COMMANDS = [record, score, history, compare, restore]
+@click.command()
+def clean() -> None:
+    """Free the disk space of earlier runs' models and features. Every attempt stays."""
+    from leadline.experiments import cleaning
+
+    enter_workspace()
+    click.echo(f"Freed {cleaning.clean() / 1e6:,.1f} MB.")
+
+
+COMMANDS = [record, score, history, compare, restore, clean]

@@ -1,5 +1,6 @@
 """The history's files. Each is written once under a name of its own, so none can conflict."""
 
+import re
 import secrets
 from dataclasses import asdict, dataclass, field, fields
 from datetime import UTC, datetime
@@ -11,6 +12,7 @@ from leadline.experiments.results import Results
 FORMAT = 1
 ATTEMPTS = "submissions/attempts"
 SCORES = "submissions/scores"
+FILE_NAME = re.compile(r"(\d+)-([0-9a-f]+)(-[0-9a-f]+)?\.(json|md5)")
 
 Board = Literal["public", "private"]
 
@@ -43,12 +45,13 @@ class Attempt:
     inputs: dict[str, str]  # The md5 of each source, stage script and input folder.
     versions: dict[str, str]
     fingerprint: str  # Of its files in git. It tells its commit from a rebased or squashed copy.
+    # The md5 of each file that stays on the machine where it was recorded.
+    private: dict[str, str] = field(default_factory=dict)
 
     # These come from git, not from the file.
     commits: list[str] = field(init=False, default_factory=list)  # Those that add its file.
     scores: list[Score] = field(init=False, default_factory=list)
-    scoring_commits: set[str] = field(init=False, default_factory=set)
-    held_blob: str | None = field(init=False, default=None)
+    listing_blob: str | None = field(init=False, default=None)
 
     @property
     def stem(self) -> str:
@@ -59,7 +62,8 @@ class Attempt:
         return f"{ATTEMPTS}/{self.stem}.json"
 
     @property
-    def held_path(self) -> str:
+    def listing_path(self) -> str:
+        """The list of its files that DVC tracks."""
         return f"{ATTEMPTS}/{self.stem}.md5"
 
     @property

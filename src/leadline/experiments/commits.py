@@ -62,9 +62,7 @@ def stage(blobs: Blobs, index: Mapping[str, str] | None = None) -> None:
     git("update-index", "-z", "--index-info", feed="".join(lines), env=index)
 
 
-def commit_on(
-    parents: list[str], blobs: Blobs, message: str, env: Mapping[str, str] | None = None
-) -> str:
+def commit_on(parents: list[str], blobs: Blobs, message: str) -> str:
     """A commit that no ref points to yet. With several parents, it concludes the current merge."""
     with tempfile.TemporaryDirectory() as aside:
         index = {"GIT_INDEX_FILE": str(Path(aside, "index"))}
@@ -78,7 +76,7 @@ def commit_on(
             raise UserError(f"The merge has conflicts in {listing(names)}. Fix and `git add` them.")
         tree = git("write-tree", env=index).strip()
     lineage = [option for parent in parents for option in ("-p", parent)]
-    return git(*identity(), "commit-tree", tree, *lineage, feed=message + "\n", env=env).strip()
+    return git(*identity(), "commit-tree", tree, *lineage, feed=message + "\n").strip()
 
 
 @dataclass

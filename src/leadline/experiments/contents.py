@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from leadline.core import layout
-from leadline.core.stage import hash_source
 from leadline.core.versions import version_of
 from leadline.experiments.lock_file import Lock
 
 RAW, KEPT, SUBMISSION = (p.as_posix() for p in (layout.RAW, layout.KEPT, layout.SUBMISSION))
 METRICS, LOCK = layout.METRICS.as_posix(), layout.PIPELINE_LOCK.as_posix()
-# Every file in these bears on the result. Git holds such a folder, or DVC does through a pointer.
+# Every file in these bears on the result. Git tracks such a folder, or DVC does through a pointer.
 POINTERS = {RAW: f"{RAW}.dvc", KEPT: f"{KEPT}.dvc"}
 SCORE_FILES = [layout.SUMMARY.as_posix(), layout.FOLD_SCORES.as_posix()]
 FILES = [
@@ -23,11 +22,11 @@ FILES = [
 ]
 FOLDERS = [*POINTERS, layout.PLOTS.as_posix()]
 # These are recorded, but they belong to the present, so restore leaves them.
-SURROUNDINGS = [
-    *(".gitignore", ".gitattributes", ".dvcignore", ".dvc/.gitignore"),
-    *("constraints.txt", "requirements.txt"),
-]
+IGNORE_FILES = [".gitignore", ".gitattributes", ".dvcignore", ".dvc/.gitignore"]
+PINS = ["constraints.txt", "requirements.txt"]
 OWN_LIBRARY = "src/leadline"
+# Kaggle's, which are often downloaded to lie beside the data. .dvcignore has them too.
+CREDENTIALS = ("kaggle.json", "access_token")
 
 
 @dataclass
@@ -43,7 +42,7 @@ class Provenance:
         from leadline.experiments.freshness import current_plans
 
         plans = current_plans().values()
-        inputs = Lock.parse(layout.PIPELINE_LOCK.read_bytes()).inputs
+        inputs = Lock.of_workspace().inputs
         named = {source for plan in plans for source in plan["sources"]}
         own = {relative(source) for source in named if not source.startswith("leadline.")}
         # A stage that the user added to dvc.yaml brings its own files.
@@ -51,6 +50,9 @@ class Provenance:
         own.update(
             file for file in files_in([layout.STAGES.name]) if file.endswith((".py", ".json"))
         )
+        # Behind a symlinked folder lie files that neither DVC nor a restore may touch.
+        linked = {path for path in own if lies_in(path, FOLDERS)} - {*files_in(FOLDERS)}
+        own.update(relative(Path(path).resolve()) for path in linked)
         sources = sorted(path for path in own if not lies_in(path, [*FOLDERS, OWN_LIBRARY]))
         versions = {name: v for plan in plans for name, v in plan.get("versions", {}).items() if v}
         versions |= {"dvc": str(version_of("dvc")), "leadline": leadline_version()}
@@ -60,17 +62,12 @@ class Provenance:
 
 def leadline_version() -> str:
     """With a hash of the code that makes results, which changes between releases too."""
-    from leadline.pipeline.plan.plans import EVERY_STAGE, SUBPACKAGES
-    from leadline.pipeline.plan.reporting import REPORT_SUBPACKAGES
+    from leadline.pipeline.plan.plans import library_hash
 
-    used = [names for stage, names in SUBPACKAGES.items() if stage not in REPORT_SUBPACKAGES]
-    hashes = "".join(
-        hash_source(f"leadline.{name}") for name in sorted(set(EVERY_STAGE).union(*used))
-    )
-    return f"{version_of('leadline')}+{hashlib.sha256(hashes.encode()).hexdigest()[:7]}"
+    return f"{version_of('leadline')}+{library_hash()}"
 
 
-def relative(path: str) -> str:
+def relative(path: str | Path) -> str:
     absolute = Path(os.path.normpath(Path(path).absolute()))
     inside = absolute.is_relative_to(Path.cwd())
     return (absolute.relative_to(Path.cwd()) if inside else Path(path)).as_posix()
@@ -88,13 +85,21 @@ def is_junk(path: str) -> bool:
     return any(part.startswith(".") or part == "__pycache__" for part in Path(path).parts)
 
 
+def is_code(path: str) -> bool:
+    return (path.endswith(".py") and not lies_in(path, FOLDERS)) or lies_in(path, ["stages"])
+
+
+def is_credential(path: str) -> bool:
+    return Path(path).name in CREDENTIALS and lies_in(path, FOLDERS)
+
+
 def files_in(places: Iterable[str]) -> list[str]:
-    """The files that are, or lie in, these places. Hidden ones within a folder are left out."""
+    """The files that are, or lie in, these places. Hidden ones and credentials are left out."""
     found = []
     for place in map(Path, places):
         inner = (file for file in place.rglob("*") if not is_junk(str(file.relative_to(place))))
         found += [file.as_posix() for file in (place, *inner) if file.is_file()]
-    return sorted(found)
+    return sorted(path for path in found if not is_credential(path))
 
 
 def restorable(tree: Mapping[str, str], sources: Collection[str]) -> dict[str, str]:

@@ -10,8 +10,7 @@ from leadline.core.errors import UserError, listing
 from leadline.core.files import read_json
 from leadline.core.stage import Plan
 from leadline.experiments.dvc_repo import opened_dvc
-from leadline.pipeline.plan.plans import hash_once, make_plans
-from leadline.pipeline.plan.reporting import REPORT_SUBPACKAGES
+from leadline.pipeline.plan.plans import REPORT_STAGES, make_plans
 
 MAX_REASONS = 4
 AFTER_TRAINING = ("evaluate", "submit", "kept.dvc")
@@ -25,7 +24,7 @@ def require_fresh(only_models: bool = False) -> None:
     for folder in (layout.RAW, layout.KEPT):
         if (pointer := folder.with_suffix(".dvc")).exists() and not folder.exists():
             raise UserError(
-                f"DVC holds {folder.as_posix()}, which is missing. Run `dvc checkout "
+                f"DVC tracks {folder.as_posix()}, which is missing. Run `dvc checkout "
                 f"{pointer.as_posix()}`, or `dvc pull` in a clone, and then `leadline run`."
             )
     if reasons := list(dict.fromkeys(changes_since_plan(ignored))) or changes_since_lock(ignored):
@@ -37,7 +36,6 @@ def require_fresh(only_models: bool = False) -> None:
 
 def current_plans() -> dict[Path, Plan]:
     """The plans of the stages that make the result, which the report's do not."""
-    hash_once.cache_clear()
     plans = make_plans(load_params())
     return {path: plan for path, plan in plans if not only_reports(stage_of(path))}
 
@@ -47,7 +45,7 @@ def stage_of(plan_file: Path) -> str:
 
 
 def only_reports(stage: str) -> bool:
-    return stage.partition("@")[0] in REPORT_SUBPACKAGES
+    return stage.partition("@")[0] in REPORT_STAGES
 
 
 def changes_since_plan(ignored: Collection[str]) -> Iterator[str]:
@@ -74,8 +72,8 @@ def settings_of(plan: Plan) -> str:
 
 
 def changes_since_lock(ignored: Collection[str]) -> list[str]:
-    with opened_dvc() as repo:
-        status = repo.status([str(layout.PIPELINE)], with_deps=True)
+    with opened_dvc() as dvc:
+        status = dvc.status(layout.PIPELINE)
     changed, unfinished = [], []
     for address, findings in status.items():
         # DVC gives names relative to its root, which may lie above the workspace.

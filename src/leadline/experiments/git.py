@@ -93,6 +93,12 @@ def list_files(*options: str) -> set[str]:
     return set(git("--literal-pathspecs", "ls-files", "-z", *options).split("\0")[:-1])
 
 
+def committed_objects() -> set[str]:
+    """All that the repository keeps. Not the stash or DVC's experiments, which get dropped."""
+    refs = ["--exclude=refs/stash", "--exclude=refs/exps/*", "--all"]
+    return set(git("rev-list", "--objects", "--no-object-names", *refs).split())
+
+
 def read_blobs(blobs: Iterable[str]) -> list[bytes]:
     output = git_bytes("cat-file", "--batch", feed="".join(f"{b}\n" for b in blobs).encode())
     contents, position = [], 0
@@ -108,7 +114,8 @@ def blobs_of(paths: Iterable[str], store: bool = False) -> dict[str, str]:
     """Each file's blob, of its exact bytes: DVC would take other line endings for an edit."""
     paths = list(paths)
     feed = "".join(f"{Path(path).absolute()}\n" for path in paths)
-    blobs = git("hash-object", *["-w"] * store, "--no-filters", "--stdin-paths", feed=feed)
+    options = ["-w"] if store else []
+    blobs = git("hash-object", *options, "--no-filters", "--stdin-paths", feed=feed)
     return dict(zip(paths, blobs.split(), strict=True))
 
 

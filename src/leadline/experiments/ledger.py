@@ -13,6 +13,7 @@ from leadline.core.errors import UserError, listing
 from leadline.core.files import read_json, write_json
 from leadline.experiments.attempt import (
     ATTEMPTS,
+    FILE_NAME,
     FORMAT,
     SCORES,
     Attempt,
@@ -22,7 +23,6 @@ from leadline.experiments.attempt import (
 from leadline.experiments.git import find_commit, git, prefix, read_blobs, tree_of
 
 RESTORED = layout.RAW.parent / "restored.json"
-FILE_NAME = re.compile(r"(\d+)-([0-9a-f]+)(-[0-9a-f]+)?\.(json|md5)")
 
 
 @dataclass
@@ -38,9 +38,9 @@ class Ledger:
 
     def match(self, name: str) -> Attempt | None:
         """The attempt with this number, id or tag."""
-        bare = re.sub(r"^#|^attempt[- ]", "", name.strip())
+        bare = re.sub(r"^#|^(.+/)?attempt[- ]", "", name.strip())
         wanted = bare.lstrip("0") if bare[:1] == "0" else bare
-        found = [a for a in self.attempts if wanted in (str(a.number), a.id, f"{a.number}-{a.id}")]
+        found = [a for a in self.attempts if wanted in names_of(a)]
         if len(found) > 1:
             choices = "".join(f"\n  {a.id}  {a.recorded[:10]}  {a.subject}" for a in found)
             raise UserError(f"Two clones each recorded an attempt {wanted}. Give its id:{choices}")
@@ -87,6 +87,11 @@ class Ledger:
         write_json(RESTORED, {"restored": attempt.id, "after": last.id})
 
 
+def names_of(attempt: Attempt) -> list[str]:
+    endings = [attempt.id, *(commit[:7] for commit in attempt.commits)]
+    return [str(attempt.number), attempt.id, *(f"{attempt.number}-{end}" for end in endings)]
+
+
 def read_ledger() -> Ledger:
     files = added_files()
     documents = [name for name in files if name.endswith(".json")]
@@ -97,24 +102,23 @@ def read_ledger() -> Ledger:
             if content["format"] > FORMAT:
                 raise UserError(f"A newer leadline wrote {name} in the history. Upgrade this one.")
             if name.count("-") > 1:
-                scores.append((parse_score(content), files[name].commits))
+                scores.append(parse_score(content))
                 continue
             attempt = parse_attempt(content)
         except (ValueError, KeyError, TypeError):
-            # A commit cannot be mended, so it must not block the rest for ever.
+            # A commit cannot be repaired, so it must not block the rest for ever.
             print(
                 f"Skipped {name} in commit {files[name].commits[0][:7]}: unreadable.",
                 file=sys.stderr,
             )
             continue
         attempt.commits = files[name].commits
-        if held := files.get(f"{attempt.stem}.md5"):
-            attempt.held_blob = held.blob
+        if tracked := files.get(f"{attempt.stem}.md5"):
+            attempt.listing_blob = tracked.blob
         attempts[attempt.id] = attempt
-    for score, commits in sorted(scores, key=lambda s: (s[0].sequence, s[0].recorded, s[0].id)):
+    for score in sorted(scores, key=lambda score: (score.sequence, score.recorded, score.id)):
         if score.attempt in attempts:
             attempts[score.attempt].scores.append(score)
-            attempts[score.attempt].scoring_commits.update(commits)
     highest = max((int(name.partition("-")[0]) for name in files), default=0)
     return Ledger(
         sorted(attempts.values(), key=lambda a: (a.number, a.recorded, a.id)), highest + 1

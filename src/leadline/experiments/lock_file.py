@@ -26,22 +26,28 @@ class Lock:
     def parse(cls, text: bytes | None) -> "Lock":
         return cls(parse_yaml(text).get("stages", {}))
 
-    def hashes(self, side: str) -> dict[str, str]:
+    @classmethod
+    def of_workspace(cls) -> "Lock":
+        path = layout.PIPELINE_LOCK
+        return cls.parse(path.read_bytes() if path.exists() else None)
+
+    def entries(self, side: str) -> list[tuple[str, str]]:
+        """The path and md5 of every stage's `deps` or `outs`."""
         entries = (entry for stage in self.stages.values() for entry in stage.get(side, []))
-        return {entry["path"]: entry.get("md5", "") for entry in entries}
+        return [(entry["path"], entry.get("md5", "")) for entry in entries]
 
     @property
     def submission(self) -> str | None:
-        return self.hashes("outs").get(layout.SUBMISSION.as_posix())
+        return dict(self.entries("outs")).get(layout.SUBMISSION.as_posix())
 
     @property
     def inputs(self) -> dict[str, str]:
         """The md5 of everything that a stage reads and none writes."""
-        outputs = set(map(PurePosixPath, self.hashes("outs")))
+        outputs = {PurePosixPath(path) for path, _ in self.entries("outs")}
         holding_outputs = {folder for output in outputs for folder in output.parents}
         return {
             path: md5
-            for path, md5 in self.hashes("deps").items()
+            for path, md5 in self.entries("deps")
             if (place := PurePosixPath(path)) not in holding_outputs
             and outputs.isdisjoint([place, *place.parents])
         }
@@ -51,8 +57,8 @@ class Lock:
         for stage in self.stages.values():
             for key, noted in stage.get("params", {}).get(layout.PARAMS.name, {}).items():
                 value: Any = params
-                for part in key.split("."):
-                    value = value.get(part) if isinstance(value, dict) else None
+                for name in key.split("."):
+                    value = value.get(name) if isinstance(value, dict) else None
                 if value != noted:
                     return False
         return True

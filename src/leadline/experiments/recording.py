@@ -1,5 +1,6 @@
 """Committing the workspace's results as an attempt."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,19 +20,20 @@ from leadline.experiments.packing import pack
 from leadline.experiments.results import Results
 from leadline.experiments.significance import judge, one_line
 from leadline.experiments.snapshot import of_attempt, of_workspace
-from leadline.experiments.tags import place_tag
-from leadline.experiments.tracked import Store, as_listing, held_by
+from leadline.experiments.tags import tag_attempt
+from leadline.experiments.tracked import Store, as_listing, tracked_files
 
 
 @dataclass
 class Recorded:
     attempt: Attempt
-    tag: str | None
+    tag: str
     verdict: str | None
     remarks: list[str]
 
 
-def record(message: str) -> Recorded:
+def record(message: str, add: Iterable[str] = ()) -> Recorded:
+    """`add` names files that are new to git, and that the user agrees to share."""
     message = message.encode(errors="replace").decode().strip()
     if not message:
         raise UserError('The message is empty. Say what you tried: -m "Deeper trees".')
@@ -41,9 +43,9 @@ def record(message: str) -> Recorded:
         provenance = Provenance.of_workspace()
         watched = stamps(provenance.sources)
         current, base = of_workspace(provenance), ledger.base()
-        with opened_dvc() as repo:
-            held_before = {md5 for _, md5 in held_by(ledger.attempts)}
-            packing = pack(Store(repo), provenance.sources, held_before)
+        added = {contents.relative(path) for path in add}
+        with opened_dvc() as dvc:
+            packing = pack(Store(dvc), provenance.sources, tracked_files(ledger.attempts), added)
         if edited := sorted({path for path, _ in watched ^ stamps(provenance.sources)}):
             raise UserError(
                 f"{listing(edited)} changed just now. Run `leadline run` and record again."
@@ -65,14 +67,15 @@ def record(message: str) -> Recorded:
             inputs=provenance.inputs,
             versions=provenance.versions,
             fingerprint=contents.fingerprint(contents.restorable(in_git, provenance.sources)),
+            private=packing.private,
         )
         files = {attempt.path: as_text(attempt)}
-        if packing.held:
-            files[attempt.held_path] = as_listing(packing.held)
+        if packing.tracked:
+            files[attempt.listing_path] = as_listing(packing.tracked)
         draft = Draft.of(commit_message(attempt), files, packing.blobs)
         attempt.commits = [draft.commit]
         # The tag comes first: from here on, the attempt outlives a kill and its branch.
-        tag = place_tag(attempt)
+        tag = tag_attempt(attempt.number, draft.commit)
         draft.land()
 
     verdict = None
@@ -102,7 +105,7 @@ def against(base: Attempt, results: Results) -> dict[str, Any]:
 
 def commit_message(attempt: Attempt) -> str:
     results = attempt.results
-    lines = [f"Estimate: {results.metric} {results.estimate}", *(f"- {c}" for c in attempt.changes)]
+    lines = [f"CV score: {results.metric} {results.estimate}", *(f"- {c}" for c in attempt.changes)]
     return f"Attempt {attempt.number}: {attempt.message}\n\n" + "\n".join(lines)
 
 

@@ -3,15 +3,17 @@
 from leadline.experiments.commits import writing_history
 from leadline.experiments.dvc_repo import opened_dvc
 from leadline.experiments.ledger import read_ledger
-from leadline.experiments.tags import place_tag
-from leadline.experiments.tracked import Store, held_by
+from leadline.experiments.snapshot import original_commit
+from leadline.experiments.tags import tag_attempt
+from leadline.experiments.tracked import Store, tracked_files
 
 
-def mend() -> int:
-    """Returns how many attempts have a tag."""
+def repair() -> list[str]:
+    """Returns the tag of each attempt whose commit is in this clone."""
     with writing_history():
         attempts = read_ledger().attempts
-        if held := {md5 for _, md5 in held_by(attempts)}:
-            with opened_dvc() as repo:
-                Store(repo).gather(held)
-        return sum(place_tag(attempt) is not None for attempt in attempts)
+        if tracked := tracked_files(attempts):
+            with opened_dvc() as dvc:
+                Store(dvc).gather(tracked)
+        commits = [(attempt.number, original_commit(attempt)) for attempt in attempts]
+        return [tag_attempt(number, commit) for number, commit in commits if commit]

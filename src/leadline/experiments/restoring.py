@@ -16,11 +16,11 @@ from leadline.experiments.attempt import Attempt
 from leadline.experiments.commits import writing_history
 from leadline.experiments.contents import POINTERS, files_in
 from leadline.experiments.dvc_repo import opened_dvc
-from leadline.experiments.git import blobs_of, git, read_blobs, tree_of
+from leadline.experiments.git import blobs_of, committed_objects, read_blobs, tree_of
 from leadline.experiments.ledger import Ledger, read_ledger
 from leadline.experiments.lock_file import Lock
 from leadline.experiments.snapshot import missing_commit, original_commit
-from leadline.experiments.tracked import Store, held_by, untrack
+from leadline.experiments.tracked import Store, remove_from_git, tracked_files
 
 ASIDE = Path("set-aside")
 
@@ -34,26 +34,32 @@ class Restored:
 
 
 def restore(name: str, set_aside: bool = False) -> Restored:
-    with writing_history(), opened_dvc() as repo:
-        ledger, store = read_ledger(), Store(repo)
+    with writing_history(), opened_dvc() as dvc:
+        ledger, store = read_ledger(), Store(dvc)
         attempt = ledger.find(name)
         if (commit := original_commit(attempt)) is None:
             raise UserError(missing_commit(attempt))
-        blobs, held = (
-            contents.restorable(tree_of(commit), attempt.sources),
-            dict(held_by([attempt])),
+        blobs = contents.restorable(tree_of(commit), attempt.sources)
+        md5s = contents.restorable(
+            dict(tracked_files([attempt])) | attempt.private, attempt.sources
         )
-        # A pulled history is someone else's text, and must not reach beyond the workspace.
-        held = {
-            p: md5
-            for p, md5 in contents.restorable(held, attempt.sources).items()
-            if not contents.is_outside(p)
-        }
-        removed = [path for path in files_in(contents.FOLDERS) if path not in blobs | held]
+        removed = [path for path in files_in(contents.FOLDERS) if path not in blobs | md5s]
         present = blobs_of(files_in(blobs))
         blobs = {path: blob for path, blob in blobs.items() if present.get(path) != blob}
-        held = {p: md5 for p, md5 in held.items() if not Path(p).is_file() or store.md5(p) != md5}
-        done = Restored(attempt, sorted(blobs | held), removed)
+        md5s = {
+            path: md5
+            for path, md5 in md5s.items()
+            # A pulled history is someone else's text, and must not reach beyond the workspace.
+            if not contents.is_outside(path) and not (Path(path).is_file() and dvc.md5(path) == md5)
+        }
+        absent = [path for path in attempt.private if path in md5s and not store.locate(md5s[path])]
+        md5s = {path: md5 for path, md5 in md5s.items() if path not in absent}
+        done = Restored(attempt, sorted(blobs | md5s), removed)
+        if absent:
+            done.remarks.append(
+                f"Its {listing(absent)} stayed on the machine where it was recorded, so a rerun "
+                "needs your own."
+            )
 
         # Everything that can refuse does so before the first file changes.
         unsaved = unsaved_among(files_in([*done.written, *removed]), ledger, store)
@@ -62,7 +68,7 @@ def restore(name: str, set_aside: bool = False) -> Restored:
                 f"Restoring would overwrite work that no commit holds: {listing(unsaved)}. Record "
                 f"or commit it, or add --set-aside to have it copied into {ASIDE}/ first."
             )
-        copies = store.retrieve(held)
+        copies = store.retrieve(md5s)
         if unsaved:
             unsaved = sorted({*unsaved, *files_in([contents.SUBMISSION])})
             done.remarks.append(
@@ -70,7 +76,7 @@ def restore(name: str, set_aside: bool = False) -> Restored:
             )
         for folder, pointer in POINTERS.items():
             if pointer in blobs and not Path(pointer).exists():
-                untrack(folder)
+                remove_from_git(folder)
         for path, content in zip(blobs, read_blobs(blobs.values()), strict=True):
             replace(Path(path), content)
         for path, copy in copies.items():
@@ -84,26 +90,24 @@ def restore(name: str, set_aside: bool = False) -> Restored:
 
 def unsaved_among(paths: list[str], ledger: Ledger, store: Store) -> list[str]:
     """The files whose content no commit or attempt holds, and which a rerun would not remake."""
-    lock = Lock.parse(layout.PIPELINE_LOCK.read_bytes() if layout.PIPELINE_LOCK.exists() else None)
     remade = [
         contents.LOCK,
         *contents.SCORE_FILES,
         *POINTERS.values(),
         *files_in([str(layout.PLOTS)]),
     ]
-    held = {md5 for _, md5 in held_by(ledger.attempts)}
+    submitted = Lock.of_workspace().submission
+    recorded = {md5 for _, md5 in tracked_files(ledger.attempts)}
+    recorded.update(md5 for attempt in ledger.attempts for md5 in attempt.private.values())
 
     def is_safe(path: str) -> bool:
-        md5 = store.md5(path)
-        if path in remade or (path == contents.SUBMISSION and md5 == lock.submission):
+        md5 = store.dvc.md5(path)
+        if path in remade or (path == contents.SUBMISSION and md5 == submitted):
             return True
         # In a clone, the working tree may have this machine's only copy.
-        return md5 in held and bool(store.hold(path))
+        return md5 in recorded and bool(store.back_up(path))
 
-    blobs = blobs_of(path for path in paths if not is_safe(path))
-    # Not the stash or DVC's experiments, which get dropped.
-    refs = ["--exclude=refs/stash", "--exclude=refs/exps/*", "--all"]
-    committed = set(git("rev-list", "--objects", "--no-object-names", *refs).split())
+    blobs, committed = blobs_of(path for path in paths if not is_safe(path)), committed_objects()
     return [path for path, blob in blobs.items() if blob not in committed]
 
 

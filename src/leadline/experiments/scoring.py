@@ -7,13 +7,13 @@ from leadline.core.errors import UserError
 from leadline.experiments.attempt import Attempt, Board, Score, as_text, new_id, now
 from leadline.experiments.commits import Draft, writing_history
 from leadline.experiments.ledger import read_ledger
-from leadline.experiments.tags import place_tag
+from leadline.experiments.tags import create_tag
 
 SHARES = ("accuracy", "balanced_accuracy", "f1", "f1_micro", "f1_macro", "auc", "average_precision")
 
 
 @dataclass
-class Scored:
+class StoredScore:
     attempt: Attempt
     replaced: float | None
 
@@ -37,18 +37,17 @@ def refuse_impossible(attempt: Attempt, value: float) -> None:
         )
 
 
-def store_score(name: str, board: Board, value: float) -> Scored:
+def store_score(name: str, board: Board, value: float) -> StoredScore:
     with writing_history():
         attempt = read_ledger().find(name)
         before = attempt.leaderboard.get(board)
         if before == value:
-            place_tag(attempt)
-            return Scored(attempt, before)
+            return StoredScore(attempt, before)
         sequence = max((score.sequence for score in attempt.scores), default=0) + 1
         score = Score(attempt.id, sequence, now(), board, value, new_id())
         attempt.scores.append(score)
-        # On the branch too, since tags are often not pushed.
         message = f"Score attempt {attempt.number}: {board} {value}"
-        Draft.of(message, {score.path(attempt): as_text(score)}).land()
-        place_tag(attempt)
-        return Scored(attempt, before)
+        draft = Draft.of(message, {score.path(attempt): as_text(score)})
+        create_tag(f"attempt-{attempt.number}-scored", draft.commit)
+        draft.land()
+        return StoredScore(attempt, before)

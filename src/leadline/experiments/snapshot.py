@@ -39,8 +39,8 @@ class Snapshot:
             return None
         if layout.SUBMISSION.exists() and contents.md5_of(layout.SUBMISSION) == self.submission_md5:
             return layout.SUBMISSION.read_bytes()
-        with opened_dvc() as repo:
-            copy = Store(repo).locate(self.submission_md5)
+        with opened_dvc() as dvc:
+            copy = Store(dvc).locate(self.submission_md5)
         return copy.read_bytes() if copy else None
 
 

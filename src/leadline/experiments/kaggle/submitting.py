@@ -24,7 +24,7 @@ from leadline.experiments.kaggle.client import Competition, Refused, Unanswered
 from leadline.experiments.kaggle.syncing import attempt_named_in, description_of, store_scores
 from leadline.experiments.ledger import Ledger, read_ledger
 from leadline.experiments.snapshot import WORKSPACE, find_snapshot, missing_commit, of_attempt
-from leadline.experiments.tracked import Store, held_by
+from leadline.experiments.tracked import Store, tracked_files
 
 FIRST_POLL, SLOWEST_POLL = 2.0, 15.0
 # After this long, a submission that Kaggle does not list never arrived.
@@ -89,12 +89,10 @@ def earlier_submission(
 def file_of(attempt: Attempt, ledger: Ledger) -> bytes:
     if (content := of_attempt(attempt, ledger).submission()) is not None:
         return content
-    if SUBMISSION not in dict(held_by([attempt])):
+    if SUBMISSION not in dict(tracked_files([attempt])):
         raise UserError(missing_commit(attempt))
-    with opened_dvc() as repo:
-        return (
-            Store(repo).retrieve({SUBMISSION: attempt.submission["md5"]})[SUBMISSION].read_bytes()
-        )
+    with opened_dvc() as dvc:
+        return Store(dvc).retrieve({SUBMISSION: attempt.submission["md5"]})[SUBMISSION].read_bytes()
 
 
 def send(competition: Competition, attempt: Attempt, content: bytes, note: Path, say: Say) -> int:
