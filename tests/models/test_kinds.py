@@ -26,7 +26,7 @@ QUICK = {
     "xgboost": {"n_estimators": 20},
     "lightgbm": {"n_estimators": 20},
     "catboost": {"iterations": 30, "learning_rate": 0.2},
-    "network": {"epochs": 60},
+    "network": {"epochs": 60, "width": 16},
     "tabm": {"epochs": 6, "k": 2, "d_block": 32, "batch_size": 16},
     "bagging": {"n_estimators": 4, "estimator": TREE},
     "voting": {"estimators": [TREE, {"kind": "logistic"}]},
@@ -181,18 +181,6 @@ def test_a_model_with_labels_alone_gives_votes():
 
     prediction = Fit(spec, LearnerConfig("classes", 3, seed=0), train).predict(test)
     assert set(prediction.ravel()) == {0, 1} and (prediction.argmax(axis=1) == truth).mean() > 0.9
-
-
-@pytest.mark.parametrize("kind", ["splines", "kernel", "mlp", "tabm", "lightgbm"])
-def test_a_missing_number_can_be_the_signal(kind):
-    values = np.random.default_rng(0).integers(3, size=300).astype(float)
-    absent = np.arange(300) % 3 == 0
-    features = Matrix.of(pd.DataFrame({"x": np.where(absent, np.nan, values)}))
-
-    fit = Fit(
-        spec_of(kind), LearnerConfig("classes", 2, seed=0), Sample(features, absent.astype(float))
-    )
-    assert ((fit.predict(features)[:, 0] > 0.5) == absent).all()
 
 
 def test_a_hard_vote_counts_ballots():

@@ -7,16 +7,18 @@ import numpy as np
 import pandas as pd
 
 from leadline.models.matrix import Matrix
+from leadline.models.respacing import Respacing
 
-# one_hot: filled numbers, and a flag for each common category
-# flagged: as one_hot, and a flag beside each number that training rows lack
+# one_hot: filled numbers, and a column for each common category
+# flagged: as one_hot, and an indicator beside each number that some training rows lack
 # codes:   filled numbers, and categories numbered from the commonest
-# native:  as codes, but missing values stay, for libraries that handle both themselves
+# native:  as codes, but missing numbers stay, for libraries that handle both themselves
 # table:   a DataFrame of numbers and pandas categories
 # matrix:  the features untouched
 Input = Literal["one_hot", "flagged", "codes", "native", "table", "matrix"]
-MAX_ONE_HOT = 48
-MAX_CATEGORIES = 1000
+MAX_LEVELS = {"one_hot": 48, "flagged": 48, "native": 1000}
+# A value seen once could only be memorised. Such rows show what to expect of unseen values.
+MIN_ROWS_OF_A_LEVEL = 2
 
 
 @dataclass
@@ -24,27 +26,32 @@ class Encoder:
     needs: Input
     names: list[str]
     medians: dict[str, float] = field(default_factory=dict)
-    # By column, its known categories, the commonest first. Others count as missing.
+    respacings: dict[str, Respacing] = field(default_factory=dict)
+    # By column, its known categories, the commonest first. All others count as one.
     levels: dict[str, pd.Index] = field(default_factory=dict)
-    gappy: set[str] = field(default_factory=set)
+    # The columns whose blanks are marked: as one more category, or by an indicator.
+    with_blanks: set[str] = field(default_factory=set)
 
     @classmethod
     def fit(cls, needs: Input, features: Matrix) -> "Encoder":
-        encoder = cls(needs, list(features.columns))
-        most = {"one_hot": MAX_ONE_HOT, "flagged": MAX_ONE_HOT, "native": MAX_CATEGORIES}.get(needs)
+        encoder, is_array = cls(needs, list(features.columns)), needs not in ("table", "matrix")
         for name, column in features.columns.items():
-            if column.levels is None and needs not in ("one_hot", "flagged", "codes"):
+            if column.levels is None and not is_array:
                 continue
             values = features.values(name)
             known = values[~np.isnan(values)]
-            if column.levels is None:
-                encoder.medians[name] = float(np.median(known)) if len(known) else 0.0
-                if needs == "flagged" and len(known) < len(values):
-                    encoder.gappy.add(name)
-            else:
+            if len(known) < len(values) and (column.levels is not None or needs == "flagged"):
+                encoder.with_blanks.add(name)
+            if column.levels is not None:
                 counts = np.bincount(known.astype(np.intp))
-                common = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-                encoder.levels[name] = column.levels[common[:most]]
+                count = np.count_nonzero(counts >= (MIN_ROWS_OF_A_LEVEL if is_array else 1))
+                common = np.argsort(-counts, kind="stable")[:count]
+                encoder.levels[name] = column.levels[common[: MAX_LEVELS.get(needs)]]
+                continue
+            if respacing := Respacing.if_needed(known):
+                encoder.respacings[name], known = respacing, respacing(known)
+            if needs != "native":
+                encoder.medians[name] = float(np.median(known)) if len(known) else 0.0
         return encoder
 
     @property
@@ -53,43 +60,62 @@ class Encoder:
         return np.repeat([name in self.levels for name in self.names], self.widths)
 
     @property
-    def spreads_categories(self) -> bool:
+    def is_one_hot(self) -> bool:
         return self.needs in ("one_hot", "flagged")
 
     @property
     def widths(self) -> list[int]:
-        spread = self.levels if self.spreads_categories else {}
-        return [max(len(spread.get(name, ())), 1) + (name in self.gappy) for name in self.names]
+        if not self.is_one_hot:
+            return [1] * len(self.names)
+        return [
+            max(len(self.levels.get(name, ())), 1) + (name in self.with_blanks)
+            for name in self.names
+        ]
 
     def encode(self, features: Matrix, dtype: type = np.float64) -> Any:
         if self.needs == "matrix":
             return features
         if self.needs == "table":
-            return pd.DataFrame({name: self.as_pandas(features, name) for name in self.names})
+            columns = {name: self.as_pandas(features, name) for name in self.names}
+            return pd.DataFrame(columns, pd.RangeIndex(len(features)))
         widths = self.widths
         encoded: np.ndarray = np.zeros((len(features), sum(widths)), dtype, order="F")
-        for name, start in zip(self.names, np.cumsum([0, *widths]), strict=False):
+        for name, end, width in zip(self.names, np.cumsum(widths), widths, strict=True):
+            start, blank = end - width, np.isnan(features.values(name))
             if name not in self.levels:
-                encoded[:, start] = features.values(name)
-                if name in self.gappy:
-                    encoded[:, start + 1] = np.isnan(encoded[:, start])
-                if name in self.medians:
-                    encoded[np.isnan(encoded[:, start]), start] = self.medians[name]
-                continue
-            codes = self.codes(features, name)
-            if self.spreads_categories:
+                encoded[:, start] = self.numbers(features, name)
+            elif self.is_one_hot:
+                codes = self.codes(features, name, self.levels[name])
                 encoded[codes >= 0, start + codes[codes >= 0]] = 1
             else:
-                unknown = np.nan if self.needs == "native" else len(self.levels[name])
-                encoded[:, start] = np.where(codes < 0, unknown, codes)
+                codes, count = self.codes(features, name, self.levels[name]), len(self.levels[name])
+                encoded[:, start] = np.where(codes < 0, self.other_code(count), codes)
+                if name in self.with_blanks:
+                    encoded[blank, start] = count if self.needs == "native" else -1
+            if self.is_one_hot and name in self.with_blanks:
+                encoded[:, end - 1] = blank
         return encoded
 
-    def codes(self, features: Matrix, name: str) -> np.ndarray:
-        """Each row's position in the known categories, or -1."""
-        positions = np.append(self.levels[name].get_indexer(features.columns[name].levels), -1)
+    def other_code(self, count: int) -> float:
+        return np.nan if self.needs == "native" else count
+
+    def numbers(self, features: Matrix, name: str) -> np.ndarray:
+        values = features.values(name)
+        if name in self.respacings:
+            values = self.respacings[name](values)
+        return np.where(np.isnan(values), self.medians.get(name, np.nan), values)
+
+    @staticmethod
+    def codes(features: Matrix, name: str, levels: pd.Index) -> np.ndarray:
+        """Each row's position in `levels`, or -1."""
+        positions = np.append(levels.get_indexer(features.columns[name].levels), -1)
         return positions[np.nan_to_num(features.values(name), nan=-1).astype(np.intp)]
 
     def as_pandas(self, features: Matrix, name: str) -> Any:
-        if name not in self.levels:
-            return features.values(name)
-        return pd.Categorical.from_codes(self.codes(features, name), self.levels[name])
+        """Unseen text stays, after the known categories so that those keep their codes."""
+        values = features.values(name)
+        if (own := features.columns[name].levels) is None or name not in self.levels:
+            return values
+        present = own[np.unique(values[~np.isnan(values)]).astype(np.intp)]
+        levels = self.levels[name].append(present.difference(self.levels[name], sort=False))
+        return pd.Categorical.from_codes(self.codes(features, name, levels), levels)

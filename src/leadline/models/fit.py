@@ -51,9 +51,11 @@ class Fit:
         features = self.encoder.encode(sample.features, self.learner.dtype)
         if self.classes:
             labels = np.searchsorted(self.present, sample.labels)
-            return Encoded(features, labels, sample.weights, self.head_start(sample.features))
+            margins = self.head_start(sample.features)
+            return Encoded(features, labels, sample.weights, margins, sample.folds)
         start = self.base.predict(sample.features)[:, 0] if self.base else self.centre
-        return Encoded(features, (sample.labels - start) / self.spread, sample.weights)
+        labels = (sample.labels - start) / self.spread
+        return Encoded(features, labels, sample.weights, folds=sample.folds)
 
     def head_start(self, features: Matrix) -> np.ndarray | None:
         """The base model's log-odds of the classes that are present."""

@@ -11,6 +11,7 @@ from leadline.config.models import Estimator, Range
 from leadline.core.imports import import_extra
 from leadline.metrics.scorer import Objective, Scorer
 from leadline.models.encoding import Encoder, Input
+from leadline.validation.folds import Folds
 
 Space = dict[str, list[Any] | Range]
 
@@ -40,6 +41,7 @@ class Encoded(NamedTuple):
     weights: np.ndarray | None
     # (rows, width) log-odds for a booster to start from. It predicts without them.
     margins: np.ndarray | None = None
+    folds: Folds | None = None
 
 
 class Stop(NamedTuple):
@@ -66,7 +68,7 @@ class Cost(NamedTuple):
 class Learner:
     """A kind declares what it needs, and `Fit` provides it, so any kind runs on any recipe."""
 
-    needs: Input = "one_hot"
+    needs: Input = "flagged"
     dtype: ClassVar[type] = np.float64
     # Whether a regression's labels must be brought to mean 0 and deviation 1.
     needs_standard_labels: ClassVar[bool] = False

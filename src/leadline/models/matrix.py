@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from leadline.validation.folds import Folds
+
 
 @dataclass
 class Column:
@@ -62,7 +64,9 @@ class Sample:
     features: Matrix
     labels: np.ndarray
     weights: np.ndarray | None = None
+    folds: Folds | None = None  # What ties these rows together, for splitting them again.
 
     def take(self, positions: np.ndarray) -> "Sample":
         weights = None if self.weights is None else self.weights[positions]
-        return Sample(self.features.take(positions), self.labels[positions], weights)
+        folds = self.folds and self.folds.take(positions)
+        return Sample(self.features.take(positions), self.labels[positions], weights, folds)

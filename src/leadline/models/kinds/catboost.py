@@ -78,8 +78,8 @@ class CatBoost(Booster):
         }
         kind = catboost.CatBoostClassifier if self.config.classes else catboost.CatBoostRegressor
         self.model = kind(**ours | self.params).fit(
-            self.pool(*rows),
-            eval_set=self.pool(*stop.held_out) if stop else None,
+            self.pool(*rows[:4]),
+            eval_set=self.pool(*stop.held_out[:4]) if stop else None,
             early_stopping_rounds=stop.patience if stop else None,
             verbose=False,
         )

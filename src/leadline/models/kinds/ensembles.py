@@ -50,7 +50,7 @@ class Bagging(OfMembers):
             features = rows.x.select([names[i] for i in kept])
             config = replace(self.config, seed=int(random.integers(2**30)))
             self.fits.append(
-                Fit(member, config, Sample(features, rows.y, rows.weights).take(drawn))
+                Fit(member, config, Sample(features, rows.y, rows.weights, rows.folds).take(drawn))
             )
 
     def amount(self, argument: str, total: int) -> int:
@@ -75,7 +75,7 @@ class Voting(OfMembers):
             raise UserError(f"voting is '{self.params['voting']}'. Choose from: soft, hard.")
         if weights is not None and len(weights) != len(members):
             raise UserError(f"there are {len(members)} estimators. Give as many weights.")
-        sample = Sample(rows.x, rows.y, rows.weights)
+        sample = Sample(rows.x, rows.y, rows.weights, rows.folds)
         self.fits = [Fit(member, self.config, sample) for member in members]
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:

@@ -11,7 +11,7 @@ from leadline.models.learner import Cost, Space
 
 
 class Forest(Scikit):
-    needs = "codes"
+    needs = "native"
     dtype = np.float32
     size_argument = "n_estimators"
     # Each tree's seed is drawn in turn, so a forest begins with the smaller one's trees.

@@ -23,7 +23,6 @@ class Kernel(Learner):
     each column and for each of its `pieces`, and some `directions` across the columns.
     """
 
-    needs = "flagged"
     dtype = np.float32
     needs_standard_labels = True
     defaults: ClassVar[dict[str, Any]] = {

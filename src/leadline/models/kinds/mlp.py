@@ -25,7 +25,6 @@ class Mlp(Learner):
     """
 
     weights: list[np.ndarray]  # Each layer's matrix, then its biases.
-    needs = "flagged"
     dtype = np.float32
     needs_standard_labels = True
     size_argument = "epochs"

@@ -18,7 +18,6 @@ MIN_PENALTY = 1.0
 class Splines(Learner):
     """`bend` is how freely a curve departs from a line, and `stiffness` scales the penalty."""
 
-    needs = "flagged"
     dtype = np.float32
     needs_standard_labels = True
     defaults: ClassVar[dict[str, Any]] = {"pieces": 12, "bend": 0.7, "stiffness": 1.0}

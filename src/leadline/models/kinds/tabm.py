@@ -18,7 +18,6 @@ from leadline.models.stopping import EarlyStopper
 class TabM(TorchLearner):
     """`k` networks that share most weights, on numbers cut into `pieces` linear spans."""
 
-    needs = "flagged"
     defaults: ClassVar[dict[str, Any]] = {
         "k": 8,
         "n_blocks": 2,

@@ -73,9 +73,9 @@ class XGBoost(Booster):
         rounds, history = params.pop("n_estimators"), dict[str, Any]()
         self.booster = xgboost.train(
             params | {"device": self.spec.device, "nthread": 1},
-            self.matrix(*rows),
+            self.matrix(*rows[:4]),
             rounds,
-            evals=[(self.matrix(*stop.held_out), "held")] if stop else [],
+            evals=[(self.matrix(*stop.held_out[:4]), "held")] if stop else [],
             early_stopping_rounds=stop.patience if stop else None,
             evals_result=history,
             verbose_eval=False,

@@ -99,7 +99,8 @@ def fit_target(
     def sample_of(chosen: np.ndarray) -> Sample:
         weights = scorer.fitting_weights(truth[chosen], data.task.weights_of(chosen))
         labels = working_labels(scorer, model, truth[chosen])
-        return offsets.remove(Sample(features.take(chosen), labels, weights), unit_power)
+        sample = Sample(features.take(chosen), labels, weights, data.folds.take(chosen))
+        return offsets.remove(sample, unit_power)
 
     def fit_on_all(size: int | None) -> Fit:
         sized = with_size(model, config, size) if size else model

@@ -58,7 +58,7 @@ class Offsets:
             weights = units**unit_power * (1 if weights is None else weights)
             weights = weights / weights.mean()
         shown = [name for name in sample.features.columns if name not in (self.offset, self.unit)]
-        return Sample(sample.features.select(shown), labels, weights)
+        return Sample(sample.features.select(shown), labels, weights, sample.folds)
 
     def restore(self, prediction: np.ndarray, features: Matrix) -> np.ndarray:
         offsets, units, _ = self.read(features)
