@@ -27,7 +27,7 @@ def show_recorded(recorded: "Recorded") -> None:
 
     attempt, results = recorded.attempt, recorded.attempt.results
     headline = click.style(f"Recorded attempt {attempt.number}", bold=True)
-    click.echo(f"{headline}: {results.metric} {results.estimate}, tagged {recorded.tag}")
+    click.echo(f"{headline}: {results.metric} {results.with_error}, tagged {recorded.tag}")
     for line in filter(None, [recorded.verdict, *attempt.changes, *recorded.remarks]):
         click.echo(wrapped(line, "  "))
 
@@ -63,7 +63,7 @@ def score(attempt: str, value: str, private: bool) -> None:
     before = "" if scored.replaced in (None, number) else f", in place of {scored.replaced}"
     click.echo(
         f"Attempt {scored.attempt.number} scored {number} on the {board} leaderboard{before}. "
-        f"Its estimate was {scored.attempt.results.estimate}."
+        f"Its CV score was {scored.attempt.results.with_error}."
     )
 
 

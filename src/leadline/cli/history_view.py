@@ -52,7 +52,7 @@ def table(ledger: Ledger) -> Iterator[str]:
     best = max((a for a in attempts if not a.results.obstacle(latest)), key=merit)
     one_metric = len({attempt.results.heading for attempt in attempts}) == 1
     one_branch = len({attempt.branch for attempt in attempts}) == 1
-    rows = [["#", "when", "branch", "metric", "estimate", "change", "", "public", "private"]]
+    rows = [["#", "when", "branch", "metric", "CV score", "change", "", "public", "private"]]
     for attempt in attempts:
         boards, results = attempt.leaderboard, attempt.results
         rows.append(
@@ -61,9 +61,9 @@ def table(ledger: Ledger) -> Iterator[str]:
                 f"{datetime.fromisoformat(attempt.recorded).astimezone():%b %d %H:%M}",
                 "" if one_branch else shortened(attempt.branch or "(none)", 16),
                 "" if one_metric else shortened(results.metric, 20),
-                style(results.estimate, bold=True) + "*"
+                style(results.with_error, bold=True) + "*"
                 if attempt is best
-                else results.estimate + " ",
+                else results.with_error + " ",
                 *against_previous(attempt),
                 *(str(boards.get(board, "")) for board in ("public", "private")),
             ]
@@ -80,7 +80,7 @@ def table(ledger: Ledger) -> Iterator[str]:
         for change in change_lines(attempt, before, ledger):
             yield indent + style(shortened(f"  {change}", room), dim=True)
     yield ""
-    yield style(f"{latest.heading}.  * best estimate  > the workspace builds on it", dim=True)
+    yield style(f"{latest.heading}.  * best CV score  > the workspace builds on it", dim=True)
 
 
 def against_previous(attempt: Attempt) -> tuple[str, str]:
@@ -109,8 +109,8 @@ def tracking_lines(tracking: Tracking, ledger: Ledger) -> Iterator[str]:
     finals = [attempt for attempt, _ in tracking.finals]
     order = [*finals, *(a for a in reversed(tracking.attempts) if a not in finals)]
     points = [(attempt.results.score, public(attempt), ledger.label(attempt)) for attempt in order]
-    estimates = [x for x, _, _ in points]
-    places = places_for(finals[0].results, max(estimates) - min(estimates))
+    cv_scores = [x for x, _, _ in points]
+    places = places_for(finals[0].results, max(cv_scores) - min(cv_scores))
     yield ""
     yield from scatter(points, places, bold=set(map(ledger.label, finals)))
     yield ""
@@ -122,18 +122,18 @@ def tracking_lines(tracking: Tracking, ledger: Ledger) -> Iterator[str]:
             "  ",
         )
     side = "above" if tracking.offset > 0 else "below"
-    yield f"  Public scores average {abs(tracking.offset):,.{places}f} {side} their estimates."
+    yield f"  Public scores average {abs(tracking.offset):,.{places}f} {side} their CV scores."
     if tracking.left_out:
         yield f"  Left out: {tracking.left_out} with other folds, labels or metric."
     yield ""
     yield style("Suggested final submissions", bold=True)
     for attempt, reason in tracking.finals:
-        figures = f"estimate {attempt.results.score:,.{places}f}, public {public(attempt)}"
+        figures = f"CV score {attempt.results.score:,.{places}f}, public {public(attempt)}"
         yield wrapped(
             f"Attempt {ledger.label(attempt)}, {reason} ({figures}): {attempt.subject}", "  "
         )
     if tracking.untried:
-        yield f"  Attempt {ledger.label(tracking.untried)} has a better estimate, but no score yet."
+        yield f"  Attempt {ledger.label(tracking.untried)} has a better CV score, but no score yet."
 
 
 def history_json(ledger: Ledger) -> dict[str, Any]:

@@ -89,7 +89,7 @@ def submit(
     if scores := " and ".join(f"{value} {board}" for board, value in attempt.leaderboard.items()):
         click.echo(
             f"Attempt {attempt.number} scored {scores}. "
-            f"Its estimate was {attempt.results.estimate}."
+            f"Its CV score was {attempt.results.with_error}."
         )
 
 

@@ -34,7 +34,7 @@ def scatter(points: list[tuple[float, float, str]], places: int, bold: set[str])
         f"{'public':>{margin}}",
         *lines,
         f"{'':{margin}} └─┬{'─' * (WIDTH - 2)}┬─",
-        f"{'':{margin}}   {left}{'estimate':^{WIDTH - len(left) - len(right)}}{right}",
+        f"{'':{margin}}   {left}{'CV score':^{WIDTH - len(left) - len(right)}}{right}",
     ]
 
 

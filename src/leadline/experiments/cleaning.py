@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from leadline.core import layout
+from leadline.core.dvc import Dvc, opened_dvc
 from leadline.core.files import read_json
-from leadline.experiments.dvc_repo import Dvc, opened_dvc
 from leadline.experiments.ledger import read_ledger
 from leadline.experiments.lock_file import Lock, parse_yaml
 from leadline.experiments.tracked import tracked_files
@@ -20,7 +20,7 @@ def clean() -> int:
     with opened_dvc() as dvc:
         needed.update(remakable_outputs(Lock.of_workspace(), dvc))
         runs = Lock({str(run): parse_yaml(run.read_bytes()) for run in dvc.run_cache_entries()})
-        files = [dvc.cache_path(md5) for md5 in set(remakable_outputs(runs, dvc)) - needed]
+        files = [dvc.cached(md5) for md5 in set(remakable_outputs(runs, dvc)) - needed]
     freed = 0
     for file in filter(Path.exists, files):
         freed += file.stat().st_size
@@ -33,5 +33,5 @@ def remakable_outputs(lock: Lock, dvc: Dvc) -> Iterator[str]:
     for path, md5 in lock.entries("outs"):
         if md5 and any(map(Path(path).is_relative_to, REMAKABLE)):
             yield md5
-            if md5.endswith(".dir") and dvc.cache_path(md5).exists():
-                yield from (file["md5"] for file in read_json(dvc.cache_path(md5)))
+            if md5.endswith(".dir") and dvc.cached(md5).exists():
+                yield from (file["md5"] for file in read_json(dvc.cached(md5)))

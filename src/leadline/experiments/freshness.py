@@ -6,10 +6,10 @@ from pathlib import Path
 
 from leadline.config.load import load_params
 from leadline.core import layout
+from leadline.core.dvc import opened_dvc
 from leadline.core.errors import UserError, listing
 from leadline.core.files import read_json
 from leadline.core.stage import Plan
-from leadline.experiments.dvc_repo import opened_dvc
 from leadline.pipeline.plan.plans import REPORT_STAGES, make_plans
 
 MAX_REASONS = 4
@@ -73,7 +73,7 @@ def settings_of(plan: Plan) -> str:
 
 def changes_since_lock(ignored: Collection[str]) -> list[str]:
     with opened_dvc() as dvc:
-        status = dvc.status(layout.PIPELINE)
+        status = dvc.status([str(layout.PIPELINE)])
     changed, unfinished = [], []
     for address, findings in status.items():
         # DVC gives names relative to its root, which may lie above the workspace.

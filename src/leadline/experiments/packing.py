@@ -63,7 +63,7 @@ def pack(
 
     files = {*files_in([*contents.FILES, *contents.FOLDERS, *own]), *library} - {*private}
     packing.private = {path: store.back_up(path) for path in private}
-    packing.tracked = {path: store.dvc.add_to_cache(path) for path in files if is_for_dvc(path)}
+    packing.tracked = {path: store.track(path) for path in files if is_for_dvc(path)}
     if SUBMISSION in packing.tracked:
         keep_out_of_git(SUBMISSION)
     store.gather([*tracked_before, *packing.tracked.items()])
@@ -113,7 +113,7 @@ def hand_folders_to_dvc(store: Store, private: list[str]) -> list[str]:
         )
     for folder in reasons:
         remove_from_git(folder)
-        store.dvc.add(Path(folder))
+        store.dvc.add(folder)
     return [
         f"{folder} {reason}, so DVC now tracks it, through {POINTERS[folder]}."
         for folder, reason in reasons.items()

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from leadline.config.metric import traits_of
+from leadline.config.metric import metric_of
 from leadline.core.names import as_list, match_column
 
 MAX_SHOWN = 5
@@ -19,7 +19,7 @@ class Unmatched(Exception):
 
 
 @dataclass
-class Shift:
+class Movement:
     """Of a numeric answer, over all rows and all columns that changed."""
 
     mean: float
@@ -33,7 +33,7 @@ class PredictionChanges:
     changed: int
     ids: list[str] = field(default_factory=list)  # Of the first rows, or those that moved most.
     switches: list[dict[str, Any]] = field(default_factory=list)  # The commonest, for labels.
-    shift: Shift | None = None
+    shift: Movement | None = None
 
 
 def compare_submissions(
@@ -53,7 +53,7 @@ def compare_submissions(
         return PredictionChanges(len(new), 0)
     shown = np.flatnonzero(np.any(list(differs.values()), axis=0))
     changes = PredictionChanges(len(new), len(shown))
-    if holds_amounts(params) and (measured := measure(old, new, list(differs))):
+    if is_continuous(params) and (measured := measure(old, new, list(differs))):
         changes.shift, moves = measured
         shown = shown[np.argsort(-moves[shown], kind="stable")]
     else:
@@ -85,17 +85,17 @@ def id_columns(old: pa.Table, new: pa.Table, params: dict[str, Any]) -> list[str
     return columns[:1] if is_id and pc.all(pc.is_in(*first)).as_py() else []
 
 
-def holds_amounts(params: dict[str, Any]) -> bool:
+def is_continuous(params: dict[str, Any]) -> bool:
     metric = params.get("metric")
     try:
-        takes = metric["takes"] if isinstance(metric, dict) else traits_of(str(metric)).takes
+        takes = metric["takes"] if isinstance(metric, dict) else metric_of(str(metric)).takes
     except ValueError:
         return False
     return takes in ("probability", "value")
 
 
-def measure(old: pa.Table, new: pa.Table, columns: list[str]) -> tuple[Shift, np.ndarray] | None:
-    """The shift, and each row's largest move. None if either file holds words."""
+def measure(old: pa.Table, new: pa.Table, columns: list[str]) -> tuple[Movement, np.ndarray] | None:
+    """The movement, and each row's largest move. None if either file holds words."""
     moves, means, correlations = np.zeros(len(new)), [], []
     for name in columns:
         try:
@@ -107,7 +107,9 @@ def measure(old: pa.Table, new: pa.Table, columns: list[str]) -> tuple[Shift, np
         means.append(move.mean())
         if np.ptp(before) and np.ptp(after):
             correlations.append(float(np.corrcoef(before, after)[0, 1]))
-    return Shift(float(np.mean(means)), float(moves.max()), min(correlations, default=None)), moves
+    return Movement(
+        float(np.mean(means)), float(moves.max()), min(correlations, default=None)
+    ), moves
 
 
 def commonest_switches(
@@ -117,7 +119,7 @@ def commonest_switches(
     order = [("count_all", "descending"), ("old", "ascending"), ("new", "ascending")]
     for name, rows in differs.items():
         pairs = pa.table({"old": old[name], "new": new[name]}).filter(rows)
-        counted = pairs.group_by(["old", "new"]).aggregate([([], "count_all")]).sort_by(order)
-        for pair in counted.slice(0, MAX_SHOWN).to_pylist():
+        counts = pairs.group_by(["old", "new"]).aggregate([([], "count_all")]).sort_by(order)
+        for pair in counts.slice(0, MAX_SHOWN).to_pylist():
             switches.append({"column": name, "rows": pair.pop("count_all"), **pair})
     return sorted(switches, key=lambda switch: -switch["rows"])[:MAX_SHOWN]

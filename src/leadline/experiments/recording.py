@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from leadline.core import layout
+from leadline.core.dvc import opened_dvc
 from leadline.core.errors import UserError, listing
 from leadline.experiments import contents
 from leadline.experiments.attempt import Attempt, as_text, new_id, now
 from leadline.experiments.changes import changes_between
 from leadline.experiments.commits import Draft, writing_history
 from leadline.experiments.contents import Provenance
-from leadline.experiments.dvc_repo import opened_dvc
 from leadline.experiments.freshness import require_fresh
 from leadline.experiments.git import current_branch
 from leadline.experiments.ledger import Ledger, read_ledger
 from leadline.experiments.packing import pack
 from leadline.experiments.results import Results
-from leadline.experiments.significance import judge, one_line
+from leadline.experiments.significance import one_line, paired_test
 from leadline.experiments.snapshot import of_attempt, of_workspace
 from leadline.experiments.tags import tag_attempt
 from leadline.experiments.tracked import Store, as_listing, tracked_files
@@ -99,13 +99,16 @@ def against(base: Attempt, results: Results) -> dict[str, Any]:
     previous = {"id": base.id, "number": base.number}
     if base.results.obstacle(results):
         return previous | {"verdict": "not comparable", "difference": None}
-    finding = judge(base.results, results)
+    finding = paired_test(base.results, results)
     return previous | {"verdict": finding.verdict, "difference": finding.difference}
 
 
 def commit_message(attempt: Attempt) -> str:
     results = attempt.results
-    lines = [f"CV score: {results.metric} {results.estimate}", *(f"- {c}" for c in attempt.changes)]
+    lines = [
+        f"CV score: {results.metric} {results.with_error}",
+        *(f"- {c}" for c in attempt.changes),
+    ]
     return f"Attempt {attempt.number}: {attempt.message}\n\n" + "\n".join(lines)
 
 

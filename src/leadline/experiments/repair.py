@@ -1,7 +1,7 @@
 """Remaking what is derived from the history: its tags, and DVC's pointer to its large files."""
 
+from leadline.core.dvc import opened_dvc
 from leadline.experiments.commits import writing_history
-from leadline.experiments.dvc_repo import opened_dvc
 from leadline.experiments.ledger import read_ledger
 from leadline.experiments.snapshot import original_commit
 from leadline.experiments.tags import tag_attempt

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from leadline.core import layout
+from leadline.core.dvc import opened_dvc
 from leadline.core.errors import UserError, listing
 from leadline.core.files import atomic, write_text
 from leadline.core.versions import version_of
@@ -15,7 +16,6 @@ from leadline.experiments import contents
 from leadline.experiments.attempt import Attempt
 from leadline.experiments.commits import writing_history
 from leadline.experiments.contents import POINTERS, files_in
-from leadline.experiments.dvc_repo import opened_dvc
 from leadline.experiments.git import blobs_of, committed_objects, read_blobs, tree_of
 from leadline.experiments.ledger import Ledger, read_ledger
 from leadline.experiments.lock_file import Lock

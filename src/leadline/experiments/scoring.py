@@ -3,13 +3,12 @@
 import math
 from dataclasses import dataclass
 
+from leadline.config.built_in_metrics import find
 from leadline.core.errors import UserError
 from leadline.experiments.attempt import Attempt, Board, Score, as_text, new_id, now
 from leadline.experiments.commits import Draft, writing_history
 from leadline.experiments.ledger import read_ledger
 from leadline.experiments.tags import create_tag
-
-SHARES = ("accuracy", "balanced_accuracy", "f1", "f1_micro", "f1_macro", "auc", "average_precision")
 
 
 @dataclass
@@ -30,7 +29,8 @@ def parse_value(text: str) -> float:
 
 def refuse_impossible(attempt: Attempt, value: float) -> None:
     """For a score that was typed. One that Kaggle sent stands as it is."""
-    if attempt.results.metric in SHARES and not 0 <= value <= 1:
+    metric = find(attempt.results.metric.partition("@")[0])
+    if metric and metric.is_share and not 0 <= value <= 1:
         hint = f"Did you mean {value / 100:.10g}?" if 1 < value <= 100 else "Check the score."
         raise UserError(
             f"{attempt.results.metric} lies between 0 and 1, and {value:g} does not. {hint}"

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from leadline.core import layout
+from leadline.core.dvc import opened_dvc
 from leadline.core.errors import UserError
 from leadline.experiments import contents
 from leadline.experiments.attempt import Attempt
 from leadline.experiments.contents import Provenance
-from leadline.experiments.dvc_repo import opened_dvc
 from leadline.experiments.git import find_commit, read_blobs, tree_of
 from leadline.experiments.ledger import Ledger
 from leadline.experiments.lock_file import Lock, parse_yaml

@@ -11,11 +11,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from leadline.core.dvc import Dvc
 from leadline.core.errors import UserError
 from leadline.core.files import atomic, write_bytes
 from leadline.experiments.attempt import Attempt
 from leadline.experiments.contents import is_code, is_credential, md5_of
-from leadline.experiments.dvc_repo import Dvc
 from leadline.experiments.git import git, private_folder, read_blobs
 
 SHARED = Path("submissions/held")
@@ -53,8 +53,15 @@ class Store:
     backups: Path = field(default_factory=lambda: private_folder() / "files")
 
     def locate(self, md5: str) -> Path | None:
-        places = self.dvc.cache_path(md5), self.backups / md5, SHARED / md5
+        places = self.dvc.cached(md5), self.backups / md5, SHARED / md5
         return next(filter(Path.exists, places), None)
+
+    def track(self, path: str) -> str:
+        """Copy a file into DVC's cache. Returns its md5."""
+        md5 = self.dvc.md5(path)
+        if not self.dvc.cached(md5).exists():
+            self.dvc.cache_file(path, md5)
+        return md5
 
     def back_up(self, path: str) -> str:
         """Keep a copy on this machine alone. Returns its md5."""
@@ -78,7 +85,7 @@ class Store:
                     link(copy, SHARED / md5)
         if SHARED.exists():
             keep_out_of_git(SHARED.as_posix())
-            self.dvc.add(SHARED)
+            self.dvc.add(str(SHARED))
 
     def retrieve(self, tracked: dict[str, str]) -> dict[str, Path]:
         """An intact copy of each file. What is not here is fetched, if DVC has a default remote."""

@@ -1,27 +1,12 @@
 """Fetching a competition's files."""
 
-import re
 import zipfile
 from pathlib import Path
 
+from leadline.config.metric import metric_of
 from leadline.core.errors import UserError
 from leadline.core.files import atomic
 from leadline.experiments.kaggle.client import Competition
-
-# Kaggle's names for metrics, in lower case and without spaces or signs.
-METRICS = {
-    "accuracy": "accuracy|accuracyscore|categorizationaccuracy",
-    "balanced_accuracy": "balancedaccuracy(score)?",
-    "auc": "auc|rocaucscore|areaunderreceiveroperatingcharacteristiccurve",
-    "logloss": "(multiclass)?log(arithmic)?loss|multiclassloss",
-    "mcc": "matthewscorr(elation)?coef(ficient)?",
-    "qwk": "quadraticweightedkappa",
-    "rmse": "rmse|rootmeansquarederror",
-    "rmsle": "rmsle|rootmeansquaredlog(arithmic)?error",
-    "mae": "mae|meanabsoluteerror",
-    "mape": "mape|meanabsolutepercentageerror",
-    "r2": "r2(score)?",
-}
 
 
 def download(competition: Competition, target: Path) -> None:
@@ -34,7 +19,7 @@ def download(competition: Competition, target: Path) -> None:
 
 
 def own_metric_name(kaggles: str) -> str | None:
-    bare = re.sub(r"[^a-z0-9]", "", kaggles.lower())
-    return next(
-        (name for name, spellings in METRICS.items() if re.fullmatch(spellings, bare)), None
-    )
+    try:
+        return metric_of(kaggles).name
+    except ValueError:
+        return None

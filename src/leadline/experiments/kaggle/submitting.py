@@ -12,12 +12,12 @@ from typing import Any
 
 from filelock import FileLock
 
+from leadline.core.dvc import opened_dvc
 from leadline.core.errors import UserError
 from leadline.core.files import read_json, write_json
 from leadline.experiments.attempt import Attempt
 from leadline.experiments.changes import changes_between
 from leadline.experiments.contents import SUBMISSION
-from leadline.experiments.dvc_repo import opened_dvc
 from leadline.experiments.git import private_folder
 from leadline.experiments.kaggle.choice import remember
 from leadline.experiments.kaggle.client import Competition, Refused, Unanswered
