@@ -8,16 +8,16 @@ Settings = dict[str, Any]
 
 
 def booster(
-    budget: Budget, kind: str, recipe: str, rate: float, params: Settings, reach: int = 1
+    budget: Budget, kind: str, recipe: str, rate: float, params: Settings, length: int = 1
 ) -> Settings:
-    """Rounds and patience go inversely with the rate, so that they cover the same ground."""
-    rate = round(rate * budget.pace, 3)
-    ground = 300 if budget.is_thorough else 60 if budget.is_fast else 100 * reach
-    rounds = int(round((ground if budget.affords_boosters else 15) / rate, -2))
-    patience = int(round((12 if budget.is_thorough else 3) / rate, -1))
+    """Rounds and patience are inversely proportional to the learning rate."""
+    rate = round(rate * budget.learning_rate_factor, 3)
+    total_rate = 300 if budget.is_cheap else 60 if budget.is_fast else 100 * length
+    rounds = int(round((total_rate if budget.affords_boosters else 15) / rate, -2))
+    patience = int(round((12 if budget.is_cheap else 3) / rate, -1))
     size = "iterations" if kind == "catboost" else "n_estimators"
-    seeds = 2 if budget.is_thorough and kind == "lightgbm" and not budget.is_fast else 1
-    seeds *= 2 if budget.is_best and budget.work < 100_000 else 1
+    seeds = 2 if budget.is_cheap and kind == "lightgbm" and not budget.is_fast else 1
+    seeds *= 2 if budget.is_best and budget.round_cost < 100_000 else 1
     return {
         "kind": kind,
         "recipe": recipe,
@@ -58,7 +58,7 @@ def lightgbm_greedy(budget: Budget) -> Settings:
         "min_child_samples": 10,
         "min_data_per_group": 20,
     }
-    return booster(budget, "lightgbm", "base", 0.04, params, reach=3)
+    return booster(budget, "lightgbm", "base", 0.04, params, length=3)
 
 
 def lightgbm_random(budget: Budget) -> Settings:
@@ -78,14 +78,14 @@ def catboost(budget: Budget) -> Settings:
     if budget.rows >= LARGE and budget.outputs == 1:
         params = {"depth": 7, "l2_leaf_reg": 10}
     # Crosses of categories are costly, and pay where those have many values.
-    crosses = budget.is_best and budget.varied_categories
+    crosses = budget.is_best and budget.high_cardinality_columns
     params |= {"one_hot_max_size": 24, "max_ctr_complexity": 2 if crosses else 1}
     model = booster(budget, "catboost", "base", 0.06, params)
     return on_logs(budget, model, {"loss_function": "RMSE"})
 
 
 def catboost_on_splines(budget: Budget) -> Settings:
-    """Trees are then spared the smooth trends, which they could only climb in steps."""
+    """The splines fit the smooth trends, which trees can only approximate in steps."""
     return catboost(budget) | {"boost_from": {"kind": "splines"}}
 
 

@@ -7,8 +7,8 @@ from leadline.project.survey.result import Survey
 TINY, SMALL, LARGE, HUGE, VAST = 400, 1_500, 10_000, 200_000, 2_000_000  # Rows.
 MANY_CLASSES = 20
 WIDE = 400
-COLUMNS_OF_A_TEXT = 32
-COLUMNS_OF_A_VARIED_CATEGORY = 8
+COLUMNS_PER_TEXT = 32
+COLUMNS_PER_HIGH_CARDINALITY = 8
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Budget:
     @property
     def columns(self) -> int:
         kinds = list(self.found.columns.values())
-        return len(kinds) + COLUMNS_OF_A_TEXT * kinds.count("text")
+        return len(kinds) + COLUMNS_PER_TEXT * kinds.count("text")
 
     @property
     def outputs(self) -> int:
@@ -40,20 +40,20 @@ class Budget:
         return classes if self.found.data.task == "multiclass" and classes > 2 else 1
 
     @property
-    def varied_categories(self) -> int:
+    def high_cardinality_columns(self) -> int:
         levels = self.found.levels
         return sum(levels[name] > 100 for name in levels if name != self.found.data.id)
 
     @property
-    def work(self) -> int:
-        """What a round of boosting costs."""
-        columns = self.columns + COLUMNS_OF_A_VARIED_CATEGORY * self.varied_categories
+    def round_cost(self) -> int:
+        """The cells that a round of boosting reads."""
+        columns = self.columns + COLUMNS_PER_HIGH_CARDINALITY * self.high_cardinality_columns
         return self.rows * columns * self.outputs
 
     @property
-    def is_thorough(self) -> bool:
+    def is_cheap(self) -> bool:
         """Whether patience and more seeds cost next to nothing."""
-        return self.rows < SMALL and self.work < 60_000
+        return self.rows < SMALL and self.round_cost < 60_000
 
     @property
     def in_time(self) -> bool:
@@ -65,20 +65,20 @@ class Budget:
         return self.outputs <= MANY_CLASSES
 
     @property
-    def affords_smooth_models(self) -> bool:
+    def affords_non_tree_models(self) -> bool:
         """They hold a dense basis for every row."""
         return self.rows < HUGE and self.rows * self.columns < 20_000_000
 
     @property
     def boosts_from_splines(self) -> bool:
-        # In time, a line would carry the past's trend on without end.
-        return self.affords_smooth_models and not self.in_time
+        # In time, a line would extrapolate the past's trend without limit.
+        return self.affords_non_tree_models and not self.in_time
 
     @property
     def generates(self) -> bool:
-        most_rows = {"fast": 50_000, "default": HUGE, "best": 5 * HUGE}[self.preset]
-        # `generate` judges on shuffled rows, where a feature that merely tells the date shines.
-        return self.affords_boosters and TINY <= self.rows < most_rows and not self.in_time
+        max_rows = {"fast": 50_000, "default": HUGE, "best": 5 * HUGE}[self.preset]
+        # `generate` scores on shuffled rows, which favour any feature that encodes the date.
+        return self.affords_boosters and TINY <= self.rows < max_rows and not self.in_time
 
     @property
     def richest_recipe(self) -> str:
@@ -86,10 +86,12 @@ class Budget:
         return "generated" if self.generates and not self.is_fast else "base"
 
     @property
-    def pace(self) -> float:
-        """A factor on learning rates: large steps where rounds are dear."""
+    def learning_rate_factor(self) -> float:
+        """Larger steps where rounds are costly."""
         by_preset = {"fast": 1.5, "default": 1.0, "best": 0.6}[self.preset]
-        return by_preset * (2 if self.work > 1_000_000 else 1.5 if self.work > 300_000 else 1)
+        return by_preset * (
+            2 if self.round_cost > 1_000_000 else 1.5 if self.round_cost > 300_000 else 1
+        )
 
     def by_rows(self, small: float, medium: float, large: float) -> float:
         return small if self.rows < SMALL else medium if self.rows < LARGE else large

@@ -8,9 +8,9 @@ from leadline.core.names import as_list
 from leadline.features.step import MAX_CLASS_COLUMNS
 from leadline.project.survey.result import Survey
 
-# Past this many values, how common one is says something.
+# Past this many values, a value's frequency is predictive.
 MANY_LEVELS = 24
-# Past this many, models learn more from a value's mean label than from the value.
+# Past this many, models learn more from a value's mean target than from the value.
 VERY_MANY_LEVELS = 200
 MAX_PAIRED = 5
 # Bounds the columns that target encoding adds, which is a column a class for each category.
@@ -24,28 +24,30 @@ def automatic_steps(found: Survey) -> list[tuple[StepSpec, str]]:
     for column, (separator, count) in found.codes.items():
         into = [f"{column}_part{number + 1}" for number in range(count)]
         split = {"column": column, "separator": separator, "into": into}
-        steps.append(({"split": split}, "A code of several parts."))
+        steps.append(({"split": split}, "Split a compound code into its parts."))
         parts += into
     if dates := named(found, "date"):
         steps.append(({"date_parts": dates}, "Year, month, day, weekday and hour."))
     steps += [({"tfidf": column}, "Free text.") for column in named(found, "text")]
 
     lone_id = [name for name in ids if len(ids) == 1 and found.columns.get(name, "date") != "date"]
-    varied = [n for n, levels in found.levels.items() if levels > MANY_LEVELS and n not in lone_id]
+    high_cardinality = [
+        n for n, levels in found.levels.items() if levels > MANY_LEVELS and n not in lone_id
+    ]
     # A value that hardly ever repeats has no mean to learn.
-    unique = [name for name in varied if found.levels[name] > 0.9 * found.train_rows]
-    repeating = [name for name in varied if name not in unique]
+    unique = [name for name in high_cardinality if found.levels[name] > 0.9 * found.train_rows]
+    repeating = [name for name in high_cardinality if name not in unique]
     if counted := repeating + parts:
-        steps.append(({"count": counted}, "How common each value is, over train and test."))
+        steps.append(({"count": counted}, "Frequency encoding: how often each value occurs."))
     steps += encoding_steps(found, worth_encoding(found, repeating))
     if (dropped := lone_id + unique) and len(dropped) < len(found.columns) + len(parts):
-        steps.append(({"drop": dropped}, "These name a row rather than describe it."))
+        steps.append(({"drop": dropped}, "Identifiers: nearly every row has its own value."))
     return steps
 
 
 def affordable_encodings(found: Survey) -> int:
-    outcomes = min(found.class_count, MAX_CLASS_COLUMNS) if found.data.task == "multiclass" else 1
-    return MAX_ENCODED_CELLS // (found.train_rows * outcomes)
+    outputs = min(found.class_count, MAX_CLASS_COLUMNS) if found.data.task == "multiclass" else 1
+    return MAX_ENCODED_CELLS // (found.train_rows * outputs)
 
 
 def worth_encoding(found: Survey, names: list[str]) -> list[str]:
@@ -57,14 +59,17 @@ def worth_encoding(found: Survey, names: list[str]) -> list[str]:
 def encoding_steps(found: Survey, names: list[str]) -> Iterator[tuple[StepSpec, str]]:
     if not names:
         return
-    comment = "Each value's mean label, fitted in each fold and never on the row's own."
+    comment = "Target encoding: each value's mean target, computed out of fold."
     yield {"target_encode": names}, comment
     paired = names[:MAX_PAIRED]
     if 0 < comb(len(paired), 2) <= affordable_encodings(found) - len(names):
         # Trees seldom find these by themselves: few rows are left after one such column's splits.
-        yield {"count": {"columns": paired, "pairs": True}}, "Both again, for each pair."
+        yield (
+            {"count": {"columns": paired, "pairs": True}},
+            "Both encodings for each pair of these.",
+        )
         yield {"target_encode": {"columns": paired, "pairs": True}}, ""
-    yield {"drop": names}, "Beside its mean, a value would show models which rows made the mean."
+    yield {"drop": names}, "A model that saw both a column and its encoding would overfit."
 
 
 def named(found: Survey, kind: str) -> list[str]:

@@ -1,11 +1,11 @@
-"""The presets' other models. They err differently from boosters, and lead on small noisy tables."""
+"""The presets' non-tree models. Their errors differ from boosters', which helps a blend."""
 
 from leadline.project.presets.boosters import Settings
 from leadline.project.presets.budget import SMALL, Budget
 
 
 def averaged(budget: Budget, predict: str) -> Settings:
-    """Averaging the folds steadies a noisy learner, but folds in time lack the latest rows."""
+    """Averaging the folds' models lowers their variance, but folds in time lack the latest rows."""
     return {} if budget.in_time else {"predict": predict}
 
 
@@ -38,8 +38,8 @@ def mlp(budget: Budget) -> Settings:
             "alpha": budget.by_rows(0.05, 0.3, 0.05),
             "batch_size": budget.by_rows(64, 128, 256),
         },
-        "early_stopping": budget.stopping(30 if budget.is_thorough else budget.by_rows(10, 10, 5)),
-        "seeds": (3 if budget.is_thorough else 1) * (2 if budget.is_best else 1),
+        "early_stopping": budget.stopping(30 if budget.is_cheap else budget.by_rows(10, 10, 5)),
+        "seeds": (3 if budget.is_cheap else 1) * (2 if budget.is_best else 1),
     } | averaged(budget, "folds")
 
 

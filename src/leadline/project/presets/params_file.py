@@ -16,7 +16,7 @@ Change one thing, run `leadline run`, and read `dvc metrics diff`.
 docs/params.md in leadline's source lists every setting. This is the {preset} preset."""
 
 GENERATE = {"generate": {"most": 12}}
-LONGEST_ARGUMENTS = 88
+MAX_INLINE_LENGTH = 88
 
 
 def compose_params(found: Survey, metric: str, preset: str) -> tuple[str, list[str]]:
@@ -27,7 +27,7 @@ def compose_params(found: Survey, metric: str, preset: str) -> tuple[str, list[s
     if any(model["recipe"] == "generated" for model in models.values()):
         recipes["generated"] = {"extends": "base", "steps": [GENERATE]}
     elif budget.generates:
-        steps.append((GENERATE, "Sums, ratios and crosses, kept where they help within a fold."))
+        steps.append((GENERATE, "Sums, ratios and crosses, selected within each fold."))
         recipes["base"]["steps"].append(GENERATE)
     submit: dict[str, Any] = {"model": "auto"}
     content = {
@@ -48,37 +48,37 @@ def compose_params(found: Survey, metric: str, preset: str) -> tuple[str, list[s
     for index, (_, comment) in enumerate(steps):
         listed = document["recipes"]["base"]["steps"]
         listed.yaml_set_comment_before_after_key(index, before=comment or None, indent=6)
-    remarks = found.reasons | {"submit.model": "the best model or their blend; or name one"}
-    for path, remark in remarks.items():
-        remark_on(document, path, remark)
+    comments = found.reasons | {"submit.model": "the best model or their blend; or name one"}
+    for path, comment in comments.items():
+        add_comment(document, path, comment)
     text = io.StringIO()
     styled_yaml().dump(document, text)
     return text.getvalue(), [f"Models: {', '.join(models)} (the {preset} preset)."]
 
 
-def laid_out(content: Any, depth: int = 0, in_a_line: bool = False) -> Any:
+def laid_out(content: Any, depth: int = 0, inline: bool = False) -> Any:
     """Sections and their entries take a line a key; short arguments and lists take one line."""
     if isinstance(content, dict):
-        in_a_line = in_a_line and (depth > 3 or len(str(content)) <= LONGEST_ARGUMENTS)
-        tight = ("params", "boost_from", "early_stopping", "search")
+        inline = inline and (depth > 3 or len(str(content)) <= MAX_INLINE_LENGTH)
+        inline_keys = ("params", "boost_from", "early_stopping", "search")
         node: Any = CommentedMap(
-            (key, laid_out(value, depth + 1, in_a_line or key in tight or depth >= 4))
+            (key, laid_out(value, depth + 1, inline or key in inline_keys or depth >= 4))
             for key, value in content.items()
         )
     elif isinstance(content, list):
-        node = CommentedSeq(laid_out(value, depth + 1, in_a_line) for value in content)
-        in_a_line = in_a_line or not any(isinstance(value, dict) for value in content)
+        node = CommentedSeq(laid_out(value, depth + 1, inline) for value in content)
+        inline = inline or not any(isinstance(value, dict) for value in content)
     else:
         return content
-    if in_a_line:
+    if inline:
         node.fa.set_flow_style()
     return node
 
 
-def remark_on(document: CommentedMap, path: str, remark: str) -> None:
+def add_comment(document: CommentedMap, path: str, comment: str) -> None:
     # The third part may be a column's name, dots and all.
     *parents, key = path.split(".", 2)
     for parent in parents:
         document = document.get(parent, {})
     if key in document:
-        document.yaml_add_eol_comment(" ".join(remark.split()), key, column=0)
+        document.yaml_add_eol_comment(" ".join(comment.split()), key, column=0)

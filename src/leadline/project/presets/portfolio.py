@@ -10,26 +10,26 @@ from leadline.project.presets.budget import HUGE, LARGE, TINY, VAST, WIDE, Budge
 
 def choose_models(budget: Budget) -> dict[str, Settings]:
     boosts, narrow = budget.affords_boosters, budget.columns < WIDE
-    smooths = budget.affords_smooth_models and (narrow or not budget.is_fast)
+    non_tree = budget.affords_non_tree_models and (narrow or not budget.is_fast)
     full, best, small = not budget.is_fast, budget.is_best, budget.rows < LARGE
-    has_lightgbm = boosts or best or not smooths
+    has_lightgbm = boosts or best or not non_tree
     has_catboost = full and boosts and (narrow or best)
     wanted = {
         boosters.lightgbm: has_lightgbm and (full or not budget.in_time),
         boosters.lightgbm_greedy: has_lightgbm and full and not budget.in_time,
-        # Random splits cling less to the past's quirks.
+        # Random split points overfit less to the past.
         boosters.lightgbm_random: has_lightgbm and (best or budget.in_time),
         boosters.catboost: has_catboost,
         boosters.catboost_on_splines: has_catboost and budget.boosts_from_splines,
         boosters.catboost_shallow: has_catboost and (best or not budget.boosts_from_splines),
         boosters.xgboost: best and boosts,
-        non_tree_models.splines: smooths,
-        non_tree_models.kernel: smooths and (full or not boosts),
-        non_tree_models.kernel_plain: smooths and full and (best or small),
-        non_tree_models.kernel_fine: smooths and best,
-        non_tree_models.mlp: smooths and full,
-        non_tree_models.extra_trees: smooths and full and (best or small or not boosts),
-        non_tree_models.tabm: smooths and best,
+        non_tree_models.splines: non_tree,
+        non_tree_models.kernel: non_tree and (full or not boosts),
+        non_tree_models.kernel_plain: non_tree and full and (best or small),
+        non_tree_models.kernel_fine: non_tree and best,
+        non_tree_models.mlp: non_tree and full,
+        non_tree_models.extra_trees: non_tree and full and (best or small or not boosts),
+        non_tree_models.tabm: non_tree and best,
     }
     return {model.__name__: model(budget) for model, is_wanted in wanted.items() if is_wanted}
 
@@ -39,8 +39,16 @@ def choose_validation(budget: Budget) -> Settings:
     is_random = budget.found.validation["scheme"] in ("stratified", "plain")
     if budget.is_fast and budget.rows >= VAST and is_random:
         return {"scheme": "holdout", "share": 0.1}
-    dear = {"fast": budget.rows >= LARGE, "default": budget.work > 500_000, "best": False}
-    few = budget.in_time or budget.rows >= HUGE or (budget.affords_boosters and dear[budget.preset])
+    is_costly = {
+        "fast": budget.rows >= LARGE,
+        "default": budget.round_cost > 500_000,
+        "best": False,
+    }
+    few = (
+        budget.in_time
+        or budget.rows >= HUGE
+        or (budget.affords_boosters and is_costly[budget.preset])
+    )
     chosen = {"folds": 4 if few else 8 if budget.is_best else 6}
     if budget.rows < TINY and not budget.in_time:
         chosen["repeats"] = 3
@@ -48,5 +56,5 @@ def choose_validation(budget: Budget) -> Settings:
 
 
 def choose_blend(budget: Budget) -> Settings:
-    """A stack also calibrates, but needs more rows, and rows like the future's."""
+    """Stacking also calibrates, but needs more rows than hill climbing, and no drift."""
     return {"method": "greedy" if budget.rows < TINY or budget.in_time else "stack"}
