@@ -29,8 +29,9 @@ def booster(
 def on_logs(budget: Budget, model: Settings, squared_loss: Settings) -> Settings:
     """A long-tailed target is easier to learn as its logarithm, under the squared loss."""
     # That is biased low under a squared error, and the fast preset has no other booster.
-    too_biased = budget.is_fast and budget.metric not in ("mae", "mape")
-    if not budget.found.long_tailed or budget.metric == "rmsle" or too_biased:
+    loss = budget.loss
+    suits = loss.objective == "absolute" or (loss.objective == "squared" and not budget.is_fast)
+    if not (budget.found.long_tailed and suits) or loss.scale or loss.relative_to == "series":
         return model
     return model | {"params": model["params"] | squared_loss, "log_target": True}
 
@@ -91,7 +92,7 @@ def catboost_on_splines(budget: Budget) -> Settings:
 
 def catboost_shallow(budget: Budget) -> Settings:
     params: Settings = {"depth": 5, "rsm": 0.5, "one_hot_max_size": 64, "max_ctr_complexity": 1}
-    if budget.metric == "mae":
+    if budget.loss.objective == "absolute" and not budget.loss.relative_to:
         params["loss_function"] = "RMSE"
     return booster(budget, "catboost", budget.richest_recipe, 0.08, params)
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from leadline.config.built_in_metrics import Loss
+from leadline.config.metric import MetricSetting, metric_of
 from leadline.project.survey.result import Survey
 
 TINY, SMALL, LARGE, HUGE, VAST = 400, 1_500, 10_000, 200_000, 2_000_000  # Rows.
@@ -14,8 +16,12 @@ COLUMNS_PER_HIGH_CARDINALITY = 8
 @dataclass
 class Budget:
     found: Survey
-    metric: str
+    metric: MetricSetting
     preset: str
+
+    @property
+    def loss(self) -> Loss:
+        return metric_of(self.metric).loss
 
     @property
     def is_best(self) -> bool:

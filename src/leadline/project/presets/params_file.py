@@ -6,6 +6,7 @@ from typing import Any
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from leadline.config.load import parse_params, styled_yaml
+from leadline.config.metric import MetricSetting
 from leadline.project.presets.budget import Budget
 from leadline.project.presets.features import automatic_steps
 from leadline.project.presets.portfolio import choose_blend, choose_models, choose_validation
@@ -19,7 +20,7 @@ GENERATE = {"generate": {"most": 12}}
 MAX_INLINE_LENGTH = 88
 
 
-def compose_params(found: Survey, metric: str, preset: str) -> tuple[str, list[str]]:
+def compose_params(found: Survey, metric: MetricSetting, preset: str) -> tuple[str, list[str]]:
     """The file's text, and what it decides beyond the survey."""
     budget = Budget(found, metric, preset)
     models, steps = choose_models(budget), automatic_steps(found)
@@ -32,7 +33,7 @@ def compose_params(found: Survey, metric: str, preset: str) -> tuple[str, list[s
     submit: dict[str, Any] = {"model": "auto"}
     content = {
         "data": found.data.given(),
-        "metric": metric,
+        "metric": metric if isinstance(metric, str) else metric.given(),
         "validation": choose_validation(budget),
         "recipes": recipes,
         "models": models,
