@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from leadline.config.built_in_metrics import find
+from leadline.config.metric import find
 from leadline.core.errors import UserError
 from leadline.experiments.attempt import Attempt, Board, Score, as_text, new_id, now
 from leadline.experiments.commits import Draft, writing_history
