@@ -28,5 +28,6 @@ STEPS = {
     "select": "selection.Select",
     "drop": "selection.Drop",
     "select_best": "selection.SelectBest",
+    "select_by_gain": "gain_selection.SelectByGain",
     "custom": "custom.Custom",
 }

@@ -12,7 +12,7 @@ from leadline.data.reading.header import name_words
 from leadline.features.relational.history import History
 from leadline.features.relational.keys import is_named_as_id
 from leadline.features.relational.summaries import Summary
-from leadline.features.relational.timing import BIRTH, DAY, Clock, is_named, sampled
+from leadline.features.relational.timing import BIRTH, DAY, Clock, is_announced, is_named, sampled
 
 CATEGORY_WORDS = {"type", "status", "category", "class", "kind"}
 MAX_SHARES = 8
@@ -134,7 +134,9 @@ class Planner:
 
     def of_dates(self, names: list[str]) -> Iterator[tuple[int, Summary]]:
         names = sorted(names, key=lambda name: self.sample[name].median())[:MAX_PAIRED_DATES]
-        for earlier, later in combinations(names, 2):
+        for pair in combinations(names, 2):
+            # A due date is subtracted, which gives days late.
+            earlier, later = sorted(pair, key=lambda name: not is_announced(name))
             if (self.sample[later] - self.sample[earlier]).nunique() > 1:
                 yield from self.of_number(later, minus=earlier)
         for name in names:

@@ -1,7 +1,7 @@
 """The step that brings in another table's columns."""
 
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -79,7 +79,7 @@ class Join(FittedStep):
         self.fit_to(table, scope)
         if self.clock_.table and not self.clock_.row and self.before is not False:
             self.refuse_lost_dates(table, scope.pooled)
-        if not self.has_known_rows(table, scope).any():
+        if self.sums_up and not self.known_rows(table, scope).any():
             print(
                 f"{table.name} adds nothing: its '{self.clock_.table}' never comes before a row's "
                 f"'{self.clock_.row}'. If it is known in advance, add `before: false` to its join.",
@@ -211,10 +211,9 @@ class Join(FittedStep):
                     "of them are known in advance, add `before: false`."
                 )
 
-    def has_known_rows(self, table: SideTable, scope: Scope) -> np.ndarray:
+    def known_rows(self, table: SideTable, scope: Scope) -> np.ndarray:
+        """How many of the table's rows precede each row."""
         index = table.index(self.pairs_, scope.pooled)
         groups = index.of_rows(scope.pooled)
-        if self.clock_.row is None:
-            return groups >= 0
-        cutoffs = self.clock_.cutoffs(scope.pooled, scope.timeline)
-        return table.history(index, self.clock_).up_to(groups, cutoffs).sizes > 0
+        cutoffs = replace(self.clock_, overrun=None).cutoffs(scope.pooled, scope.timeline)
+        return table.history(index, self.clock_).up_to(groups, cutoffs).sizes

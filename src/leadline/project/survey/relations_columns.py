@@ -1,0 +1,126 @@
+"""Which of a side table's columns are worth having, and what they become."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from leadline.core.names import match_column
+from leadline.data.columns import is_date, is_number
+from leadline.features.relational.keys import KeyIndex, is_lopsided, is_named_as_id
+from leadline.features.relational.planning import MAX_LEVELS_OF_LAST, MAX_SHARES
+from leadline.features.relational.side_table import SideTable, one_row_of_each, taken
+from leadline.features.relational.summaries import MAX_BAG_ITEMS
+from leadline.features.relational.timing import Clock, is_announced, ranked_times, sampled
+from leadline.features.step import Scope
+from leadline.features.steps.join import Join
+from leadline.project.survey.kinds import is_free_text
+from leadline.project.survey.relations_result import SideTables
+from leadline.project.survey.relations_tables import OtherTable
+from leadline.validation.timeline import as_moments
+
+MAX_SECOND_HOP_COLUMNS = 12
+MAX_COLUMNS_BESIDE_A_BAG = 3
+MAX_BAGGED_ITEMS = 3_000_000
+
+
+def matched_columns(
+    rows: pd.DataFrame, other: OtherTable, pairs: dict[str, str], is_target: Callable[[str], bool]
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """The table's columns that tell these rows something new, and which rows have a match."""
+    index = KeyIndex.of(pairs, rows, other.rows)
+    positions = np.append(one_row_of_each(index.of_table, "last"), -1)[index.of_rows(rows)]
+    names = [name for name in other.rows if name not in pairs.values() and not is_target(name)]
+    new, matched = pd.DataFrame(taken(other.rows, names, positions), rows.index), positions >= 0
+
+    def is_news(name: str) -> bool:
+        values = other.sample[name]
+        is_words = not is_number(values) and not is_date(values) and not is_named_as_id(name)
+        # Such as a name, which says no more than the key does.
+        is_alias = is_words and values.nunique() > max(0.5 * values.count(), MAX_LEVELS_OF_LAST)
+        ours = match_column(name, rows.columns)
+        is_copy = ours is not None and new[name][matched].equals(rows[ours][matched])
+        varies = new[name].nunique(dropna=False) > 1
+        return varies and not is_copy and (not is_alias or is_free_text(values))
+
+    return new[list(filter(is_news, names))], matched
+
+
+def worth_looking_up(
+    other: OtherTable, pairs: dict[str, str], scope: Scope, is_target: Callable[[str], bool]
+) -> list[str] | None:
+    """None if the table's rows are events, though few keys have more than one."""
+    rows = scope.pooled
+    new, matched = matched_columns(rows, other, pairs, is_target)
+    clock = Clock.find(rows, other.rows, scope.timeline, pairs, is_lookup=True)
+    late: list[str] = []
+    if clock.row and clock.table:
+        cutoffs = clock.cutoffs(rows, scope.timeline)
+        dates = [n for n in new if is_date(new[n]) and clock.table_scale and not is_announced(n)]
+        late = [name for name in dates if (as_moments(new[name]) > cutoffs).any()]
+        if (late or clock.table not in dates) and matched.mean() < 0.9:
+            return None
+        if not rows.duplicated(list(pairs)).any():
+            # The row's own record stays unknown until its first date.
+            late = [name for name in late if name != clock.table]
+    # A blank in place of a later date, such as a last visit, would tell that there is one.
+    return [
+        name
+        for name in new
+        if name not in late
+        and not is_lopsided(new[name].notna().to_numpy(), rows[list(pairs)], scope.labelled)
+    ]
+
+
+def worth_adding(
+    events: pd.DataFrame, other: OtherTable, pairs: dict[str, str], is_target: Callable[[str], bool]
+) -> list[str]:
+    """What a second table adds to the rows of one that is summed up."""
+    new, _ = matched_columns(sampled(events), other, pairs, is_target)
+    plain = [
+        name
+        for name in new
+        if not is_date(new[name]) and (is_number(new[name]) or not is_free_text(new[name]))
+    ]
+    lent = [] if ranked_times(events) else [n for n in ranked_times(new)[:1] if n not in plain]
+    return lent + plain[:MAX_SECOND_HOP_COLUMNS]
+
+
+def worth_bagging(other: OtherTable, join: Join, table: SideTable, scope: Scope) -> list[str]:
+    """In a table of little but items, those with too many values for a share each."""
+    names = [n for n in other.rows if n in join.columns_ and n != join.clock_.table]
+    sizes = join.known_rows(table, scope).clip(max=MAX_BAG_ITEMS)
+    if len(names) > MAX_COLUMNS_BESIDE_A_BAG or sizes.sum() > MAX_BAGGED_ITEMS:
+        return []
+
+    def holds_items(values: pd.Series) -> bool:
+        is_whole = is_number(values) and not (values.dropna() % 1).any()
+        is_code = is_whole and (len(names) == 1 or is_named_as_id(str(values.name)))
+        is_words = not is_number(values) and not is_date(values)
+        return (is_code or is_words) and 2 * MAX_SHARES < values.nunique() < values.count() / 2
+
+    return [name for name in names if holds_items(other.sample[name])]
+
+
+def describe(found: SideTables, values: pd.Series) -> None:
+    name = str(values.name)
+    if is_number(values) or is_date(values):
+        found.columns[name] = "number" if is_number(values) else "date"
+    elif is_free_text(values):
+        found.columns[name] = "text"
+    else:
+        found.columns[name], found.levels[name] = "category", values.nunique()
+
+
+def describe_summaries(found: SideTables, join: Join, table: SideTable, bags: list[str]) -> None:
+    numbers = found.aggregates[join.prefix] = []
+    for summary in join.summaries_:
+        name = join.prefix + summary.name
+        values = table.rows[summary.column] if summary.column else None
+        if summary.statistic == "last" and values is not None and values.dtype == "str":
+            found.columns[name], found.levels[name] = "category", sampled(values).nunique()
+        else:
+            numbers.append(name)
+    for name in bags:
+        found.columns[f"{join.prefix}{name}_bag"] = "text"
+        found.bags.append(f"{join.prefix}{name}_bag")
