@@ -13,6 +13,10 @@ stages:
     deps: [stages/ingest.py, data/plan/ingest.json, data/raw]
     params: [data]
     outs: [data/tables, data/sample.parquet]
+  side_tables:
+    cmd: python -m stages.side_tables
+    deps: [stages/side_tables.py, data/plan/side_tables.json, data/tables]
+    outs: [data/side_tables]
   digest:
     cmd: python -m stages.digest
     deps: [stages/digest.py, data/plan/digest.json, data/tables]
@@ -20,7 +24,13 @@ stages:
     outs: [data/digest.json, data/audit.json, data/folds.parquet]
   check:
     cmd: python -m stages.check
-    deps: [stages/check.py, data/plan/check.json, data/tables, data/digest.json, data/sample.parquet]
+    deps:
+      - stages/check.py
+      - data/plan/check.json
+      - data/tables
+      - data/digest.json
+      - data/sample.parquet
+      - data/side_tables
     outs: [data/checked]
   # Placed before the models, so that a mistake under `report` stops the run early.
   explore:

@@ -3,5 +3,8 @@
 import sys
 from pathlib import Path
 
+# `leadline upgrade` reads and updates this.
+PIPELINE_VERSION = 2
+
 # A queued experiment is a copy of the workspace, and must run the copy's library, not the live one.
 sys.path.insert(0, str(Path(__file__).parent.parent / "src"))

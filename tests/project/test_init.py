@@ -73,7 +73,7 @@ def test_each_preset_passes_the_checks(tmp_path, download, preset):
 
     Workspace(tmp_path / "w").run("leadline", "run", "check")
     kinds = load_params(tmp_path / "w/params.yaml").models.values()
-    assert any("torch" in model.traits.libraries for model in kinds) == (preset == "best")
+    assert any(model.kind in ("tabm", "network") for model in kinds) == (preset == "best")
 
 
 def test_a_wheel_installed_elsewhere_gives_the_checkouts_submission(tmp_path):

@@ -2,11 +2,16 @@
 
 import difflib
 import errno
+import os
+import signal
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from types import FrameType
 
 MAX_LISTED = 12
+INTERRUPTED = "Interrupted. Run again to carry on from here."
 
 
 class UserError(Exception):
@@ -31,13 +36,32 @@ def suggest(wrong: object, choices: Iterable[str]) -> str:
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """End the process with a message, not a traceback, for anything that isn't a bug."""
+    is_ours = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if is_ours := is_ours and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, interrupt)
     try:
         yield
     except UserError as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
-        sys.exit("Interrupted. Run again to carry on from here.")
+        sys.exit(INTERRUPTED)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
-        sys.exit("Error: the disk is full. Free some space (`dvc gc -w` may help) and run again.")
+        sys.exit(
+            "Error: the disk is full. `leadline clean` frees the models and features of earlier "
+            "runs, and keeps every attempt. Then run again."
+        )
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def interrupt(_: int, frame: FrameType | None) -> None:
+    """Libraries turn an interrupted import into errors of their own, or swallow it."""
+    while frame:
+        if frame.f_code.co_filename.startswith("<frozen importlib"):
+            os.write(2, f"{INTERRUPTED}\n".encode())
+            os._exit(1)
+        frame = frame.f_back
+    raise KeyboardInterrupt

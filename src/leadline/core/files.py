@@ -1,6 +1,7 @@
 """Writes that a kill or a full disk cannot leave half done."""
 
 import hashlib
+import io
 import json
 import os
 from collections.abc import Iterator
@@ -32,6 +33,13 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, content: object, indent: int | None = 2) -> None:
     write_text(path, json.dumps(content, indent=indent, ensure_ascii=False) + "\n")
+
+
+def yaml_text(content: object, yaml: Any) -> str:
+    """Given a path, ruamel would write in the locale's encoding."""
+    text = io.StringIO()
+    yaml.dump(content, text)
+    return text.getvalue()
 
 
 def json_by_line(content: dict[str, Any]) -> str:

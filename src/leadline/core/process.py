@@ -1,14 +1,17 @@
 """How leadline's processes share the machine."""
 
+import math
 import os
+import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+PR_SET_PDEATHSIG = 1
+POLL_SECONDS = 0.2
+SECONDS_TO_OBEY_CTRL_C = 5
 
 
 def use_one_thread() -> None:
@@ -27,19 +30,28 @@ def available_cores() -> int:
 def end_with_parent() -> None:
     """Exit when the parent is killed, so that no orphan computes or writes behind a new run."""
     parent = os.getppid()
-    exit_unless(lambda: os.getppid() == parent)
+    if sys.platform == "linux":
+        import ctypes
+
+        # The kernel does it, so it works even while a C call holds the GIL.
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        return
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(POLL_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def end_with_dvc() -> None:
     """Likewise for a stage. Some shells stay between it and DVC, and outlive DVC with it."""
     if not (mark := os.environ.get("DVC_STAGE")):
         return
-    import psutil
+    import multiprocessing
 
-    def is_alive(process: psutil.Process) -> bool:
-        with suppress(psutil.NoSuchProcess):
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-        return False
+    import psutil
 
     # DVC marks what it starts, so it is the nearest ancestor without this stage's mark.
     with suppress(psutil.Error):
@@ -47,13 +59,28 @@ def end_with_dvc() -> None:
         while runner and runner.environ().get("DVC_STAGE") == mark:
             runner = runner.parent()
         if runner:
-            exit_unless(partial(is_alive, runner))
+            # A process, since a thread would stand still while a C call holds the GIL.
+            context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+            context.Process(target=guard, args=(os.getpid(), runner.pid), daemon=True).start()  # type: ignore[attr-defined]
 
 
-def exit_unless(holds: Callable[[], bool]) -> None:
-    def watch() -> None:
-        while holds():
-            time.sleep(0.2)
-        os._exit(1)
+def guard(stage_id: int, runner_id: int) -> None:
+    """Kill the stage and its workers once the runner is gone, or if it does not obey Ctrl-C."""
+    deadlines = [math.inf]
+    signal.signal(
+        signal.SIGINT, lambda *_: deadlines.append(time.monotonic() + SECONDS_TO_OBEY_CTRL_C)
+    )
+    import psutil
 
-    threading.Thread(target=watch, daemon=True).start()
+    with suppress(psutil.NoSuchProcess):
+        stage = psutil.Process(stage_id)
+        with suppress(psutil.NoSuchProcess):
+            both = (stage, psutil.Process(runner_id))
+            while time.monotonic() < min(deadlines) and all(
+                p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in both
+            ):
+                time.sleep(POLL_SECONDS)
+        for process in (*stage.children(recursive=True), stage):
+            if process.pid != os.getpid():
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()

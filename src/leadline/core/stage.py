@@ -1,14 +1,18 @@
-"""A stage's plan: its settings, and hashes of the code that it runs."""
+"""A stage's plan: its settings, and hashes of the code and the files that it reads."""
 
+import os
+from contextlib import suppress
+from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any
 
 from leadline.core import layout
 from leadline.core.errors import UserError
 from leadline.core.files import hash_files, read_json
+from leadline.core.hashing import content_hash
 
 Plan = dict[str, Any]
-LIBRARY = Path(__file__).parent.parent
+LIBRARY = layout.LIBRARY
 
 
 def plan_path(stage: str, name: str | None = None) -> Path:
@@ -21,10 +25,26 @@ def read_plan(stage: str, name: str | None = None) -> Plan:
     return read_json(plan_path(stage, name))
 
 
-def hash_source(source: str) -> str:
-    """Hash a subpackage, given as `leadline.name`, or a file in the workspace."""
-    package, _, subpackage = source.partition(".")
-    if package != "leadline":
-        return hash_files(Path(source))
-    files = (LIBRARY / subpackage).rglob("[!.]*.*")
-    return hash_files(*sorted(file for file in files if "__pycache__" not in file.parts))
+def module_file(module: str) -> Path | None:
+    """The file of a module of leadline's, found without importing it."""
+    package, *inner = module.split(".")
+    stem = layout.LIBRARY.joinpath(*inner)
+    files = [stem / "__init__.py", stem.with_suffix(".py")] if package == "leadline" else []
+    return next(filter(Path.is_file, files), None)
+
+
+def hash_source(source: str) -> str | None:
+    """Hash a module, given as `leadline.name`, or a file in the workspace. None if it is gone."""
+    if file := module_file(source):
+        # A package also stands for the templates in its folder.
+        beside = sorted(file.parent.glob("[!.]*.*")) if file.stem == "__init__" else []
+        return hash_files(file, *(other for other in beside if other.suffix != ".py"))
+    return content_hash(Path(source)) if Path(source).is_file() else None
+
+
+def discard_old_bytecode(file: Path) -> None:
+    """Python trusts bytecode if its source has the same size and second, as it may after `mv`."""
+    with suppress(OSError):
+        bytecode, source = Path(cache_from_source(os.fspath(file))), file.stat()
+        if bytecode.stat().st_mtime_ns <= max(source.st_ctime_ns, file.lstat().st_ctime_ns):
+            bytecode.unlink()

@@ -16,6 +16,11 @@ def ingest() -> None:
     run_stage("ingest")
 
 
+def side_tables() -> None:
+    """Read the other tables that steps name into data/side_tables."""
+    run_stage("side_tables")
+
+
 def digest() -> None:
     """Write data/digest.json, data/audit.json and data/folds.parquet."""
     run_stage("digest")

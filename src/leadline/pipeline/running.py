@@ -1,23 +1,33 @@
-"""What surrounds every stage: the workspace's lock, plain errors and the check for edits."""
+"""What surrounds every stage: the workspace's lock, plain errors and the checks for stale results.
+
+Little is imported at the top, so that Ctrl-C is handled from the start.
+"""
 
 import gc
+import io
+import sys
 from importlib import import_module
 
-from filelock import FileLock
-
-from leadline.core import layout
 from leadline.core.errors import UserError, plain_errors
-from leadline.core.process import end_with_dvc, use_one_thread
-from leadline.core.stage import hash_source, read_plan
 
 
 def run_stage(stage: str, *names: str) -> None:
     """Be the workspace's only stage. One that outlived a killed DVC is waited for."""
-    use_one_thread()
-    # Imports make many objects and no garbage, so frequent collections would only slow them.
-    gc.set_threshold(100_000)
     with plain_errors():
+        from filelock import FileLock
+
+        from leadline.core import layout
+        from leadline.core.process import end_with_dvc, use_one_thread
+        from leadline.pipeline.template import require_current_pipeline
+
         end_with_dvc()
+        use_one_thread()
+        # Imports make many objects and no garbage, so frequent collections would only slow them.
+        gc.set_threshold(100_000)
+        # The locale's encoding may lack the letters of a column's name.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
+        require_current_pipeline()
         with FileLock(layout.LOCKS / "stage"):
             call_stage(stage, *names)
     gc.freeze()  # Spares a last collection at exit.
@@ -25,13 +35,24 @@ def run_stage(stage: str, *names: str) -> None:
 
 def call_stage(stage: str, *names: str) -> None:
     """Do a stage's work in this process."""
+    from leadline.core.stage import hash_source, read_plan
+    from leadline.pipeline.plan.own_code import loaded_files
+
     main = import_module(f"leadline.pipeline.stages.{stage}").main
     if stage == "plan":
         main()
         return
-    plan = read_plan(stage, *names)
+    plan, loaded_before = read_plan(stage, *names), loaded_files()
     main(plan, *names)
-    # Otherwise DVC would file this result under the old code and serve it after an undo.
+    # In either case DVC would file this result under the wrong inputs, and serve it later.
     for source, planned in plan["sources"].items():
         if hash_source(source) != planned:
             raise UserError(f"{source} was edited during the run. Run again.")
+    for file, package in loaded_files().items():
+        if file not in {*loaded_before, *plan["sources"]} and package not in plan.get(
+            "unreleased", ()
+        ):
+            raise UserError(
+                f"Your code imports {file} in a way that leadline cannot follow, so an edit there "
+                f'would go unnoticed. Add this line to the file that imports it: USES = "{file}"'
+            )

@@ -12,17 +12,10 @@ from typing import Any
 
 from leadline.core import layout
 from leadline.core.errors import UserError, suggest
-from leadline.core.files import write_text
-from leadline.core.stage import LIBRARY
+from leadline.core.files import write_bytes, write_text
 from leadline.experiments.git import git, identity
+from leadline.pipeline.template import TEMPLATE, shipped_files
 from leadline.project.pins import write_pins
-
-# A wheel carries a copy of these files. In a checkout they are the checkout's own.
-TEMPLATE = LIBRARY / "template" if (LIBRARY / "template").exists() else LIBRARY.parent.parent
-PIPELINE = [
-    *(".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitattributes", ".gitignore"),
-    *("dvc.yaml", "kept/README.md", "stages"),
-]
 
 
 def create_for_titanic(directory: Path, example: str | None) -> None:
@@ -30,8 +23,9 @@ def create_for_titanic(directory: Path, example: str | None) -> None:
     if example and example not in examples:
         raise UserError(f"There is no example '{example}'. {suggest(example, examples)}")
     with new_workspace(directory) as root:
-        copy(TEMPLATE / layout.RAW, root / layout.RAW)
-        copy(examples[example] if example else TEMPLATE / layout.PARAMS, root / layout.PARAMS)
+        for file in (TEMPLATE / layout.RAW).iterdir():
+            copy(file, root / layout.RAW / file.name)
+        copy(examples[example or "titanic"], root / layout.PARAMS)
 
 
 def create_for_download(
@@ -43,7 +37,7 @@ def create_for_download(
 
     with new_workspace(directory) as root:
         found = survey(source, root, metric, **options)
-        text, decisions = compose_params(found, metric, preset)
+        text, decisions = compose_params(found, found.metric, preset)
         write_text(root / layout.PARAMS, text)
         # Competitions' rules often forbid republishing their data, so DVC holds it, not git.
         ignored = (root / ".gitignore").read_text("utf-8").replace("!/data/raw\n", "")
@@ -61,10 +55,10 @@ def new_workspace(directory: Path) -> Iterator[Path]:
     parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".leadline-", dir=parent) as aside:
         root = Path(aside, "workspace")
-        for name in PIPELINE:
-            copy(TEMPLATE / name, root / name)
+        for name, content in shipped_files().items():
+            write_bytes(root / name, content)
         copy(Path(__file__).with_name("README.workspace.md"), root / "README.md")
-        write_pins(TEMPLATE / "constraints.txt", root)
+        write_pins(root)
         git("init", "--quiet", "--initial-branch=main", cwd=root)
         yield root
         # The user's global ignore file must not keep the pipeline or its data pointer out.
@@ -79,9 +73,4 @@ def new_workspace(directory: Path) -> Iterator[Path]:
 
 def copy(source: Path, target: Path) -> None:
     """Contents only: an installed package's files may be read-only."""
-    if source.is_file():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, target)
-    elif source.name != "__pycache__":
-        for child in source.iterdir():
-            copy(child, target / child.name)
+    write_bytes(target, source.read_bytes())

@@ -6,7 +6,7 @@ from leadline.artifacts.results import read_result
 from leadline.config.load import load_params, styled_yaml
 from leadline.core import layout
 from leadline.core.errors import UserError, suggest
-from leadline.core.files import atomic
+from leadline.core.files import write_text, yaml_text
 
 
 def pin_winner(name: str) -> dict[str, Any]:
@@ -21,6 +21,5 @@ def pin_winner(name: str) -> dict[str, Any]:
     # A new mapping, since another model may share the old one through an anchor.
     model["params"] = dict(model.get("params") or {}) | winner
     del model["search"]
-    with atomic(layout.PARAMS) as partial:
-        yaml.dump(params, partial)
+    write_text(layout.PARAMS, yaml_text(params, yaml))
     return winner

@@ -6,79 +6,107 @@ it reads its settings from there, so an edit during a run cannot reach it.
 """
 
 import hashlib
-import sys
-from collections.abc import Iterable, Iterator
-from functools import cache
+import json
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from leadline.config.built_in_metrics import BUILT_IN
 from leadline.config.metric import metric_of
-from leadline.config.models import Estimator
+from leadline.config.models import KINDS, Estimator
 from leadline.config.params import Params
-from leadline.config.recipes import StepSpec, placed_steps, scaling_of
-from leadline.config.validation import Validation
+from leadline.config.recipes import placed_steps, scaling_of
+from leadline.config.report import Exploring
+from leadline.config.steps import STEPS
+from leadline.core import layout
+from leadline.core.errors import UserError, suggest
 from leadline.core.stage import Plan, hash_source, plan_path
-from leadline.core.versions import version_of
-from leadline.pipeline.plan.references import check_members, files_read, require_raw
-from leadline.pipeline.plan.reporting import REPORT_LIBRARIES, REPORT_SUBPACKAGES, report_plans
-from leadline.pipeline.plan.sources import Uses
-
-EVERY_STAGE = ["core", "config", "metrics", "validation", "artifacts", "pipeline"]
-SUBPACKAGES = {
-    "ingest": ["data"],
-    "digest": ["data"],
-    "check": ["pipeline", "features", "models", "data"],
-    "featurize": ["features", "data"],
-    "scale": ["features"],
-    "train": ["models", "features"],
-    "evaluate": ["ensemble"],
-    "submit": ["data", "ensemble"],
-} | REPORT_SUBPACKAGES
-READERS = ["clevercsv", "python-calamine"]
-LIBRARIES = {
-    "ingest": READERS,
-    "digest": ["scikit-learn", "scipy"],
-    "evaluate": ["scipy"],
-} | REPORT_LIBRARIES
-STEP_LIBRARIES = {"tfidf": ["scikit-learn", "scipy"], "generate": ["lightgbm"], "link": ["scipy"]}
-
-IDLE: Plan = {"idle": True, "sources": {}}
-
-hash_once = cache(hash_source)
-
+from leadline.pipeline.plan import library, references
+from leadline.pipeline.plan.references import Placed, module_of
+from leadline.pipeline.plan.sources import describe_sources, forget_files
+from leadline.pipeline.template import require_current_pipeline
 
 REPORT_STAGES = ("explore", "explain", "report")
+IDLE: Plan = {"idle": True, "sources": {}}
+
+Planned = tuple[Path, Plan]
 
 
-def library_hash() -> str:
-    """A hash of leadline's code that can bear on a result."""
-    used = [names for stage, names in SUBPACKAGES.items() if stage not in REPORT_STAGES]
-    hashes = (hash_source(f"leadline.{name}") for name in sorted(set(EVERY_STAGE).union(*used)))
-    return hashlib.sha256("".join(hashes).encode()).hexdigest()[:7]
-
-
-def make_plans(params: Params) -> Iterator[tuple[Path, Plan]]:
-    hash_once.cache_clear()
-    check_members(params)
-    for key, paths in params.data.files.items():
-        for path in paths:
-            require_raw(path, key)
-    metric, scoring = params.planned_metric(), [metric_of(params.metric).formula]
+def make_plans(params: Params) -> Iterator[Planned]:
+    require_current_pipeline()
+    forget_files()
+    references.check_members(params)
     used = sorted({model.recipe for model in params.models.values()})
-    steps = {name: placed_steps(name, params.recipes) for name in used}
-    models = {name: model_settings(name, params) for name in params.models}
-    every_step = [step for placed in steps.values() for step in placed]
-    in_time = params.validation.scheme == "time"
-
-    yield plan("ingest", data=params.data.given())
+    recipes = {name: placed_steps(name, params.recipes) for name in used}
+    ingest = plan("ingest", files=references.data_files(params.data), data=params.data.given())
+    yield ingest
+    yield side_tables_plan(recipes)
     yield plan("digest", validation=params.validation.given())
-    yield plan(
+    yield check_plan(params, recipes)
+    yield explore_plan(params)
+    yield from recipe_plans(params, recipes)
+    yield from train_plans(params, ingest[1])
+    yield from result_plans(params)
+
+
+def plan(
+    stage: str,
+    name: str | None = None,
+    /,
+    steps: Placed | None = None,
+    estimators: Collection[Estimator] = (),
+    modules: Iterable[str] = (),
+    files: Iterable[str] = (),
+    unused: Iterable[str] = (),
+    **settings: Any,
+) -> Planned:
+    """`modules` are those that the stage imports by name. The rest follow from their imports."""
+    steps = steps or []
+    modules = [
+        *(f"stages.{stage}", f"leadline.pipeline.stages.{stage}", *modules),
+        *references.step_modules(steps),
+        *references.model_modules(estimators),
+    ]
+    files = [
+        *files,
+        *(file for place, step in steps for file in references.files_read(place, step)),
+        *references.raw_files_in([estimator.given() for estimator in estimators]),
+    ]
+    return plan_path(stage, name), settings | describe_sources(modules, files, unused)
+
+
+def scoring(params: Params) -> dict[str, Any]:
+    formula = metric_of(params.metric).formula
+    return {"modules": [module_of(formula)], "metric": params.planned_metric()}
+
+
+def validation_for(steps: Placed, params: Params) -> dict[str, Any]:
+    """Only what these steps can depend on, so that other edits of `validation` rerun less."""
+    validation = params.validation
+    matters = validation.scheme == "time" or any("add_rows" in step for _, step in steps)
+    return {
+        "validation": validation.given() if matters else None,
+        "fold_column": validation.column if validation.scheme == "column" else None,
+    }
+
+
+def side_tables_plan(recipes: dict[str, Placed]) -> Planned:
+    # Added rows are read with train's column types, so they are no table of their own.
+    steps = [
+        placed for steps in recipes.values() for placed in steps if "add_rows" not in placed[1]
+    ]
+    if paths := sorted({path for placed in steps for path in references.tables_read(*placed)}):
+        return plan("side_tables", files=paths, paths=paths)
+    return plan_path("side_tables"), IDLE
+
+
+def check_plan(params: Params, recipes: dict[str, Placed]) -> Planned:
+    steps = [step for placed in recipes.values() for step in placed]
+    return plan(
         "check",
-        steps=every_step,
+        steps=steps,
         estimators=params.models.values(),
-        imports=scoring,
-        metric=metric,
-        recipes=steps,
+        recipes=recipes,
         # Names alone, so that trying another value does not import every model's library.
         arguments=list(argument_names(params)),
         grouped_by=[
@@ -86,97 +114,9 @@ def make_plans(params: Params) -> Iterator[tuple[Path, Plan]]:
             for name, model in params.models.items()
             if model.kind == "group_majority"
         ],
-        **validation_for(every_step, params.validation),
+        **scoring(params),
+        **validation_for(steps, params),
     )
-    for name in params.recipes:
-        if name not in used:
-            # DVC makes stages for a recipe that is only extended. They have nothing to do.
-            yield from ((plan_path(stage, name), IDLE) for stage in ("featurize", "scale"))
-            continue
-        recipe = [step for _, step in steps[name]]
-        validation = validation_for(steps[name], params.validation)
-        yield plan("featurize", name, steps[name], recipe=recipe, **validation)
-        scaling = scaling_of(name, params.recipes)
-        if scaling.method == "none":
-            yield plan_path("scale", name), IDLE
-        else:
-            yield plan("scale", name, scaling=scaling.given(), in_time=in_time)
-    for name, model in params.models.items():
-        searching = ["optuna"] if model.search and model.search.method != "grid" else []
-        yield plan("train", name, (), [model], scoring, searching, metric=metric, **models[name])
-    yield plan(
-        "evaluate",
-        imports=scoring,
-        metric=metric,
-        models=list(params.models),
-        submit=params.submit.given(),
-        blend=params.blend.given(),
-    )
-    yield plan("submit", metric=metric)
-    for stage, arguments in report_plans(params, metric, scoring):
-        if stage == "explore":
-            arguments |= validation_for(arguments["steps"], params.validation)
-        yield plan(stage, **arguments)
-
-
-def plan(
-    stage: str,
-    name: str | None = None,
-    /,
-    steps: Iterable[tuple[str, StepSpec]] = (),
-    estimators: Iterable[Estimator] = (),
-    imports: Iterable[str] = (),
-    libraries: Iterable[str] = (),
-    **settings: Any,
-) -> tuple[Path, Plan]:
-    uses = Uses(
-        {f"leadline.{subpackage}" for subpackage in EVERY_STAGE + SUBPACKAGES[stage]},
-        {"numpy", "pandas", "pyarrow", *LIBRARIES.get(stage, []), *libraries},
-    )
-    uses.add_import_paths(imports)
-    for place, step in steps:
-        add_step(uses, place, step)
-    for estimator in (member for outer in estimators for member in outer.walk()):
-        uses.libraries.update(estimator.traits.libraries)
-        uses.add_import_paths([estimator.kind])
-    if uses.unreleased:
-        settings["unreleased"] = uses.unreleased
-    versions = {library: version_of(library) for library in sorted(uses.libraries)}
-    return plan_path(stage, name), settings | {
-        "sources": {source: hash_once(source) for source in sorted(uses.sources)},
-        "versions": versions | {"python": "{}.{}".format(*sys.version_info)},
-    }
-
-
-def add_step(uses: Uses, place: str, step: StepSpec) -> None:
-    [(kind, given)] = step.items()
-    uses.libraries.update(STEP_LIBRARIES.get(kind, []))
-    first = {"custom": "use", "join": "path", "add_rows": "path"}.get(kind, "")
-    arguments = given if isinstance(given, dict) else {first: given}
-    if kind == "custom":
-        uses.add_import_paths([str(arguments.get("use", ""))])
-    if files := files_read(arguments, place):
-        uses.sources.update([*files, "leadline.data"])
-        uses.libraries.update(READERS)
-
-
-def validation_for(placed: list[tuple[str, StepSpec]], validation: Validation) -> dict[str, Any]:
-    """Only what these steps can depend on, so that other edits of `validation` rerun less."""
-    adds_rows = any("add_rows" in step for _, step in placed)
-    return {
-        "validation": validation.given() if adds_rows or validation.scheme == "time" else None,
-        "fold_column": validation.column if validation.scheme == "column" else None,
-        "ties": validation.given() if adds_rows and validation.ties_rows else None,
-    }
-
-
-def model_settings(name: str, params: Params) -> dict[str, Any]:
-    model, training = params.models[name], params.training
-    return {
-        "model": model.given() | {"predict": model.predict or training.predict},
-        "seed": training.seed,
-        "save": training.save_models,
-    }
 
 
 def argument_names(params: Params) -> Iterator[dict[str, Any]]:
@@ -189,3 +129,98 @@ def argument_names(params: Params) -> Iterator[dict[str, Any]]:
                 "names": sorted([*estimator.params, *(search.space if search else ())]),
                 "needs_space": bool(search and not search.space),
             }
+
+
+def explore_plan(params: Params) -> Planned:
+    report = params.report
+    if report.recipe is not None and report.recipe not in params.recipes:
+        raise UserError(
+            f"params.yaml, report.recipe: there is no recipe '{report.recipe}'. "
+            + suggest(report.recipe, params.recipes)
+        )
+    recipe = placed_steps(report.recipe, params.recipes) if report.recipe else []
+    own = [(f"report.steps, step {number}", step) for number, step in enumerate(report.steps, 1)]
+    settings = {k: given for k, given in report.given().items() if k in Exploring.model_fields}
+    validation = validation_for(recipe + own, params)
+    return plan(
+        "explore", steps=recipe + own, settings=settings, recipe=recipe, own=own, **validation
+    )
+
+
+def recipe_plans(params: Params, used: dict[str, Placed]) -> Iterator[Planned]:
+    for name in params.recipes:
+        # DVC also makes stages for a recipe that is only extended. They have nothing to do.
+        if (steps := used.get(name)) is None:
+            yield plan_path("featurize", name), IDLE
+        else:
+            recipe = [step for _, step in steps]
+            yield plan("featurize", name, steps, recipe=recipe, **validation_for(steps, params))
+        scaling = scaling_of(name, params.recipes)
+        if steps is None or scaling.method == "none":
+            yield plan_path("scale", name), IDLE
+        else:
+            yield plan("scale", name, scaling=scaling.given())
+
+
+def train_plans(params: Params, ingest: Plan) -> Iterator[Planned]:
+    training = params.training
+    shared: dict[str, Any] = scoring(params) | {"seed": training.seed, "save": training.save_models}
+    if metric_of(params.metric).reads_columns:
+        # From data/tables, on which the stage does not otherwise depend.
+        shared["tables"] = short_hash(ingest)
+    for name, model in params.models.items():
+        unused = [] if model.search and model.search.method != "grid" else ["optuna"]
+        settings = model.given() | {"predict": model.predict or training.predict}
+        yield plan("train", name, estimators=[model], unused=unused, model=settings, **shared)
+
+
+def result_plans(params: Params) -> Iterator[Planned]:
+    models, report = params.models, params.report
+    yield plan(
+        "evaluate",
+        files=references.files_in(layout.KEPT),
+        models=list(models),
+        submit=params.submit.given(),
+        blend=params.blend.given(),
+        **scoring(params),
+    )
+    yield plan("submit", **scoring(params))
+
+    # The explained model's settings and libraries reach the stage through data/leader.json.
+    explaining = scoring(params)
+    explaining["modules"] += [module_of(e.kind) for model in models.values() for e in model.walk()]
+    if not params.training.save_models:
+        # Without fitted models, a renamed feature would change nothing that evaluate sees.
+        explaining["recipes"] = {name: recipe.given() for name, recipe in params.recipes.items()}
+    yield plan(
+        "explain", importance=report.importance, learning_curve=report.learning_curve, **explaining
+    )
+    yield plan(
+        "report",
+        title=report.title,
+        models={name: [model.kind, model.recipe] for name, model in models.items()},
+        validation=params.validation.given(),
+        **scoring(params),
+    )
+
+
+def library_hash() -> str:
+    """A hash of leadline's code that can bear on a result."""
+    bodies = (layout.LIBRARY / "pipeline/stages").glob("*.py")
+    modules, _ = library.follow(
+        [
+            *(
+                f"leadline.pipeline.stages.{f.stem}"
+                for f in bodies
+                if f.stem not in (*REPORT_STAGES, "__init__")
+            ),
+            *(f"leadline.features.steps.{step}" for step in STEPS.values()),
+            *(kind.module for kind in KINDS.values()),
+            *(metric.formula for metric in BUILT_IN),
+        ]
+    )
+    return short_hash([hash_source(module) for module in sorted(modules)])[:7]
+
+
+def short_hash(content: object) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]

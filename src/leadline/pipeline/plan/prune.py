@@ -8,7 +8,7 @@ from pathlib import Path
 from ruamel.yaml import YAML
 
 from leadline.core import layout
-from leadline.core.files import atomic
+from leadline.core.files import write_text, yaml_text
 
 
 def prune(models: Collection[str], recipes: Collection[str]) -> None:
@@ -40,5 +40,4 @@ def prune_lock(names_by_stage: dict[str, Collection[str]]) -> None:
         lock = yaml.load(text)
         for stage in dead:
             del lock["stages"][stage]
-        with atomic(layout.PIPELINE_LOCK) as partial:
-            yaml.dump(lock, partial)
+        write_text(layout.PIPELINE_LOCK, yaml_text(lock, yaml))
