@@ -33,6 +33,12 @@ class Workspace:
         return cls(root)
 
     @classmethod
+    def released(cls, root):
+        """A workspace as leadline 0.1.0 left it. released/make.py says what it holds."""
+        shutil.unpack_archive(CHECKOUT / "tests/released/workspace.tar.gz", root, filter="data")
+        return cls(root)
+
+    @classmethod
     def holding(cls, root, train, test, sample=None, **params):
         """A workspace for these tables. `params` replace the sections of a quick default."""
         workspace = cls.titanic(root)
