@@ -1,9 +1,12 @@
 """Workers on a Dask cluster."""
 
+import inspect
 import pickle
 import sys
 import tempfile
 import threading
+import uuid
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,6 +25,7 @@ from leadline.core.versions import version_of
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 30
+SHIPPED = "leadline-shipped-code-"
 # Several libraries seed a generator that the whole process shares.
 one_job_at_a_time = threading.Lock()
 
@@ -46,6 +50,14 @@ def require_same_versions(plan: Plan) -> None:
         )
 
 
+def forget_shipped_code() -> None:
+    """A worker outlives a run, and may hold the user's modules as they were before an edit."""
+    sys.path[:] = [folder for folder in sys.path if SHIPPED not in folder]
+    for name, module in list(sys.modules.items()):
+        if SHIPPED in repr(inspect.getattr_static(module, "__spec__", None)):
+            del sys.modules[name]
+
+
 @dataclass
 class SharedState:
     """What the workers share, with the user's code that it may need to be unpickled."""
@@ -57,14 +69,17 @@ class SharedState:
     @cached_property
     def shared(self) -> object:
         require_same_versions(self.plan)
-        self.folder = tempfile.TemporaryDirectory()
+        forget_shipped_code()
+        self.folder = tempfile.TemporaryDirectory(prefix=SHIPPED)
+        root, folders = Path(self.folder.name), dict[Path, None]()
         for name, code in self.own_code.items():
-            write_bytes(Path(self.folder.name, name), code)
-            # A worker outlives a run, and may hold the module as it was before an edit.
-            package = Path(name.removeprefix("src/")).parts[0].removesuffix(".py")
-            for module in [m for m in sys.modules if m.partition(".")[0] == package]:
-                del sys.modules[module]
-        sys.path[:0] = [str(self.folder.name / root) for root in layout.CODE_ROOTS]
+            # A helper may lie outside the workspace, and must not be written outside the folder.
+            path = Path(*(p for p in Path(name).parts if p not in ("..", Path(name).anchor)))
+            write_bytes(root / path, code)
+            folders |= dict.fromkeys(path.parents)
+        sys.path[:0] = [str(root / folder) for folder in layout.CODE_ROOTS]
+        # The user's own `sys.path.append("lib")` finds nothing here.
+        sys.path += [str(root / folder) for folder in folders]
         return pickle.loads(self.pickled)
 
     def __getstate__(self) -> dict[str, object]:
@@ -103,11 +118,18 @@ def cluster_workers(shared: object, scheduler: str, plan: Plan) -> Iterator[Clus
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError as error:
             raise UserError(f"{setting} it has no workers. Start `dask worker`.") from error
-        own_code = {
-            name: Path(name).read_bytes() for name in plan["sources"] if name.endswith(".py")
-        }
-        # Every worker gets a copy, so losing one worker loses no data.
-        state = client.scatter(
-            SharedState(plan, own_code, pickle.dumps(shared)), broadcast=True, hash=False
-        )
-        yield ClusterWorkers(client, state)
+        files = [Path(name) for name in plan["sources"] if name.endswith(".py")]
+        own_code = {file.as_posix(): file.read_bytes() for file in files if file.is_file()}
+        # As a task, not scattered: Dask drops spare copies of data within seconds, and can make
+        # them again after the loss of a worker only if the scheduler holds the recipe.
+        make_state = partial(SharedState, plan, own_code, pickle.dumps(shared))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            state = client.submit(make_state, key=f"shared-{uuid.uuid4().hex}")
+        try:
+            yield ClusterWorkers(client, state)
+        except distributed.KilledWorker as error:
+            raise UserError(
+                "Several Dask workers died on the same fit, most likely for want of memory. "
+                "Give them more, or fewer of them to a machine, and run again."
+            ) from error

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeVar
 
-from leadline.config.models import ComputeSettings
 from leadline.core.parallel.local import local_workers
 from leadline.core.process import available_cores
 from leadline.core.stage import Plan, read_plan
@@ -23,9 +22,9 @@ class Workers(Protocol):
 
 def start_workers(shared: object, plan: Plan, max_jobs: int) -> AbstractContextManager[Workers]:
     """Workers that each hold `shared`. No more than `max_jobs` jobs will be ready at once."""
-    compute = ComputeSettings(**read_plan("compute"))
-    if compute.scheduler:
+    compute = read_plan("compute")
+    if scheduler := compute.get("scheduler"):
         from leadline.core.parallel.cluster import cluster_workers
 
-        return cluster_workers(shared, compute.scheduler, plan)
-    return local_workers(shared, compute.workers or available_cores(), max_jobs)
+        return cluster_workers(shared, scheduler, plan)
+    return local_workers(shared, compute.get("workers") or available_cores(), max_jobs)
