@@ -9,13 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
 
-from leadline.config.models import BOOSTERS, KINDS, Estimator
+from leadline.config.models import KINDS, Estimator
 from leadline.metrics import formulas
 from leadline.metrics.target import by_class
 from leadline.models.fit import Fit
 from leadline.models.learner import LearnerConfig, make_learner
 from leadline.models.matrix import Matrix, Sample
 
+BOOSTERS = [name for name, kind in KINDS.items() if kind.is_booster]
 TREE = {"kind": "random_forest", "params": {"n_estimators": 3}}
 QUICK = {
     "group_majority": {"by": "a b"},

@@ -13,9 +13,10 @@ class Kind(NamedTuple):
     """What can be known of a model kind without importing it."""
 
     learner: str
-    libraries: tuple[str, ...] = ("scikit-learn", "scipy")
     stops_early: bool = False
     runs_on_cuda: bool = False
+    is_booster: bool = False
+    extra: str | None = None  # The optional extra that brings its libraries.
 
     @property
     def module(self) -> str:
@@ -23,7 +24,7 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "group_majority": Kind("rule.GroupMajority", ()),
+    "group_majority": Kind("rule.GroupMajority"),
     "logistic": Kind("scikit.Logistic"),
     "linear": Kind("scikit.Linear"),
     "sgd": Kind("scikit.Sgd"),
@@ -32,18 +33,19 @@ KINDS = {
     "svc": Kind("scikit.SupportVectors"),
     "random_forest": Kind("forests.RandomForest"),
     "extra_trees": Kind("forests.ExtraTrees"),
-    "splines": Kind("splines.Splines", ("scipy",)),
-    "kernel": Kind("kernel.Kernel", ("scipy",)),
+    "splines": Kind("splines.Splines"),
+    "kernel": Kind("kernel.Kernel"),
+    "discriminant": Kind("discriminant.Discriminant"),
+    "text": Kind("text.Text"),
     "mlp": Kind("mlp.Mlp", stops_early=True),
-    "xgboost": Kind("xgboost.XGBoost", ("xgboost",), stops_early=True, runs_on_cuda=True),
-    "lightgbm": Kind("lightgbm.LightGbm", ("lightgbm",), stops_early=True),
-    "catboost": Kind("catboost.CatBoost", ("catboost",), stops_early=True, runs_on_cuda=True),
-    "network": Kind("network.Network", ("torch",), runs_on_cuda=True),
-    "tabm": Kind("tabm.TabM", ("torch", "tabm"), stops_early=True, runs_on_cuda=True),
-    "bagging": Kind("ensembles.Bagging", ()),
-    "voting": Kind("ensembles.Voting", ()),
+    "xgboost": Kind("xgboost.XGBoost", stops_early=True, runs_on_cuda=True, is_booster=True),
+    "lightgbm": Kind("lightgbm.LightGbm", stops_early=True, is_booster=True),
+    "catboost": Kind("catboost.CatBoost", stops_early=True, runs_on_cuda=True, is_booster=True),
+    "network": Kind("network.Network", runs_on_cuda=True, extra="torch"),
+    "tabm": Kind("tabm.TabM", stops_early=True, runs_on_cuda=True, extra="torch"),
+    "bagging": Kind("ensembles.Bagging"),
+    "voting": Kind("ensembles.Voting"),
 }
-BOOSTERS = ("xgboost", "lightgbm", "catboost")
 IMPORTED = Kind("scikit.Imported")
 Predict = Literal["refit", "folds", "both"]
 
@@ -68,7 +70,7 @@ class Estimator(Section):
             raise ValueError(f"{self.kind} cannot run on CUDA. Remove `device`.")
         if self.input and self.kind in KINDS:
             raise ValueError(f"{self.kind} chooses its own input. Remove `input`.")
-        if self.boost_from and self.kind not in BOOSTERS:
+        if self.boost_from and not self.traits.is_booster:
             raise ValueError(f"{self.kind} is no booster. Remove `boost_from`.")
         self.members()
         return self

@@ -1,19 +1,24 @@
 """One fitted estimator, with everything around it that no kind should have to repeat."""
 
 import warnings
-from dataclasses import replace
 
 import numpy as np
 
 from leadline.config.models import Estimator
+from leadline.core.errors import UserError
 from leadline.metrics.target import by_class, log_odds, normalised, softmax
 from leadline.models.encoding import Encoder
 from leadline.models.learner import Encoded, LearnerConfig, Stop, make_learner
 from leadline.models.matrix import Matrix, Sample
+from leadline.validation.folds import Folds
 
 # Rows are predicted in batches of about this many cells, to bound the memory of encoded copies.
 BATCH_CELLS = 20_000_000
 ABSENT_CLASS_PROBABILITY = 1e-6
+# Trees hold labels in float32, and take tiny gains for none.
+MAX_MEAN_OVER_DEVIATION, MIN_DEVIATION = 1e4, 1e-3
+# A quantile of the errors is taken on inner folds, until so many rows have been predicted.
+RESIDUAL_FOLDS, ENOUGH_RESIDUALS = 5, 2000
 
 
 class Fit:
@@ -28,16 +33,16 @@ class Fit:
         self.classes = config.classes
         # A fold may lack a rare class. The learner sees those present, numbered without gaps.
         self.present = np.unique(sample.labels).astype(np.intp) if config.classes else np.array([])
-        self.learner = make_learner(spec, replace(config, classes=len(self.present)))
+        self.learner = make_learner(spec, config.with_classes(self.present))
         self.encoder = Encoder.fit(self.learner.needs, sample.features)
-        self.centre, self.spread = 0.0, 1.0
+        self.centre, self.spread, self.shift = 0.0, 1.0, 0.0
         self.base: Fit | None = None
         self.constant = float(sample.labels[0]) if np.ptp(sample.labels) == 0 else None
         if self.constant is not None:
             return
         self.base = Fit(spec.boost_from, config, sample) if spec.boost_from else None
-        if not config.classes and self.learner.needs_standard_labels:
-            self.centre, self.spread = float(sample.labels.mean()), float(sample.labels.std())
+        if not config.classes:
+            self.centre, self.spread = self.label_scale(sample.labels)
         if held_out is not None and config.classes:
             held_out = held_out.take(np.flatnonzero(np.isin(held_out.labels, self.present)))
         stop = Stop(self.encode(held_out), patience) if held_out and len(held_out.labels) else None
@@ -46,18 +51,46 @@ class Fit:
             warnings.filterwarnings("ignore", category=FutureWarning)
             warnings.filterwarnings("ignore", "The number of unique classes")
             self.learner.fit(self.encode(sample), self.encoder, stop)
+        if config.objective == "quantile" and self.learner.config.objective != "quantile":
+            tried = [(self, held_out)] if held_out and stop else self.inner_fits(sample)
+            self.shift = error_quantile(tried, config.quantile)
+
+    def label_scale(self, labels: np.ndarray) -> tuple[float, float]:
+        """What to subtract from a regression's labels, and what to divide them by."""
+        mean, deviation = float(labels.mean()), float(labels.std())
+        standard = self.learner.needs_standard_labels
+        if self.learner.config.objective == "poisson":
+            return 0.0, mean if standard else 1.0
+        return (
+            mean if standard or abs(mean) > MAX_MEAN_OVER_DEVIATION * deviation else 0.0,
+            deviation if standard or deviation < MIN_DEVIATION else 1.0,
+        )
+
+    def inner_fits(self, sample: Sample) -> list[tuple["Fit", Sample]]:
+        """Fits like this one to most of the rows, each with the rows that it left out."""
+        rows, config = np.arange(len(sample.labels)), self.learner.config
+        folds, fits = sample.folds or Folds(np.zeros((1, len(rows)), int)), []
+        for index in range(min(RESIDUAL_FOLDS * ENOUGH_RESIDUALS // len(rows) + 1, RESIDUAL_FOLDS)):
+            fit_on, held_out = folds.inner_split(rows, index, RESIDUAL_FOLDS, config.seed)
+            fits.append(
+                (Fit(self.learner.spec, config, sample.take(fit_on)), sample.take(held_out))
+            )
+        return fits
 
     def encode(self, sample: Sample) -> Encoded:
         features = self.encoder.encode(sample.features, self.learner.dtype)
         if self.classes:
             labels = np.searchsorted(self.present, sample.labels)
-            margins = self.head_start(sample.features)
+            margins = self.base_margins(sample.features)
             return Encoded(features, labels, sample.weights, margins, sample.folds)
-        start = self.base.predict(sample.features)[:, 0] if self.base else self.centre
-        labels = (sample.labels - start) / self.spread
+        labels = (sample.labels - self.baseline(sample.features)[:, 0]) / self.spread
         return Encoded(features, labels, sample.weights, folds=sample.folds)
 
-    def head_start(self, features: Matrix) -> np.ndarray | None:
+    def baseline(self, features: Matrix) -> np.ndarray:
+        """In a regression, what the learner's predictions are added to."""
+        return self.base.predict(features) if self.base else np.array([[self.centre]])
+
+    def base_margins(self, features: Matrix) -> np.ndarray | None:
         """The base model's log-odds of the classes that are present."""
         if not self.base:
             return None
@@ -75,15 +108,26 @@ class Fit:
             encoded = self.encoder.encode(features, self.learner.dtype)
             raw = np.asarray(self.learner.predict(encoded, size), float).reshape(len(features), -1)
             if self.base and self.classes:
-                raw = softmax(log_odds(raw) + self.head_start(features))
-            elif self.base:
-                raw += self.base.predict(features)
+                raw = softmax(log_odds(raw) + self.base_margins(features))
         else:
             raw = np.full((len(features), 1), 1.0 if self.classes else self.constant)
         if not self.classes:
-            return raw * self.spread + self.centre
+            if raw.shape[1] > 1:
+                raise UserError(
+                    f"{self.learner.spec.kind} gives {raw.shape[1]} values a row, and one is "
+                    "needed. Remove the argument that asks for several."
+                )
+            return raw * self.spread + self.baseline(features) + self.shift
         if len(self.present) == self.classes:
             return raw if raw.shape[1] == 1 else normalised(raw)
         shares = np.full((len(features), self.classes), ABSENT_CLASS_PROBABILITY)
         shares[:, self.present] = raw if self.constant is not None else by_class(raw)
         return normalised(shares)
+
+
+def error_quantile(tried: list[tuple[Fit, Sample]], quantile: float) -> float:
+    """What a learner with no quantile loss must add, from its errors on rows that it never saw."""
+    errors = np.hstack([rows.labels - fit.predict(rows.features)[:, 0] for fit, rows in tried])
+    weights = [rows.weights for _, rows in tried if rows.weights is not None]
+    joined = np.hstack(weights) if any(map(np.any, weights)) else None
+    return float(np.quantile(errors, quantile, weights=joined, method="inverted_cdf"))

@@ -2,18 +2,23 @@
 
 import importlib
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from leadline.config.built_in_metrics import Objective
 from leadline.config.models import Estimator, Range
 from leadline.core.imports import import_extra
-from leadline.metrics.scorer import Objective, Scorer
+from leadline.metrics.scorer import Scorer
+from leadline.models.class_weights import weights_by_code
 from leadline.models.encoding import Encoder, Input
 from leadline.validation.folds import Folds
 
 Space = dict[str, list[Any] | Range]
+USE_CUDA = "Remove it. To train on a GPU, write `device: cuda` beside `params`."
+# What a kind trains on when it has no such loss. `Fit` then makes up the difference to a quantile.
+NEAREST_OBJECTIVES: dict[Objective, Objective] = {"poisson": "squared", "quantile": "absolute"}
 
 
 @dataclass(frozen=True)
@@ -24,11 +29,26 @@ class LearnerConfig:
     classes: int  # 0 in a regression. Labels run from 0, and every class has a training row.
     seed: int
     threads: int = 1
+    quantile: float = 0.5
+    seed_shift: int = 0  # Added to any seed among the params, so that a model's `seeds` differ.
+    # What params may name, though a fold or a bag lacks some: the recipe's columns and the labels.
+    columns: tuple[str, ...] = ()
+    class_names: tuple[str, ...] = ()
+    class_codes: tuple[int, ...] = ()  # Of the classes that are left, their places in class_names.
 
     @classmethod
     def of(cls, scorer: Scorer, seed: int = 0, threads: int = 1) -> "LearnerConfig":
-        classes = len(scorer.target.classes) if scorer.target.classifies else 0
-        return cls(scorer.objective, classes, seed, threads)
+        names = tuple(scorer.target.classes) if scorer.target.classifies else ()
+        return cls(scorer.objective, len(names), seed, threads, scorer.quantile, class_names=names)
+
+    @property
+    def codes(self) -> tuple[int, ...]:
+        return self.class_codes or tuple(range(self.classes))
+
+    def with_classes(self, present: np.ndarray) -> "LearnerConfig":
+        return replace(
+            self, classes=len(present), class_codes=tuple(self.codes[i] for i in present)
+        )
 
     @property
     def width(self) -> int:
@@ -70,22 +90,46 @@ class Learner:
 
     needs: Input = "flagged"
     dtype: ClassVar[type] = np.float64
-    # Whether a regression's labels must be brought to mean 0 and deviation 1.
-    needs_standard_labels: ClassVar[bool] = False
+    # Whether a regression's labels must be brought to mean 0 and deviation 1, or counts to mean 1.
+    needs_standard_labels: bool = False
     # The argument that counts trees, rounds or epochs.
     size_argument: ClassVar[str | None] = None
     # Whether a fit can also predict exactly as a smaller one would.
     holds_smaller_fits: bool = False
+    # Which of the Poisson and quantile objectives it can train on.
+    extra_objectives: ClassVar[tuple[Objective, ...]] = ()
     # What a search tries when params.yaml gives it no space.
     space: ClassVar[Space] = {}
     # Arguments that leadline passes unless params.yaml does.
     defaults: ClassVar[dict[str, Any]] = {}
+    # Other names for arguments.
+    aliases: ClassVar[dict[str, str]] = {}
 
     def __init__(self, spec: Estimator, config: LearnerConfig) -> None:
         self.spec, self.config = spec, config
-        self.params = self.defaults | spec.params
+        self.params = self.defaults | {
+            self.main_name(name): self.resolved(self.main_name(name), value)
+            for name, value in spec.params.items()
+            if value is not None or not is_seed(name)
+        }
         self.best_size: int | None = None  # Set by a fit that stopped early.
         self.curves: dict[str, list[float]] = {}
+
+    def main_name(self, argument: str) -> str:
+        return self.aliases.get(argument, argument)
+
+    def resolved(self, argument: str, value: Any) -> Any:
+        """A value from params.yaml as this fit must take it."""
+        if is_seed(argument) and isinstance(value, int):
+            return value + self.config.seed_shift
+        if argument == "class_weight" and isinstance(value, dict | list):
+            weights = weights_by_code(value, self.config.class_names)
+            return {i: weights.get(code, 1) for i, code in enumerate(self.config.codes)}
+        return value
+
+    def trains_on_objective(self) -> bool:
+        """Asked only of the Poisson and quantile objectives."""
+        return self.config.objective in self.extra_objectives
 
     def arguments(self) -> Collection[str]:
         """The names that `params` may hold."""
@@ -116,12 +160,22 @@ class Learner:
         raise NotImplementedError
 
 
+def is_seed(argument: str) -> bool:
+    return argument == "random_state" or argument.rpartition("_")[2] == "seed"
+
+
 def make_learner(spec: Estimator, config: LearnerConfig) -> Learner:
-    if "torch" in spec.traits.libraries:
-        for library in spec.traits.libraries:
-            import_extra(library, "torch", f"The model kind '{spec.kind}'")
-    module, name = spec.traits.learner.split(".")
-    return getattr(importlib.import_module(f"leadline.models.kinds.{module}"), name)(spec, config)
+    traits, needed_by = spec.traits, f"The model kind '{spec.kind}'"
+    module = (
+        import_extra(traits.module, traits.extra, needed_by)
+        if traits.extra
+        else importlib.import_module(traits.module)
+    )
+    kind = getattr(module, traits.learner.partition(".")[2])
+    learner = kind(spec, config)
+    if config.objective in NEAREST_OBJECTIVES and not learner.trains_on_objective():
+        return kind(spec, replace(config, objective=NEAREST_OBJECTIVES[config.objective]))
+    return learner
 
 
 def cost_of(

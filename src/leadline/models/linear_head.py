@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from leadline.metrics.losses import indicators, losses_and_slopes
-from leadline.metrics.target import softmax
+from leadline.config.built_in_metrics import Objective
+from leadline.metrics.losses import indicators, inverse_link, losses_and_gradients
 from leadline.models.learner import Encoded, LearnerConfig
 
 PENALTIES = np.logspace(-4, 4, 49)
@@ -21,7 +21,7 @@ STEPS = 30
 class LinearHead:
     coefficients: np.ndarray
     intercept: np.ndarray
-    classifies: bool
+    objective: Objective
 
     @classmethod
     def fit(
@@ -45,32 +45,36 @@ class LinearHead:
         if config.objective == "squared":
             coefficients, intercept = whitening @ ridge, mean
         else:
-            # The same prior, in the units of log-odds or of absolute errors.
-            curvature = noise if config.classes else 1 / np.sqrt(noise)
+            # The same prior, in the units of log-odds, of log rates or of absolute errors.
+            curvature = {"classes": noise, "poisson": 1}.get(config.objective, 1 / np.sqrt(noise))
             prior = curvature * penalty / (eigenvalues + penalty)
             scale = np.sqrt(count)
 
             def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
                 point = flat.reshape(-1, config.width)
                 output = basis @ (whitening @ point[1:]).astype(np.float32) + point[0] / scale
-                losses, errors = losses_and_slopes(config.objective, output, targets)
+                losses, errors = losses_and_gradients(
+                    config.objective, output, targets, config.quantile
+                )
                 errors = errors * weights[:, None]
                 inner = whitening.T @ (basis.T @ errors.astype(np.float32)) + prior * point[1:]
                 loss = weights @ losses + (prior * point[1:] ** 2).sum() / 2
                 return loss, np.vstack([errors.sum(axis=0) / scale, inner]).ravel()
 
-            start = np.vstack([mean * scale, ridge]) * (not config.classes)
+            start = np.vstack([mean * scale, ridge])
+            if config.objective in ("classes", "poisson"):
+                start = np.zeros_like(start)
             options = {"maxiter": STEPS, "ftol": 1e-6}
             found = minimize(
                 loss_and_gradient, start.ravel(), jac=True, method="L-BFGS-B", options=options
             )
             point = found.x.reshape(-1, config.width)
             coefficients, intercept = whitening @ point[1:], point[0] / scale
-        return cls(coefficients, intercept - centre @ coefficients, bool(config.classes))
+        return cls(coefficients, intercept - centre @ coefficients, config.objective)
 
     def predict(self, basis: np.ndarray) -> np.ndarray:
         output = basis @ self.coefficients + self.intercept
-        return softmax(output) if self.classifies else output
+        return inverse_link(self.objective, output)
 
 
 def best_penalty(

@@ -12,20 +12,36 @@ from catboost.utils import get_gpu_device_count
 from leadline.config.models import Estimator, Range
 from leadline.core.errors import UserError
 from leadline.models.encoding import Encoder
-from leadline.models.kinds.booster import Booster
+from leadline.models.kinds.booster import Booster, Objectives
 from leadline.models.learner import Cost, Encoded, LearnerConfig, Space, Stop, no_cuda
 
-NOT_PASSED = {"self", "cat_features", "early_stopping_rounds", "task_type", "thread_count"}
-# CatBoost refuses an argument under two names, so these take the name that our defaults have.
-SYNONYMS = {
-    **dict.fromkeys(["n_estimators", "num_boost_round", "num_trees"], "iterations"),
-    "eta": "learning_rate",
-    "objective": "loss_function",
-    "random_state": "random_seed",
+# Arguments that leadline's own settings stand in for.
+NOT_PASSED = {
+    *("self", "cat_features", "task_type", "thread_count"),
+    *("early_stopping_rounds", "od_pval", "od_type", "od_wait", "use_best_model"),
 }
+OBJECTIVES = Objectives(
+    "loss_function",
+    {
+        "binary": "Logloss",
+        "multiclass": "MultiClass",
+        "squared": "RMSE",
+        "absolute": "MAE",
+        "poisson": "Poisson",
+        "quantile": "Quantile",
+    },
+    log_loss="Logloss|CrossEntropy|MultiClass",
+    binary="Focal:.*",
+    multiclass="MultiClassOneVsAll",
+    regression="(RMSE|RMSPE|MAP?E|Quantile|Expectile|Huber|Lq|LogCosh|Poisson|Tweedie)(:.*)?",
+)
+# CatBoost codes a category by how often its labels pass each of some borders. With its one border,
+# the median, a shop that sells a little above it looks the same as one that sells ten times more.
+TARGET_BORDERS = 7
 
 
 class CatBoost(Booster):
+    objectives = OBJECTIVES
     size_argument = "iterations"
     holds_smaller_fits = True
     # Left alone, CatBoost picks the last three by the number of iterations.
@@ -34,6 +50,16 @@ class CatBoost(Booster):
         "learning_rate": 0.06,
         "leaf_estimation_iterations": 1,
         "max_ctr_complexity": 2,
+    }
+    aliases: ClassVar[dict[str, str]] = {
+        **dict.fromkeys(["n_estimators", "num_boost_round", "num_trees"], "iterations"),
+        **dict.fromkeys(["random_state", "seed"], "random_seed"),
+        "eta": "learning_rate",
+        "objective": "loss_function",
+        "class_weights": "class_weight",
+        "max_depth": "depth",
+        "reg_lambda": "l2_leaf_reg",
+        "colsample_bylevel": "rsm",
     }
     space: ClassVar[Space] = {
         "depth": Range(low=3, high=8),
@@ -44,11 +70,19 @@ class CatBoost(Booster):
 
     def __init__(self, spec: Estimator, config: LearnerConfig) -> None:
         super().__init__(spec, config)
-        self.params = {SYNONYMS.get(name, name): value for name, value in self.params.items()}
+        # Its Poisson fit starts from a rate of 1, whatever the labels are.
+        self.needs_standard_labels = config.objective == "poisson"
+
+    def estimator_class(self) -> Any:
+        return catboost.CatBoostClassifier if self.config.classes else catboost.CatBoostRegressor
+
+    def own_arguments(self) -> set[str]:
+        idle = {"class_names", "classes_count", "logging_level", "metric_period"}
+        return super().own_arguments() | idle
 
     def arguments(self) -> Collection[str]:
-        kind = catboost.CatBoostClassifier if self.config.classes else catboost.CatBoostRegressor
-        return sorted(set(inspect.signature(kind.__init__).parameters) - NOT_PASSED)
+        native = inspect.signature(self.estimator_class().__init__).parameters.keys() - NOT_PASSED
+        return sorted({*native, "seed", *self.own_arguments()})
 
     def cost(self, rows: int, columns: int) -> Cost:
         usual = super().cost(rows, columns)
@@ -59,25 +93,28 @@ class CatBoost(Booster):
             raise UserError(no_cuda("CatBoost"))
 
     def pool(self, x: np.ndarray, y: Any = None, weights: Any = None, margins: Any = None) -> Any:
-        table = pd.DataFrame(x, copy=False)
-        for column in self.categories:
-            table[column] = np.nan_to_num(x[:, column], nan=-1).astype(np.int32)
+        table = pd.DataFrame(x, columns=self.names, copy=False)
+        for name in self.categories:
+            table[name] = table[name].fillna(-1).astype(np.int32)
         return catboost.Pool(
             table, y, self.categories, weight=weights, baseline=margins, thread_count=1
         )
 
-    def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
-        self.categories = np.flatnonzero(encoder.is_category).tolist()
-        loss = {"classes": "Logloss", "squared": "RMSE", "absolute": "MAE"}[self.config.objective]
+    def boost(
+        self, params: dict[str, Any], rows: Encoded, encoder: Encoder, stop: Stop | None
+    ) -> None:
+        self.names, self.categories = encoder.names, list(encoder.levels)
         ours = {
-            "loss_function": "MultiClass" if self.config.classes > 2 else loss,
             "random_seed": self.config.seed,
             "task_type": "GPU" if self.spec.device == "cuda" else "CPU",
             "thread_count": self.config.threads,
             "allow_writing_files": False,
         }
-        kind = catboost.CatBoostClassifier if self.config.classes else catboost.CatBoostRegressor
-        self.model = kind(**ours | self.params).fit(
+        if not self.config.classes:
+            ours["ctr_target_border_count"] = TARGET_BORDERS
+        if params["loss_function"] == "Quantile":
+            params["loss_function"] += f":alpha={self.config.quantile}"
+        self.model = self.estimator_class()(**ours | params).fit(
             self.pool(*rows[:4]),
             eval_set=self.pool(*stop.held_out[:4]) if stop else None,
             early_stopping_rounds=stop.patience if stop else None,

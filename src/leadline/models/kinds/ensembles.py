@@ -10,12 +10,16 @@ from leadline.core.errors import UserError
 from leadline.metrics.target import by_class, normalised
 from leadline.models.encoding import Encoder
 from leadline.models.fit import Fit
-from leadline.models.learner import Cost, Encoded, Learner, Space, Stop, cost_of
+from leadline.models.learner import Cost, Encoded, Learner, Space, Stop, cost_of, make_learner
 from leadline.models.matrix import Sample
 
 
 class OfMembers(Learner):
     needs = "matrix"
+
+    def trains_on_objective(self) -> bool:
+        learners = [make_learner(member, self.config) for member in self.spec.members()]
+        return all(learner.config.objective == self.config.objective for learner in learners)
 
     def cost(self, rows: int, columns: int) -> Cost:
         costs = [cost_of(member, self.config, rows, columns) for member in self.spec.members()]

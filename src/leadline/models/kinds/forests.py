@@ -13,6 +13,7 @@ from leadline.models.learner import Cost, Space
 class Forest(Scikit):
     needs = "native"
     dtype = np.float32
+    extra_objectives = ("poisson",)
     size_argument = "n_estimators"
     # Each tree's seed is drawn in turn, so a forest begins with the smaller one's trees.
     holds_smaller_fits = True
@@ -21,6 +22,10 @@ class Forest(Scikit):
         "max_features": Range(low=0.1, high=1.0),
         "min_samples_leaf": Range(low=1, high=20, log=True),
     }
+
+    def estimator_params(self) -> dict[str, Any]:
+        ours = {"criterion": "poisson"} if self.config.objective == "poisson" else {}
+        return ours | super().estimator_params()
 
     def cost(self, rows: int, columns: int) -> Cost:
         tree = Cost(600_000 + 100 * rows * columns, 80 + self.config.width)

@@ -24,6 +24,7 @@ class Kernel(Learner):
     """
 
     dtype = np.float32
+    extra_objectives = ("poisson", "quantile")
     needs_standard_labels = True
     defaults: ClassVar[dict[str, Any]] = {
         "centres": 1000,

@@ -2,24 +2,41 @@
 
 import inspect
 from collections.abc import Collection
+from functools import cache
 from typing import Any, ClassVar
 
 import lightgbm
 import numpy as np
-from lightgbm.basic import _ConfigAliases
 
 from leadline.config.models import Estimator, Range
 from leadline.models.encoding import Encoder
-from leadline.models.kinds.booster import Booster
+from leadline.models.kinds.booster import Booster, Objectives
 from leadline.models.learner import Encoded, LearnerConfig, Space, Stop
 
 # Main names of arguments that leadline's own settings stand in for.
-NOT_PASSED = {"categorical_feature", "early_stopping_round", "num_class", "num_threads"}
+NOT_PASSED = {"categorical_feature", "early_stopping_round", "num_threads"}
+OBJECTIVES = Objectives(
+    "objective",
+    {
+        "binary": "binary",
+        "multiclass": "multiclass",
+        "squared": "l2",
+        "absolute": "l1",
+        "poisson": "poisson",
+        "quantile": "quantile",
+    },
+    log_loss="binary|multiclass|softmax",
+    binary="cross_entropy|xentropy",
+    multiclass="multiclass_?ova|ova|ovr",
+    regression="regression.*|.*mean_.*|l[12].*|r?mse|map?e|huber|fair|poisson|quantile|gamma|tweedie"
+    "|cross_entropy|xentropy",
+)
 
 
+@cache
 def main_names() -> dict[str, str]:
-    """Each argument's main name, by every name that LightGBM knows it under."""
-    aliases = _ConfigAliases._get_all_param_aliases()
+    """Each argument's main name, by every name. The only use of LightGBM's private interface."""
+    aliases = lightgbm.basic._ConfigAliases._get_all_param_aliases()
     return {alias: main for main in aliases if main not in NOT_PASSED for alias in aliases[main]}
 
 
@@ -29,8 +46,9 @@ def dataset(rows: Encoded, **options: Any) -> Any:
 
 
 class LightGbm(Booster):
+    objectives = OBJECTIVES
     size_argument = "num_iterations"
-    defaults: ClassVar[dict[str, Any]] = {"n_estimators": 100}
+    defaults: ClassVar[dict[str, Any]] = {"num_iterations": 100}
     space: ClassVar[Space] = {
         "num_leaves": Range(low=4, high=128, log=True),
         "learning_rate": Range(low=0.02, high=0.2, log=True),
@@ -42,34 +60,36 @@ class LightGbm(Booster):
 
     def __init__(self, spec: Estimator, config: LearnerConfig) -> None:
         super().__init__(spec, config)
-        names = main_names()
-        self.params = {names.get(name, name): value for name, value in self.params.items()}
         self.holds_smaller_fits = self.params.get("boosting", "gbdt") == "gbdt"
 
+    def main_name(self, argument: str) -> str:
+        return main_names().get(argument, argument)
+
     def arguments(self) -> Collection[str]:
-        return main_names()
+        return {*main_names(), *self.own_arguments()}
 
     def usual_arguments(self) -> Collection[str]:
-        names, familiar = main_names(), inspect.signature(lightgbm.sklearn.LGBMModel).parameters
-        return [*names.values(), *(name for name in familiar if name in names)]
+        familiar = inspect.signature(lightgbm.sklearn.LGBMModel).parameters
+        return [*main_names().values(), *sorted(familiar.keys() & self.arguments())]
 
-    def native_params(self) -> dict[str, Any]:
-        objective = {"classes": "binary", "squared": "l2", "absolute": "l1"}[self.config.objective]
-        ours = {
-            "objective": "multiclass" if self.config.classes > 2 else objective,
+    def boost(
+        self, params: dict[str, Any], rows: Encoded, encoder: Encoder, stop: Stop | None
+    ) -> None:
+        ours: dict[str, Any] = {
             "num_class": self.config.width,
             "seed": self.config.seed,
             "verbosity": -1,
             # Without this, `subsample` is accepted and does nothing.
-            "bagging_freq": int(self.params.get("bagging_fraction", 1) < 1),
+            "bagging_freq": int(params.get("bagging_fraction", 1) < 1),
             # With these, the number of threads changes no result.
             "deterministic": True,
-            "force_col_wise": True,
-            "num_threads": self.config.threads,
+            "force_col_wise": not params.get("force_row_wise"),
+            "num_threads": 1 if params.get("force_row_wise") else self.config.threads,
         }
-        return ours | self.params
-
-    def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
+        if self.config.objective == "quantile":
+            ours["alpha"] = self.config.quantile
+        if isinstance(groups := params.get("interaction_constraints"), list):
+            params["interaction_constraints"] = self.interaction_constraints(groups, encoder)
         categories = np.flatnonzero(encoder.is_category).tolist()
         training = dataset(rows, categorical_feature=categories)
         watching, history = {}, dict[str, Any]()
@@ -80,7 +100,7 @@ class LightGbm(Booster):
                 "valid_names": ["held out"],
                 "callbacks": [stopper, lightgbm.record_evaluation(history)],
             }
-        self.booster = lightgbm.train(self.native_params(), training, **watching)
+        self.booster = lightgbm.train(ours | params, training, **watching)
         if stop:
             self.best_size = self.booster.best_iteration or None
             self.curves = {name: list(losses.values())[-1] for name, losses in history.items()}

@@ -6,8 +6,7 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from leadline.config.models import Range
-from leadline.metrics import formulas
-from leadline.metrics.target import softmax
+from leadline.metrics.losses import indicators, inverse_link, losses_and_gradients
 from leadline.models.encoding import Encoder
 from leadline.models.learner import Cost, Encoded, Learner, Space, Stop
 from leadline.models.preprocessing import Embedding
@@ -26,6 +25,7 @@ class Mlp(Learner):
 
     weights: list[np.ndarray]  # Each layer's matrix, then its biases.
     dtype = np.float32
+    extra_objectives = ("poisson", "quantile")
     needs_standard_labels = True
     size_argument = "epochs"
     defaults: ClassVar[dict[str, Any]] = {
@@ -51,6 +51,8 @@ class Mlp(Learner):
         self.embedding = Embedding.fit(rows.x, params.pop("pieces"))
         epochs, x = params.pop("epochs"), self.embedding(rows.x)
         params["batch_size"] = min(params["batch_size"], len(x))
+        if self.config.objective == "poisson":
+            params["loss"] = "poisson"
         # A generator, not a seed, or every epoch would be shuffled alike.
         random = np.random.RandomState(self.config.seed)
         network = (MLPClassifier if classes else MLPRegressor)(random_state=random, **params)
@@ -61,10 +63,8 @@ class Mlp(Learner):
         for epoch in range(1, epochs + 1):
             network.partial_fit(x, labels, sample_weight=weights, **options)
             self.average(network, epoch)
-            if self.config.objective == "absolute":
-                # Squared errors weighted by their own inverse size are absolute errors.
-                residuals = np.maximum(np.abs(network.predict(x) - labels), MIN_RESIDUAL)
-                weights = (1 if rows.weights is None else rows.weights) / residuals
+            if self.config.objective in ("absolute", "quantile"):
+                weights = self.reweighted(network.predict(x) - labels, rows.weights)
             if held_out and stopper.should_stop(self.loss(held_out)):
                 break
         if stop:
@@ -84,19 +84,25 @@ class Mlp(Learner):
         pairs = zip(self.weights if epoch > 1 else latest, latest, strict=True)
         self.weights = [mean + share * (new - mean) for mean, new in pairs]
 
+    def reweighted(self, errors: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+        """Squared errors weighted by their own inverse size are absolute errors."""
+        quantile = self.config.quantile if self.config.objective == "quantile" else 0.5
+        tilts = 2 * np.where(errors < 0, quantile, 1 - quantile).astype(np.float32)
+        return (
+            (1 if weights is None else weights) * tilts / np.maximum(np.abs(errors), MIN_RESIDUAL)
+        )
+
     def loss(self, rows: Encoded) -> float:
-        output = self.forward(rows.x)
-        if self.config.classes:
-            return formulas.logloss(rows.y, output, rows.weights)
-        formula = formulas.mae if self.config.objective == "absolute" else formulas.rmse
-        return formula(rows.y, output[:, 0], rows.weights)
+        config, output = self.config, self.forward(rows.x)
+        targets = indicators(rows.y, config.width)
+        losses, _ = losses_and_gradients(config.objective, output, targets, config.quantile)
+        return float(np.average(losses, weights=rows.weights))
 
     def forward(self, x: np.ndarray) -> np.ndarray:
         *hidden, (weight, bias) = zip(self.weights[::2], self.weights[1::2], strict=True)
         for hidden_weight, hidden_bias in hidden:
             x = np.maximum(x @ hidden_weight + hidden_bias, 0)
-        output = (x @ weight + bias).astype(float)
-        return softmax(output) if self.config.classes else output
+        return (x @ weight + bias).astype(float)
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
-        return self.forward(self.embedding(x))
+        return inverse_link(self.config.objective, self.forward(self.embedding(x)))

@@ -13,7 +13,7 @@ from leadline.core.errors import UserError
 from leadline.core.imports import import_object
 from leadline.metrics.target import normalised, softmax
 from leadline.models.encoding import Encoder
-from leadline.models.learner import Cost, Encoded, Learner, LearnerConfig, Space, Stop
+from leadline.models.learner import Cost, Encoded, Learner, LearnerConfig, Space, Stop, is_seed
 
 
 class Scikit(Learner):
@@ -34,12 +34,10 @@ class Scikit(Learner):
         return names
 
     def estimator_params(self) -> dict[str, Any]:
-        ours = {"random_state": self.config.seed} | self.defaults
-        known = self.arguments()
-        params = {name: value for name, value in ours.items() if name in known} | self.spec.params
-        if isinstance(weights := params.get("class_weight"), dict):
-            params["class_weight"] = {int(code): weight for code, weight in weights.items()}
-        return params
+        seeded = any(map(is_seed, self.params))
+        known, ours = self.arguments(), {} if seeded else {"random_state": self.config.seed}
+        given = ours | self.params
+        return {k: v for k, v in given.items() if k in known or k in self.spec.params}
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         self.estimator = self.estimator_class()(**self.estimator_params())

@@ -78,5 +78,6 @@ class TabM(TorchLearner):
 
     def held_out_loss(self, x: Any, labels: Any, weights: Any) -> float:
         prediction = self.mean_of_heads(x)[:, None]
-        outputs = prediction.clamp_min(1e-12).log() if self.config.classes else prediction
+        is_logged = self.config.objective in ("classes", "poisson")
+        outputs = prediction.clamp_min(1e-12).log() if is_logged else prediction
         return self.loss(outputs, labels, weights).item()

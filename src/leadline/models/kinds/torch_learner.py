@@ -7,6 +7,7 @@ import torch
 from torch.nn import functional
 
 from leadline.core.errors import UserError
+from leadline.metrics.losses import MAX_LOG_RATE
 from leadline.metrics.target import normalised
 from leadline.models.learner import Cost, Encoded, Learner, no_cuda
 
@@ -17,6 +18,7 @@ class TorchLearner(Learner):
     """A module's output is (rows, heads, outputs). Its heads' predictions are averaged."""
 
     dtype = np.float32
+    extra_objectives = ("poisson", "quantile")
     needs_standard_labels = True
     size_argument = "epochs"
     module: Any
@@ -60,18 +62,26 @@ class TorchLearner(Learner):
         labels = labels[:, None].expand(outputs.shape[:2])
         if self.config.classes:
             losses = functional.cross_entropy(outputs.transpose(1, 2), labels, reduction="none")
+        elif self.config.objective == "poisson":
+            losses = self.inverse_link(outputs[..., 0]) - labels * outputs[..., 0]
         else:
-            losses = (outputs[..., 0] - labels).abs() ** (1 + (self.config.objective == "squared"))
+            errors = outputs[..., 0] - labels
+            losses = errors**2 if self.config.objective == "squared" else errors.abs()
+            if self.config.objective == "quantile":
+                losses = losses + (1 - 2 * self.config.quantile) * errors
         return (losses.mean(dim=1) * weights).mean()
+
+    def inverse_link(self, outputs: Any) -> Any:
+        if self.config.objective == "poisson":
+            return outputs.clamp_max(MAX_LOG_RATE).exp()
+        return outputs.softmax(-1) if self.config.classes else outputs
 
     def mean_of_heads(self, x: Any) -> Any:
         """(rows, outputs) probabilities or values, with dropout off."""
         self.module.eval()
         with torch.no_grad():
             batches = (self.forward(batch) for batch in x.split(PREDICTED_AT_ONCE))
-            return torch.cat(
-                [(b.softmax(-1) if self.config.classes else b).mean(1) for b in batches]
-            )
+            return torch.cat([self.inverse_link(batch).mean(1) for batch in batches])
 
     def snapshot(self) -> dict[str, Any]:
         return {name: value.clone() for name, value in self.module.state_dict().items()}

@@ -74,7 +74,8 @@ def cross_validate(
         if (split := folds.by_name[split_name]) and result.scored is not None:
             oof.append(result.scored)
             curves = curves or result.curves
-            scores.append(data.task.plain_score(folds.scored_rows(split), result.scored))
+            scored, training = folds.scored_rows(split), folds.training_rows(split)
+            scores.append(data.task.plain_score(scored, result.scored, training))
             show_scores(name, folds, scores)
     write_predictions(layout.MODELS / name, data.task, folds, np.vstack(oof), test)
     write_result(name, Result(scores, shares, curves, searched.candidates))

@@ -1,6 +1,7 @@
 """Fitting a model to some rows: every target and seed, early stopping and pseudo-labels."""
 
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,19 +16,24 @@ from leadline.models.matrix import Matrix, Sample
 from leadline.models.training.offsets import Offsets
 from leadline.models.training.training_data import TrainingData
 
+MIN_SHARE_OF_A_COUNT = 0.01
+
 
 @dataclass
 class Fitted:
     fits: list[list[Fit]]  # By target, then by seed.
     log_target: bool
     offsets: Offsets
+    floors: list[float]  # By target, in a regression.
 
     def predict(self, features: Matrix, size: int | None = None) -> np.ndarray:
         means = [
             np.mean([fit.predict(features, size) for fit in fits], axis=0) for fits in self.fits
         ]
         prediction = self.offsets.restore(np.hstack(means), features)
-        return np.expm1(np.minimum(prediction, 700)) if self.log_target else prediction
+        if self.log_target:
+            prediction = np.expm1(np.minimum(prediction, 700))
+        return np.maximum(prediction, self.floors) if np.isfinite(self.floors).all() else prediction
 
     def best_sizes(self) -> list[float]:
         """For each target, the mean number of rounds at which early stopping ended, or NaN."""
@@ -43,7 +49,7 @@ class FitOptions:
     params: dict[str, Any] = field(default_factory=dict)
     # Rounds for each target, where the folds have found them. Otherwise early stopping does.
     sizes: list[int] | None = None
-    # Whether to fit again with the rows that early stopping held out.
+    # Whether this is the refit for test, which takes back the rows that early stopping held out.
     refit: bool = False
     threads: int = 1
 
@@ -52,11 +58,17 @@ def fit_model(
     data: TrainingData, features: Matrix, rows: np.ndarray, options: FitOptions
 ) -> Fitted:
     model = data.model.model_copy(update={"params": data.model.params | options.params})
+    if data.folds.times is not None and not options.refit:
+        # Test lies after the scored rows, which could not have known it.
+        model = model.model_copy(update={"pseudo_labels": None})
+    offsets = Offsets.of(model, data.task.scorers, features)
+    rows = offsets.usable(features, rows)
+    fitters = [
+        TargetFitter(data, model, features, rows, offsets, index, options)
+        for index in range(len(data.task.scorers))
+    ]
     try:
-        fits = [
-            [fit_target(data, model, features, rows, options, index, seed) for seed in seeds(data)]
-            for index in range(len(data.task.scorers))
-        ]
+        fits = [[fitter.fit(repeat) for repeat in range(model.seeds)] for fitter in fitters]
     except UserError:
         raise
     except Exception as error:
@@ -65,7 +77,7 @@ def fit_model(
             raise
         reason = str(error).strip().partition("\nStack trace")[0]
         raise UserError(f"{model.kind} cannot fit with params {model.params}: {reason}") from error
-    return Fitted(fits, model.log_target, Offsets.of(model, data.task.scorers, features))
+    return Fitted(fits, model.log_target, offsets, [fitter.floor() for fitter in fitters])
 
 
 def is_refusal(error: Exception) -> bool:
@@ -73,56 +85,69 @@ def is_refusal(error: Exception) -> bool:
     return isinstance(error, ValueError | TypeError) or library in ("lightgbm", "catboost")
 
 
-def seeds(data: TrainingData) -> range:
-    return range(data.seed, data.seed + data.model.seeds)
+@dataclass
+class TargetFitter:
+    """Fits the model to one target of some rows."""
 
+    data: TrainingData
+    model: Model
+    features: Matrix
+    rows: np.ndarray
+    offsets: Offsets
+    index: int
+    options: FitOptions
 
-def fit_target(
-    data: TrainingData,
-    model: Model,
-    features: Matrix,
-    rows: np.ndarray,
-    options: FitOptions,
-    index: int,
-    seed: int,
-) -> Fit:
-    scorer, truth = data.task.scorers[index], data.task.labels[:, index]
-    config = LearnerConfig.of(scorer, seed, options.threads)
-    offsets = Offsets.of(model, data.task.scorers, features)
-    # The power under which the loss on the original labels is unchanged.
-    neutral_power = 2 if config.objective == "squared" else 1
-    unit_power = neutral_power if model.unit_power is None else model.unit_power
-    if model.offset and config.objective == "poisson":
-        config = replace(config, objective="squared")  # What is left of a count may be negative.
-    rows = offsets.usable(features, rows)
+    @property
+    def scorer(self) -> Scorer:
+        return self.data.task.scorers[self.index]
 
-    def sample_of(chosen: np.ndarray) -> Sample:
-        weights = scorer.fitting_weights(truth[chosen], data.task.weights_of(chosen))
-        labels = working_labels(scorer, model, truth[chosen])
-        sample = Sample(features.take(chosen), labels, weights, data.folds.take(chosen))
-        return offsets.remove(sample, unit_power)
+    def config(self, repeat: int) -> LearnerConfig:
+        config = LearnerConfig.of(self.scorer, self.data.seed + repeat, self.options.threads)
+        columns = dict.fromkeys(chain(*self.data.features.columns.values()))
+        config = replace(config, seed_shift=repeat, columns=tuple(self.offsets.shown(columns)))
+        if self.model.offset and config.objective == "poisson":
+            return replace(config, objective="squared")  # What is left of a count may be negative.
+        return config
 
-    def fit_on_all(size: int | None) -> Fit:
-        sized = with_size(model, config, size) if size else model
-        fit = Fit(sized, config, sample_of(rows))
+    def sample(self, rows: np.ndarray) -> Sample:
+        task, power = self.data.task, self.model.unit_power
+        labels = working_labels(self.scorer, self.model, task.labels[rows, self.index])
+        weights = task.fitting_weights(self.index, rows, self.rows)
+        sample = Sample(self.features.take(rows), labels, weights, self.data.folds.take(rows))
+        # By default, the power under which the loss on the original labels is unchanged.
+        neutral = 2 if self.scorer.objective == "squared" else 1
+        return self.offsets.remove(sample, neutral if power is None else power)
+
+    def fit(self, repeat: int) -> Fit:
+        config, sizes = self.config(repeat), self.options.sizes
+        if sizes or not (stopping := self.model.early_stopping):
+            return self.fit_on_all(config, sizes[self.index] if sizes else None)
+        fit_on, held_out = self.data.folds.inner_split(
+            self.rows, 0, round(1 / stopping.share), config.seed, self.data.strata(self.rows)
+        )
+        samples = self.sample(fit_on), self.sample(held_out)
+        stopped = Fit(self.model, config, *samples, stopping.patience)
+        found, refits = stopped.learner, stopping.refit or self.options.refit
+        if not (found.best_size and (refits or self.model.pseudo_labels)):
+            return stopped
+        refitted = self.fit_on_all(config, found.best_size)
+        refitted.learner.best_size, refitted.learner.curves = found.best_size, found.curves
+        return refitted
+
+    def fit_on_all(self, config: LearnerConfig, size: int | None) -> Fit:
+        model = with_size(self.model, config, size) if size else self.model
+        fit = Fit(model, config, sample := self.sample(self.rows))
         if not model.pseudo_labels:
             return fit
-        test = features.take(data.features.test_rows)
-        return Fit(
-            sized, config, with_pseudo_labels(sample_of(rows), test, fit, model.pseudo_labels)
-        )
+        test = self.features.take(self.data.features.test_rows)
+        return Fit(model, config, with_pseudo_labels(sample, test, fit, model.pseudo_labels))
 
-    if options.sizes or not (stopping := model.early_stopping):
-        return fit_on_all(options.sizes[index] if options.sizes else None)
-    n_splits = round(1 / stopping.share)
-    fit_on, validation_rows = data.folds.inner_split(rows, 0, n_splits, seed, data.strata(rows))
-    stopped = Fit(model, config, sample_of(fit_on), sample_of(validation_rows), stopping.patience)
-    found = stopped.learner
-    if not (found.best_size and (stopping.refit or options.refit or model.pseudo_labels)):
-        return stopped
-    refitted = fit_on_all(found.best_size)
-    refitted.learner.best_size, refitted.learner.curves = found.best_size, found.curves
-    return refitted
+    def floor(self) -> float:
+        """The Poisson deviance has no bound near 0, where a model with another loss may predict."""
+        if self.scorer.objective != "poisson":
+            return -np.inf
+        counts = self.data.task.labels[self.rows, self.index]
+        return MIN_SHARE_OF_A_COUNT * float(counts[counts > 0].min(initial=counts.mean()))
 
 
 def working_labels(scorer: Scorer, model: Model, truth: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Learning (label - offset) / unit, so that series of any level and size can share one model."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,6 +40,9 @@ class Offsets:
         usable = np.isfinite(offsets) & np.isfinite(units) & (units > 0)
         return np.where(usable, offsets, 0), np.where(usable, units, 1), usable
 
+    def shown(self, columns: Iterable[str]) -> list[str]:
+        return [name for name in columns if name not in (self.offset, self.unit)]
+
     def usable(self, features: Matrix, rows: np.ndarray) -> np.ndarray:
         """Those of the rows that can train."""
         if not (usable := self.read(features.take(rows))[2]).any():
@@ -57,7 +61,7 @@ class Offsets:
         if self.unit and unit_power:
             weights = units**unit_power * (1 if weights is None else weights)
             weights = weights / weights.mean()
-        shown = [name for name in sample.features.columns if name not in (self.offset, self.unit)]
+        shown = self.shown(sample.features.columns)
         return Sample(sample.features.select(shown), labels, weights, sample.folds)
 
     def restore(self, prediction: np.ndarray, features: Matrix) -> np.ndarray:

@@ -53,7 +53,8 @@ def search(data: TrainingData, workers: Workers, journal: Journal) -> SearchResu
 def built_in_space(data: TrainingData) -> Space:
     """The kind's space, less what params.yaml fixes and what this task's estimator lacks."""
     learner = make_learner(data.model, LearnerConfig.of(data.task.scorers[0]))
-    free = set(learner.arguments()) - set(data.model.params)
+    fixed = set(map(learner.main_name, data.model.params))
+    free = {name for name in learner.arguments() if learner.main_name(name) not in fixed}
     if not (space := {name: span for name, span in learner.space.items() if name in free}):
         raise UserError("its params leave nothing to search. Give search.space.")
     return space

@@ -59,7 +59,7 @@ def run_trial(data: TrainingData, trial: Trial) -> list[float]:
     features = data.matrix(trial.split.name)
     fitted = fit_model(data, features, rows, FitOptions(trial.params))
     predictions = (fitted.predict(features.take(validation_rows), size) for size in trial.sizes)
-    return [data.task.plain_score(validation_rows, prediction) for prediction in predictions]
+    return [data.task.plain_score(validation_rows, prediction, rows) for prediction in predictions]
 
 
 @dataclass
@@ -98,6 +98,10 @@ class CandidateEvaluator:
         model = self.data.model.model_copy(update={"params": self.data.model.params | params})
         if model.early_stopping or model.pseudo_labels:
             return None
-        learner = make_learner(model, LearnerConfig.of(self.data.task.scorers[0]))
-        shares = learner.holds_smaller_fits and learner.size_argument in params
-        return learner.size_argument if shares else None
+        config = LearnerConfig.of(self.data.task.scorers[0])
+        learner = make_learner(model, config)
+        # A fit that is shifted to its quantile would lend that shift to the smaller ones.
+        is_shifted = config.objective == "quantile" != learner.config.objective
+        if is_shifted or not learner.holds_smaller_fits:
+            return None
+        return next((n for n in params if learner.main_name(n) == learner.size_argument), None)

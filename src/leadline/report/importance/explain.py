@@ -78,11 +78,17 @@ def saved_fit(name: str, recipe: str, features: Features, folds: Folds) -> HeldO
     split_name, rows = folds.splits[0].name, first_held_out(folds)
     matrix = Matrix.of(features.table(split_name).iloc[rows])
     scale = read_scales(recipe).get(split_name, Scale())
-    return HeldOutFit(read_fitted(name, split_name), scaled(matrix, scale), rows)
+    return HeldOutFit(
+        read_fitted(name, split_name),
+        scaled(matrix, scale),
+        rows,
+        folds.training_rows(folds.splits[0]),
+    )
 
 
 def new_fit(data: TrainingData, options: FitOptions) -> HeldOutFit:
     first, rows = data.folds.splits[0], first_held_out(data.folds)
     features = data.matrix(first.name)
-    fitted = fit_model(data, features, data.folds.training_rows(first), options)
-    return HeldOutFit(fitted, features.take(rows), rows)
+    training = data.folds.training_rows(first)
+    fitted = fit_model(data, features, training, options)
+    return HeldOutFit(fitted, features.take(rows), rows, training)

@@ -30,9 +30,12 @@ class HeldOutFit:
     fitted: Fitted
     features: Matrix
     rows: np.ndarray  # The features' rows in train.
+    trained_on: np.ndarray | None = None  # By default, all the others.
 
     def head(self, count: int) -> "HeldOutFit":
-        return HeldOutFit(self.fitted, self.features.take(slice(count)), self.rows[:count])
+        return HeldOutFit(
+            self.fitted, self.features.take(slice(count)), self.rows[:count], self.trained_on
+        )
 
 
 def importance_of(fits: list[HeldOutFit], task: Task, affordable: float) -> Importance | None:
@@ -105,14 +108,18 @@ def losses(fit: HeldOutFit, task: Task, groups: list[list[str]], shuffles: int) 
     for start in range(0, len(changes), together):
         batch = changes[start : start + together]
         predictions = np.split(fit.fitted.predict(stacked(fit.features, batch)), len(batch))
-        scores += [score_or_nan(task, fit.rows, prediction) for prediction in predictions]
+        scores += [
+            score_or_nan(task, fit.rows, prediction, fit.trained_on) for prediction in predictions
+        ]
     return task.sign * (scores[0] - np.reshape(scores[1:], (shuffles, -1)))
 
 
-def score_or_nan(task: Task, rows: np.ndarray, prediction: np.ndarray) -> float:
+def score_or_nan(
+    task: Task, rows: np.ndarray, prediction: np.ndarray, trained_on: np.ndarray | None
+) -> float:
     """A user's metric may refuse a sample, or the constant guess of a fit to few rows."""
     try:
-        return task.plain_score(rows, prediction)
+        return task.plain_score(rows, prediction, trained_on)
     except (UserError, ArithmeticError):
         return math.nan
 

@@ -36,7 +36,7 @@ def learning_curve(
             try:
                 fitted = fit_model(data, features, np.sort(rows), options)
                 scores = [
-                    score_or_nan(data.task, own, fitted.predict(features.take(own)))
+                    score_or_nan(data.task, own, fitted.predict(features.take(own)), training)
                     for own in (rows[:MAX_SCORED], validation_rows)
                 ]
             except (UserError, ValueError, ArithmeticError):
@@ -46,7 +46,9 @@ def learning_curve(
                 continue
             found.append([len(rows), *scores])
             if share == 1:
-                fits.append(HeldOutFit(fitted, features.take(validation_rows), validation_rows))
+                fits.append(
+                    HeldOutFit(fitted, features.take(validation_rows), validation_rows, rows)
+                )
     by_size = np.reshape(found, (-1, len(SHARES), 3)).swapaxes(0, 1)
     curve = LearningCurve([], [], [], folds, folds_in_a_repeat(data.folds))
     for points in by_size:
