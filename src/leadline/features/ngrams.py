@@ -20,6 +20,10 @@ WORD_OR_SIGN = regex.compile(rf"[^\W{UNSPACED}]+|\S")
 LONG_WORD = regex.compile(rf"[^\W{UNSPACED}]{{2,}}|[{UNSPACED}]")
 
 
+def long_words(text: str) -> list[str]:
+    return LONG_WORD.findall(text)
+
+
 def count_words(texts: Sequence[str], longest: int) -> sparse.csr_array:
     """Runs of up to `longest` words and signs, in lower case."""
     return count_tokens((WORD_OR_SIGN.findall(text.lower()) for text in texts), longest)

@@ -18,7 +18,7 @@ def inner_splits(rows: Encoded, config: LearnerConfig) -> list[tuple[np.ndarray,
     """Positions to fit on and to hold out. Rows too close in time are split at random."""
     arguments = np.arange(len(rows.y)), INNER_FOLDS, config.seed, rows.y if config.classes else None
     untied = Folds(np.zeros((1, len(rows.y))))
-    folds = getattr(rows, "folds", None) or untied
+    folds = rows.folds or untied
     return list(folds.inner_splits(*arguments)) or list(untied.inner_splits(*arguments))
 
 
@@ -61,11 +61,10 @@ class InnerStack:
         mass, start = mass[held_out], np.append(1, np.zeros(count - 1 + width))
         # The more classes, the fewer rows each intercept has to go by.
         pulls = np.append(np.full(count, pull), np.full(width, width))
-        objective = config.objective if config.objective in ("classes", "absolute") else "squared"
 
         def loss_and_gradient(point: np.ndarray) -> tuple[float, np.ndarray]:
             output = (point[:count] @ inputs).reshape(-1, width) + point[count:]
-            losses, errors = losses_and_slopes(objective, output, ideal)
+            losses, errors = losses_and_slopes(config.objective, output, ideal)
             errors, away = errors * mass[:, None], (point - start) * pulls
             gradient = np.append(inputs @ errors.ravel(), errors.sum(axis=0)) + away
             return losses @ mass + away @ (point - start) / 2, gradient

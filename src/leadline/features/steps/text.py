@@ -85,10 +85,14 @@ class Tfidf(FittedStep):
         from sklearn.feature_extraction.text import TfidfVectorizer
         from sklearn.utils.extmath import randomized_svd
 
+        from leadline.features.ngrams import long_words
+
         texts = as_text(column_of(rows, self.column)).dropna()
         texts = texts.sample(min(len(texts), MAX_FITTED_TEXTS), random_state=0)
         self.vectorizer_ = TfidfVectorizer(
             analyzer="char_wb" if self.characters else "word",
+            tokenizer=None if self.characters else long_words,
+            token_pattern=None,
             ngram_range=(2, 4) if self.characters else (1, 2),
             max_features=50_000,
             sublinear_tf=True,

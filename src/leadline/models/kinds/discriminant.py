@@ -13,7 +13,7 @@ from leadline.config.models import Range
 from leadline.metrics.target import by_class
 from leadline.models.encoding import Encoder
 from leadline.models.inner_stack import InnerStack, as_margins, inner_splits
-from leadline.models.learner import Encoded, Learner, Space, Stop
+from leadline.models.learner import Cost, Encoded, Learner, Space, Stop
 from leadline.models.preprocessing import RobustScaler
 
 MAX_NEIGHBOURS = 5_000
@@ -69,6 +69,10 @@ class Discriminant(Learner):
     needs = "flagged"
     defaults: ClassVar[dict[str, Any]] = {"shrinkage": 0.3}
     space: ClassVar[Space] = {"shrinkage": Range(low=0.01, high=0.9, log=True)}
+
+    def cost(self, rows: int, columns: int) -> Cost:
+        row = min(rows, MAX_NEIGHBOURS) * (10 + columns / 10)
+        return Cost(1e8 + 2 * rows * row, row)
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         if not self.config.classes:

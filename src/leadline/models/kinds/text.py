@@ -19,7 +19,7 @@ from leadline.models.encoding import Encoder
 from leadline.models.fit import Fit
 from leadline.models.inner_stack import InnerStack, inner_splits
 from leadline.models.kinds.text_scores import NgramModels
-from leadline.models.learner import Encoded, Learner, Space, Stop
+from leadline.models.learner import Cost, Encoded, Learner, Space, Stop
 from leadline.models.matrix import Column, Matrix, Sample
 
 # A category with more values than this is read as text, or as a bag.
@@ -64,6 +64,9 @@ class Text(Learner):
         "characters": 1000,
     }
     space: ClassVar[Space] = {"words": Range(low=1, high=3), "characters": [0, 1000]}
+
+    def cost(self, rows: int, columns: int) -> Cost:
+        return Cost(5e8 + 1e5 * rows * (self.config.width + 1), 3e4)
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         self.choose_columns(rows.x, encoder)
