@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from models.test_kinds import spec_of
+from models.test_kinds import TABULAR, spec_of
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from leadline.config.models import KINDS, Estimator
+from leadline.config.models import Estimator
 from leadline.models.encoding import Encoder
 from leadline.models.fit import Fit
 from leadline.models.learner import LearnerConfig
@@ -20,7 +20,7 @@ from leadline.models.respacing import Respacing
 
 BINARY = LearnerConfig("classes", 2, seed=0)
 # These two read only what they are pointed at: a group, and text.
-GENERAL = [kind for kind in KINDS if kind not in ("group_majority", "text")]
+GENERAL = [kind for kind in TABULAR if kind not in ("group_majority", "text")]
 ROWS = np.arange(400)
 SCORED = ROWS % 4 == 1
 EPOCH = 1.7e12

@@ -16,6 +16,8 @@ from leadline.models.fit import Fit
 from leadline.models.learner import LearnerConfig, make_learner
 from leadline.models.matrix import Matrix, Sample
 
+# Forecasters need series, and have tests of their own.
+TABULAR = [name for name, kind in KINDS.items() if not kind.is_forecaster]
 BOOSTERS = [name for name, kind in KINDS.items() if kind.is_booster]
 TREE = {"kind": "random_forest", "params": {"n_estimators": 3}}
 QUICK = {
@@ -64,7 +66,7 @@ def awkward(classes):
 @pytest.mark.parametrize(
     ("objective", "classes"), [("classes", 2), ("classes", 3), ("squared", 0), ("absolute", 0)]
 )
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", TABULAR)
 def test_a_kind_learns_from_awkward_rows_and_repeats_itself(kind, objective, classes):
     train, test, truth = awkward(classes)
     config = LearnerConfig(objective, classes, seed=0)
@@ -82,7 +84,7 @@ def test_a_kind_learns_from_awkward_rows_and_repeats_itself(kind, objective, cla
     np.testing.assert_array_equal(again.predict(test), prediction)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", TABULAR)
 def test_a_class_absent_from_training_keeps_its_column(kind):
     train, test, truth = awkward(3)
     train.labels[train.labels == 2] = 3
@@ -133,7 +135,7 @@ def test_threads_change_no_prediction(kind):
     np.testing.assert_array_equal(one, four)
 
 
-@pytest.mark.parametrize("kind", [name for name in KINDS if name != "group_majority"])
+@pytest.mark.parametrize("kind", [name for name in TABULAR if name != "group_majority"])
 def test_a_built_in_space_names_arguments_that_exist(kind):
     learners = [
         make_learner(spec_of(kind), LearnerConfig(*task, 0))

@@ -6,6 +6,9 @@ import pytest
 from models.training_data import refitted, training_data
 
 from leadline.core.errors import UserError
+from leadline.metrics.scorer import Scorer
+from leadline.metrics.target import Target
+from leadline.metrics.task import Task
 from leadline.report.importance.importance import HeldOutFit, importance_of
 from leadline.validation.folds import FULL_REFIT
 
@@ -63,6 +66,22 @@ def test_rows_weigh_as_a_power_of_their_unit(metric, given, power):
     assert guess == pytest.approx(
         np.average(1 + 2 * train.promoted, weights=train["size"] ** power)
     )
+
+
+def test_each_target_has_its_own_offset():
+    table, y = series()
+    table = table.assign(y_level=table.level, z_level=-table.level).drop(columns="level")
+    data = training_data(table, y[:300], kind="linear", offset="{target}_level", unit="size")
+    z = y - 2 * table.y_level
+    data.task = Task(
+        [*data.task.scorers, Scorer(Target("z", "regression"), "rmse")],
+        np.column_stack([y, z])[:300],
+    )
+
+    fitted, prediction = refitted(data)
+
+    np.testing.assert_allclose(prediction, np.column_stack([y, z])[300:])
+    assert [fits[0].encoder.names for fits in fitted.fits] == [["promoted"]] * 2
 
 
 def test_importance_shuffles_the_unscaled_offset():

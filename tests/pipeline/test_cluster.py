@@ -1,7 +1,9 @@
 """A real Dask scheduler and two workers, on loopback."""
 
+import importlib
 import json
 import os
+import signal
 import socket
 import subprocess
 import time
@@ -11,6 +13,7 @@ from workspaces import BIN, Workspace, made_up_tables
 
 from leadline.core.errors import UserError
 from leadline.core.files import write_json
+from leadline.core.parallel.cluster import cluster_workers
 from leadline.core.stage import plan_path, read_plan
 from leadline.models.training.cross_validation import train
 
@@ -87,6 +90,27 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(tmp_path, schedule
 
     assert (tmp_path / "died").exists()
     assert remote.results == local.run_stages().results
+
+
+def test_the_shared_state_outlives_the_worker_that_held_it(tmp_path, scheduler, monkeypatch):
+    (tmp_path / "outside").mkdir()
+    (tmp_path / "outside/far_helper.py").write_text("def add(a, b):\n    return a + b\n")
+    (tmp_path / "w").mkdir()
+    monkeypatch.chdir(tmp_path / "w")
+    plan = {"sources": {"../outside/far_helper.py": ""}, "versions": {}}
+
+    def add(shared, job):
+        return importlib.import_module("far_helper").add(shared, job)
+
+    with cluster_workers(10, scheduler, plan) as workers:
+        client = workers.client
+        assert list(workers.map(add, range(4))) == [10, 11, 12, 13]
+        while len(holders := client.who_has([workers.state])[workers.state.key]) > 1:
+            client.amm.run_once()  # Drops spare copies, as it does every two seconds.
+        [pid] = client.run(os.getpid, workers=list(holders)).values()
+        os.kill(pid, signal.SIGKILL)
+
+        assert list(workers.map(add, [5])) == [15]
 
 
 def test_a_worker_with_another_version_is_refused(tmp_path, scheduler):

@@ -16,6 +16,7 @@ class Kind(NamedTuple):
     stops_early: bool = False
     runs_on_cuda: bool = False
     is_booster: bool = False
+    is_forecaster: bool = False  # It reads each series' past, not a row's features.
     extra: str | None = None  # The optional extra that brings its libraries.
 
     @property
@@ -43,6 +44,10 @@ KINDS = {
     "catboost": Kind("catboost.CatBoost", stops_early=True, runs_on_cuda=True, is_booster=True),
     "network": Kind("network.Network", runs_on_cuda=True, extra="torch"),
     "tabm": Kind("tabm.TabM", stops_early=True, runs_on_cuda=True, extra="torch"),
+    "seasonal_naive": Kind("forecasters.SeasonalNaive", is_forecaster=True),
+    "ets": Kind("forecast_smoothing.Ets", is_forecaster=True),
+    "theta": Kind("forecast_smoothing.Theta", is_forecaster=True),
+    "chronos": Kind("forecast_chronos.Chronos", is_forecaster=True),
     "bagging": Kind("ensembles.Bagging"),
     "voting": Kind("ensembles.Voting"),
 }

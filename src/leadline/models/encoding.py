@@ -81,29 +81,28 @@ class Encoder:
         widths = self.widths
         encoded: np.ndarray = np.zeros((len(features), sum(widths)), dtype, order="F")
         for name, end, width in zip(self.names, np.cumsum(widths), widths, strict=True):
-            start, blank = end - width, np.isnan(features.values(name))
+            start, values = end - width, features.values(name)
             if name not in self.levels:
-                encoded[:, start] = self.numbers(features, name)
+                encoded[:, start] = self.numbers(name, values)
             elif self.is_one_hot:
                 codes = self.codes(features, name, self.levels[name])
                 encoded[codes >= 0, start + codes[codes >= 0]] = 1
             else:
                 codes, count = self.codes(features, name, self.levels[name]), len(self.levels[name])
-                encoded[:, start] = np.where(codes < 0, self.other_code(count), codes)
+                other, blank = (np.nan, count) if self.needs == "native" else (count, count + 1)
+                encoded[:, start] = np.where(codes < 0, other, codes)
                 if name in self.with_blanks:
-                    encoded[blank, start] = count if self.needs == "native" else -1
+                    encoded[np.isnan(values), start] = blank
             if self.is_one_hot and name in self.with_blanks:
-                encoded[:, end - 1] = blank
+                encoded[:, end - 1] = np.isnan(values)
         return encoded
 
-    def other_code(self, count: int) -> float:
-        return np.nan if self.needs == "native" else count
-
-    def numbers(self, features: Matrix, name: str) -> np.ndarray:
-        values = features.values(name)
+    def numbers(self, name: str, values: np.ndarray) -> np.ndarray:
         if name in self.respacings:
             values = self.respacings[name](values)
-        return np.where(np.isnan(values), self.medians.get(name, np.nan), values)
+        if name in self.medians:
+            values = np.where(np.isnan(values), self.medians[name], values)
+        return values
 
     @staticmethod
     def codes(features: Matrix, name: str, levels: pd.Index) -> np.ndarray:

@@ -6,10 +6,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from leadline.config.models import Estimator
 from leadline.core.errors import UserError
 from leadline.core.names import find_column
 from leadline.models.encoding import Encoder
-from leadline.models.learner import Cost, Encoded, Learner, Stop
+from leadline.models.learner import Cost, Encoded, Learner, LearnerConfig, Stop
 
 # Accepted and dropped: leadline decides these itself, and they change no prediction.
 IDLE_ARGUMENTS = {"importance_type", "num_class", "silent", "verbose", "verbose_eval"}
@@ -32,6 +33,11 @@ class Booster(Learner):
     needs = "native"
     dtype = np.float32
     objectives: ClassVar[Objectives]
+
+    def __init__(self, spec: Estimator, config: LearnerConfig) -> None:
+        super().__init__(spec, config)
+        # As in the libraries' own `get_params`, null asks for the default.
+        self.params = self.defaults | {k: v for k, v in self.params.items() if v is not None}
 
     def cost(self, rows: int, columns: int) -> Cost:
         trees = self.size * self.config.width
@@ -73,7 +79,7 @@ class Booster(Learner):
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         own = self.own_arguments()
-        params = {k: v for k, v in self.params.items() if k not in own and v is not None}
+        params = {k: v for k, v in self.params.items() if k not in own}
         params[self.objectives.argument] = self.objective()
         if isinstance(signs := params.get("monotone_constraints"), dict):
             params["monotone_constraints"] = self.monotone_constraints(signs, encoder)

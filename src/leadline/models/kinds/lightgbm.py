@@ -37,7 +37,9 @@ OBJECTIVES = Objectives(
 def main_names() -> dict[str, str]:
     """Each argument's main name, by every name. The only use of LightGBM's private interface."""
     aliases = lightgbm.basic._ConfigAliases._get_all_param_aliases()
-    return {alias: main for main in aliases if main not in NOT_PASSED for alias in aliases[main]}
+    names = {alias: main for main in aliases if main not in NOT_PASSED for alias in aliases[main]}
+    # Whoever writes `task_type` means CatBoost's switch for the GPU, not LightGBM's idle `task`.
+    return {alias: main for alias, main in names.items() if alias != "task_type"}
 
 
 def dataset(rows: Encoded, **options: Any) -> Any:

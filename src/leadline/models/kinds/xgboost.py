@@ -104,7 +104,7 @@ class XGBoost(Booster):
             params["monotone_constraints"] = tuple(signs)
         if isinstance(groups := params.get("interaction_constraints"), list):
             params["interaction_constraints"] = str(self.interaction_constraints(groups, encoder))
-        rounds, history = params.pop("n_estimators", 100), dict[str, Any]()
+        rounds, history = params.pop("n_estimators"), dict[str, Any]()
         self.booster = xgboost.train(
             params | {"device": self.spec.device, "nthread": 1},
             self.matrix(*rows[:4]),

@@ -22,18 +22,18 @@ MIN_SHARE_OF_A_COUNT = 0.01
 @dataclass
 class Fitted:
     fits: list[list[Fit]]  # By target, then by seed.
+    offsets: list[Offsets]  # By target, as are the lowest values to predict.
+    floors: list[float]
     log_target: bool
-    offsets: Offsets
-    floors: list[float]  # By target, in a regression.
 
     def predict(self, features: Matrix, size: int | None = None) -> np.ndarray:
-        means = [
-            np.mean([fit.predict(features, size) for fit in fits], axis=0) for fits in self.fits
-        ]
-        prediction = self.offsets.restore(np.hstack(means), features)
-        if self.log_target:
-            prediction = np.expm1(np.minimum(prediction, 700))
-        return np.maximum(prediction, self.floors) if np.isfinite(self.floors).all() else prediction
+        predictions = []
+        for fits, offsets, floor in zip(self.fits, self.offsets, self.floors, strict=True):
+            mean = np.mean([fit.predict(features, size) for fit in fits], axis=0)
+            mean = offsets.restore(mean, features)
+            mean = np.expm1(np.minimum(mean, 700)) if self.log_target else mean
+            predictions.append(np.maximum(mean, floor))
+        return np.hstack(predictions)
 
     def best_sizes(self) -> list[float]:
         """For each target, the mean number of rounds at which early stopping ended, or NaN."""
@@ -61,11 +61,10 @@ def fit_model(
     if data.folds.times is not None and not options.refit:
         # Test lies after the scored rows, which could not have known it.
         model = model.model_copy(update={"pseudo_labels": None})
-    offsets = Offsets.of(model, data.task.scorers, features)
-    rows = offsets.usable(features, rows)
+    offsets = Offsets.by_target(model, data.task.scorers, features)
     fitters = [
-        TargetFitter(data, model, features, rows, offsets, index, options)
-        for index in range(len(data.task.scorers))
+        TargetFitter(data, model, features, own.usable(features, rows), own, index, options)
+        for index, own in enumerate(offsets)
     ]
     try:
         fits = [[fitter.fit(repeat) for repeat in range(model.seeds)] for fitter in fitters]
@@ -77,7 +76,7 @@ def fit_model(
             raise
         reason = str(error).strip().partition("\nStack trace")[0]
         raise UserError(f"{model.kind} cannot fit with params {model.params}: {reason}") from error
-    return Fitted(fits, model.log_target, offsets, [fitter.floor() for fitter in fitters])
+    return Fitted(fits, offsets, [fitter.floor() for fitter in fitters], model.log_target)
 
 
 def is_refusal(error: Exception) -> bool:

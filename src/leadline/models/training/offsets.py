@@ -9,6 +9,7 @@ from leadline.config.models import Model
 from leadline.core.errors import UserError
 from leadline.core.names import find_column
 from leadline.metrics.scorer import Scorer
+from leadline.metrics.target import Target
 from leadline.models.matrix import Matrix, Sample
 
 
@@ -16,22 +17,26 @@ from leadline.models.matrix import Matrix, Sample
 class Offsets:
     """The columns that a model's `offset` and `unit` name. With neither, it changes nothing."""
 
-    offset: str | None = None
-    unit: str | None = None
+    offset: str | None
+    unit: str | None
+    withheld: set[str | None]  # From the learner: every target's offset and unit.
 
     @classmethod
-    def of(cls, model: Model, scorers: list[Scorer], features: Matrix) -> "Offsets":
-        def column(setting: str, name: str | None) -> str | None:
+    def by_target(cls, model: Model, scorers: list[Scorer], features: Matrix) -> list["Offsets"]:
+        def column(setting: str, name: str | None, target: Target) -> str | None:
             if name is None:
                 return None
-            if any(scorer.target.classes for scorer in scorers):
+            if target.classes:
                 raise UserError(f"`{setting}` is for regression, not for classes. Remove it.")
+            name = name.replace("{target}", target.name)
             found = find_column(name, features.columns, f"its {setting}", f"recipe {model.recipe}")
             if features.columns[found].levels is not None:
                 raise UserError(f"its {setting}, '{found}', holds text. Name a column of numbers.")
             return found
 
-        return cls(column("offset", model.offset), column("unit", model.unit))
+        offsets = [column("offset", model.offset, scorer.target) for scorer in scorers]
+        units = [column("unit", model.unit, scorer.target) for scorer in scorers]
+        return [cls(*own, {*offsets, *units}) for own in zip(offsets, units, strict=True)]
 
     def read(self, features: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's offset and unit, and whether it has both. If not, they are 0 and 1."""
@@ -41,7 +46,7 @@ class Offsets:
         return np.where(usable, offsets, 0), np.where(usable, units, 1), usable
 
     def shown(self, columns: Iterable[str]) -> list[str]:
-        return [name for name in columns if name not in (self.offset, self.unit)]
+        return [name for name in columns if name not in self.withheld]
 
     def usable(self, features: Matrix, rows: np.ndarray) -> np.ndarray:
         """Those of the rows that can train."""
