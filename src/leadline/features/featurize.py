@@ -31,6 +31,8 @@ def featurize(plan: Plan, tables: Tables, folds: Folds) -> tuple[Features, Recip
     pool = Pool.gather(
         tables, folds, steps, plan["validation"] and Validation(**plan["validation"])
     )
+    for summary in filter(None, (getattr(step, "summary_", None) for step in steps)):
+        print(summary)
     recipe = Recipe.of(steps, tables.schema, plan["fold_column"], in_time=bool(pool.timeline))
     job = Featurizing(recipe, pool, recipe.fit_shared(pool))
     extra_labels = pool.labels.iloc[len(tables.labels) :]

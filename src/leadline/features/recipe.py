@@ -25,7 +25,7 @@ LARGEST = 1e30
 @runtime_checkable
 class RowSource(Protocol):
     def read(
-        self, tables: Tables, validation: Validation | None
+        self, tables: Tables, validation: Validation | None, start: int
     ) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray]:
         """More rows to train on, their labels, and their peers (see `Folds.with_extra_rows`)."""
 
@@ -49,7 +49,7 @@ class Pool:
         ties = validation if validation and validation.ties_rows else None
         for step in steps:
             if isinstance(step, RowSource):
-                rows, their_labels, their_peers = step.read(tables, ties)
+                rows, their_labels, their_peers = step.read(tables, ties, sum(map(len, frames)))
                 frames.append(rows)
                 labels.append(their_labels)
                 peers = np.append(peers, their_peers)
@@ -148,8 +148,8 @@ def replay(steps: list[Step], rows: pd.DataFrame, labels: Labels | None) -> pd.D
     """Apply fitted steps to new rows. With `labels`, the rows are a whole pool's."""
     for position, step in enumerate(steps, 1):
         is_watched = any(each.looks_across_rows for each in steps[position:])
-        if labels and is_watched and isinstance(step, LabelStep):
-            # The later step must meet the same out-of-fold values in the training rows.
+        if labels and isinstance(step, LabelStep) and (is_watched or step.needs_origins):
+            # It reads the labels' history, or a later step reads its out-of-fold values.
             rows = step.fit_transform(rows, labels)
         else:
             rows = step.apply(rows, labels.timeline if labels else None)

@@ -143,18 +143,6 @@ class Aggregate(TallyStep):
         yield by, asked
 
 
-def summarise(
-    rows: pd.DataFrame, codes: np.ndarray, asked: dict[str, list[Statistic]]
-) -> dict[str, np.ndarray]:
-    """`<column>_<statistic>`, with a value for each group."""
-    summaries = {}
-    for name, statistics in asked.items():
-        for statistic in statistics:
-            values = rows[name] if statistic in ("count", "nunique") else numbers_of(rows, name)
-            summaries[f"{name}_{statistic}"] = values.groupby(codes).agg(statistic).to_numpy()
-    return summaries
-
-
 @dataclass
 class Link(PooledStep):
     """Name the groups that rows form when any key they share joins them.
