@@ -14,7 +14,7 @@ from leadline.artifacts.tables import Schema, Tables
 from leadline.config.validation import Validation
 from leadline.features.recipe import Pool
 from leadline.features.registry import build_step
-from leadline.features.steps.outside import AddRows
+from leadline.features.steps.extra_rows import AddRows
 from leadline.metrics.target import Target
 from leadline.validation.folds import Folds
 

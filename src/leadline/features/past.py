@@ -11,7 +11,7 @@ from leadline.core.names import Names, as_list, match_column
 from leadline.data.columns import numbers_of, pick, with_columns
 from leadline.features.groups import Groups
 from leadline.features.history import History
-from leadline.features.step import Labels, LabelStep
+from leadline.features.step import Labels, LabelStep, Step
 from leadline.validation.timeline import Timeline
 
 Named = Iterator[tuple[str, np.ndarray]]
@@ -24,6 +24,13 @@ def require_time(timeline: Timeline | None) -> Timeline:
             "its `column`, and `series` if there are several."
         )
     return timeline
+
+
+class TimeStep(Step):
+    """Has no meaning unless validation runs in time."""
+
+    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return self.transform_at(rows, require_time(None))
 
 
 def known_labels(labels: Labels, rows: int) -> dict[str, np.ndarray]:

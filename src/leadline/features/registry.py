@@ -18,7 +18,7 @@ def arguments_of(spec: StepSpec) -> tuple[Any, dict[str, Any]]:
         raise UserError(f"there is no step '{name}'. {suggest(name, STEPS)}")
     module, _, class_name = STEPS[name].rpartition(".")
     kind = getattr(importlib.import_module(f"leadline.features.steps.{module}"), class_name)
-    known = [f.name for f in sorted(fields(kind), key=lambda f: f.name == "fit_on") if f.init]
+    known = [f.name for f in sorted(fields(kind), key=lambda f: bool(f.kw_only)) if f.init]
     arguments = given if isinstance(given, dict) else {} if given is None else {known[0]: given}
     if unknown := sorted(set(arguments) - set(known)):
         raise UserError(f"{name} has no key '{unknown[0]}'. {suggest(unknown[0], known)}")

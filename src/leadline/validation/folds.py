@@ -71,9 +71,8 @@ class Folds:
         return np.repeat(np.arange(len(sizes)), sizes)
 
     def fingerprint(self) -> str:
-        return hashlib.sha256(
-            self.assignment.astype("<i2").tobytes() + bytes(self.gap)
-        ).hexdigest()[:16]
+        content = self.assignment.astype("<i2").tobytes() + str(self.gap or "").encode()
+        return hashlib.sha256(content).hexdigest()[:16]
 
     def with_extra_rows(self, peers: np.ndarray) -> "Folds":
         """These folds with rows appended, each of which trains wherever its peer in train does.

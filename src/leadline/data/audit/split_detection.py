@@ -12,12 +12,11 @@ from leadline.validation.ties import group_names
 
 # A number counts as a time only if its name says so: ids rise from train to test as well.
 TIME_WORDS = {"year", "yr", "month", "week", "day", "date", "time", "timestamp", "period", "season"}
-TIME_WORDS |= {"dt", "ts", "era", "datetime"}
+TIME_WORDS |= {"dt", "ts", "era", "datetime", "t", "ds", "step", "hour", "quarter"}
 NEARLY_ALL = 0.95
 MIN_TIMES = 6
 MIN_GROUPS = 10
 MIN_TEST_ROWS = 10
-MAX_SERIES = 5_000
 # A random split leaves the same share of test unseen as of train alone in its group. Test must
 # be above that share by this much, and by this many standard errors.
 MIN_EXCESS, MIN_EVIDENCE = 0.2, 5
@@ -86,7 +85,7 @@ def series_columns(tables: Tables) -> list[str]:
 
 def is_later_within(tables: Tables, time: str, series: str) -> bool:
     by_series = tables.train.groupby(series, sort=False)[time]
-    if by_series.ngroups > min(MAX_SERIES, len(tables.train) / MIN_TIMES):
+    if by_series.ngroups > len(tables.train) / MIN_TIMES:
         return False
     last = by_series.max().reindex(tables.test[series]).to_numpy()
     return bool((tables.test[time].to_numpy() > last).mean() >= NEARLY_ALL)

@@ -8,14 +8,8 @@ import pandas as pd
 from annotated_types import Ge
 
 from leadline.data.columns import with_columns
-from leadline.features.past import require_time
-from leadline.features.step import Step
+from leadline.features.past import TimeStep
 from leadline.validation.timeline import Timeline
-
-
-class TimeStep(Step):
-    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return self.transform_at(rows, require_time(None))
 
 
 @dataclass

@@ -3,17 +3,20 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
+from annotated_types import Ge
 
 from leadline.core.errors import UserError, suggest
 from leadline.core.imports import import_object
 from leadline.core.names import Names
 from leadline.data.columns import pick, with_columns
 from leadline.features.lookahead import without_lookahead
+from leadline.features.past import require_time
 from leadline.features.step import FitOn, FittedStep, Labels, LabelStep, Step
+from leadline.features.steps.lags import Lags
 from leadline.validation.timeline import Timeline
 
 
@@ -21,7 +24,8 @@ from leadline.validation.timeline import Timeline
 class Custom(Step):
     """A function from a table to a table, or a class with `fit` and `transform`.
 
-    With `columns`, it gets only those, and what it returns is added to the table.
+    With `columns`, it gets only those, and what it returns is added to the table. With `history`,
+    a function also gets that many of each row's latest known labels.
     """
 
     use: str
@@ -29,6 +33,7 @@ class Custom(Step):
     columns: Names | None = None
     labels: bool = False
     fit_on: FitOn | None = None
+    history: Annotated[int, Ge(1)] | None = None
     files: Names | None = None  # Read by the plan, so that editing them reruns the recipe.
     looks_across_rows = True
 
@@ -39,7 +44,9 @@ class Custom(Step):
         if not inspect.isclass(own):
             if self.labels or self.fit_on:
                 raise UserError("a function is not fitted. Use a class with `fit` and `transform`.")
-            return self
+            return CustomHistoryStep(self) if self.history else self
+        if self.history:
+            raise UserError("only a function can ask for `history`. Use one, or remove it.")
         if self.labels and self.fit_on not in (None, "fold"):
             raise UserError("a step that reads labels is fitted in each fold. Remove `fit_on`.")
         return (
@@ -50,8 +57,9 @@ class Custom(Step):
 
     def check_arguments(self, own: Callable[..., Any]) -> None:
         known = inspect.signature(own).parameters
+        asked = {*self.params, "history"} if self.history else set(self.params)
         takes_any = any(argument.kind is argument.VAR_KEYWORD for argument in known.values())
-        if not takes_any and (wrong := min(set(self.params) - set(known), default=None)):
+        if not takes_any and (wrong := min(asked - set(known), default=None)):
             raise UserError(f"{self.use} has no argument '{wrong}'. {suggest(wrong, known)}")
 
     def given(self, rows: pd.DataFrame) -> pd.DataFrame:
@@ -138,3 +146,21 @@ class CustomLabelStep(CustomTransformer, LabelStep):
         # The earliest rows have no past, so what the class adds or changes is missing there.
         untouched = {n: rows[n] for n in whole if n in rows and whole[n].equals(rows[n])}
         return with_columns(pd.concat(pieces).reindex(rows.index), untouched)
+
+
+@dataclass
+class CustomHistoryStep(LabelStep):
+    """Calls the function with `history`, a table of each row's lags of the target."""
+
+    custom: Custom
+    needs_origins = True
+
+    def fit_transform(self, rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
+        lags = Lags(list(range(1, (self.custom.history or 1) + 1))).fit_transform(rows[[]], labels)
+
+        def transform(given: pd.DataFrame) -> pd.DataFrame:
+            params = self.custom.params | {"history": lags.loc[given.index]}
+            return replace(self.custom, params=params).transform(given)
+
+        moments = require_time(labels.timeline).moments
+        return without_lookahead(transform, rows, moments, self.custom.use)

@@ -1,6 +1,5 @@
 """Lags, rolling statistics, events and leads. They count back from what a row can know."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Annotated, Literal
@@ -13,8 +12,7 @@ from leadline.core.errors import UserError
 from leadline.core.names import Names
 from leadline.data.columns import numbers_of, pick, with_columns
 from leadline.features.history import History
-from leadline.features.past import Named, PastStep, require_time
-from leadline.features.step import Step
+from leadline.features.past import Named, PastStep, TimeStep
 from leadline.validation.timeline import Timeline
 
 Counts = Annotated[list[Annotated[int, Ge(1)]], MinLen(1)]
@@ -72,7 +70,7 @@ class TimeSince(PastStep):
 
 
 @dataclass
-class Leads(Step):
+class Leads(TimeStep):
     """Add `<column>_lead<n>`, for columns such as holidays that are known in advance.
 
     Test has no rows beyond its end, so no row sees further past its origin than test's can.
@@ -82,18 +80,13 @@ class Leads(Step):
     leads: Counts = field(default_factory=lambda: [1])
     needs_origins: bool = field(default=True, init=False)
 
-    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return self.transform_at(rows, require_time(None))
-
     def transform_at(self, rows: pd.DataFrame, timeline: Timeline) -> pd.DataFrame:
         if not (horizon := timeline.validation.horizon):
             raise UserError("leads stop where test does. Add validation.horizon, test's length.")
         ends = timeline.origin_periods + timeline.validation.gap + horizon
         return with_columns(rows, dict(self.features(rows, timeline, ends)))
 
-    def features(
-        self, rows: pd.DataFrame, timeline: Timeline, ends: np.ndarray
-    ) -> Iterator[tuple[str, np.ndarray]]:
+    def features(self, rows: pd.DataFrame, timeline: Timeline, ends: np.ndarray) -> Named:
         for name in pick(rows, self.columns):
             # With time reversed, leads are lags.
             values, reversed_periods = numbers_of(rows, name).to_numpy(), -timeline.periods

@@ -122,7 +122,7 @@ class Cross(Step):
 
 @dataclass
 class Bins(FittedStep):
-    """Bands of a number, each holding its upper edge. The outer ones are open; missing stays."""
+    """Bins of a number, each holding its upper edge. The outer ones are open; missing stays."""
 
     column: str
     into: str | None = None
@@ -149,13 +149,15 @@ class Bins(FittedStep):
         edges = next(spelt for spelt in spellings if len(set(spelt)) == len(spelt))
         ends = pairwise(["-inf", *edges, "inf"])
         names = pd.array([f"({low}, {high}]" for low, high in ends], dtype="str")
-        bands = np.where(values.isna(), -1, np.searchsorted(self.edges_, values))
+        bins = np.where(values.isna(), -1, np.searchsorted(self.edges_, values))
         return with_columns(
-            rows, {self.into or str(values.name): names.take(bands, allow_fill=True)}
+            rows, {self.into or str(values.name): names.take(bins, allow_fill=True)}
         )
 
 
-DatePart = Literal["year", "month", "day", "weekday", "day_of_year", "hour", "minute"]
+DatePart = Literal[
+    "year", "quarter", "month", "day", "weekday", "day_of_year", "days_in_month", "hour", "minute"
+]
 
 
 @dataclass

@@ -48,7 +48,7 @@ class Chronos(Forecaster):
         levels = np.arange(1, 10) / 10
         if self.config.objective in ("absolute", "quantile"):
             levels = np.array([self.config.quantile])
-        forecasts = {}
+        forecasts: dict[int, np.ndarray] = {}
         # Series of like length are batched together, since a batch is padded to its longest.
         order = np.argsort([len(past) for past in pasts], kind="stable")
         for batch in np.array_split(order, -(-len(order) // SERIES_AT_ONCE)):

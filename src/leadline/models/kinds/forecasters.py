@@ -60,7 +60,7 @@ class Forecaster(Learner):
         lasts = starts + counts - 1
         found = pd.Index(names).get_indexer(series)
         ahead = periods - known_periods[lasts][found]
-        # Rows within a series' past, or too far beyond it, take their place in a season that is not.
+        # A row within a series' past gets the forecast for its place in the next season.
         limit = MAX_STEPS - MAX_STEPS % self.season or self.season
         ahead = np.where(ahead > 0, (ahead - 1) % limit, (ahead - 1) % self.season)
         steps = pd.Series(ahead + 1)[found >= 0].groupby(found[found >= 0]).max()

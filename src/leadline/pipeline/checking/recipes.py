@@ -19,7 +19,7 @@ from leadline.core.stage import LIBRARY
 from leadline.features.recipe import Pool, Recipe
 from leadline.features.registry import arguments_of, build_step
 from leadline.features.step import Step
-from leadline.features.steps.custom import Custom, CustomTransformer
+from leadline.features.steps.custom import Custom, CustomHistoryStep, CustomTransformer
 from leadline.validation.folds import Folds
 
 DRY_RUN_CELLS = 500_000
@@ -32,7 +32,7 @@ def at(place: str, step: object = None) -> Iterator[None]:
     except UserError as error:
         raise UserError(f"params.yaml, {place}: {error}") from error
     except Exception as error:
-        if not isinstance(step, Custom | CustomTransformer):
+        if not isinstance(step, Custom | CustomTransformer | CustomHistoryStep):
             raise
         frames = traceback.extract_tb(error.__traceback__)
         own = [

@@ -2,24 +2,26 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from leadline.artifacts.tables import Tables
+from leadline.core.text import counted
 from leadline.data.audit.split_detection import MIN_TIMES, find_future, find_groups
+from leadline.project.survey.panel import Panel, find_panel
 
 
-def find_validation(tables: Tables) -> tuple[dict[str, Any], str]:
-    """The validation section that mirrors how test was set apart, and why."""
+def find_validation(tables: Tables) -> tuple[dict[str, Any], str, Panel | None]:
+    """The validation section that mirrors how test was set apart, why, and the panel if any."""
     future = find_future(tables)
     if future and can_order(tables.train[future.column]):
         section: dict[str, Any] = {"scheme": "time", "column": future.column}
         if future.is_interleaved:
-            return section, "test takes whole days that train lacks"
-        if future.within:
-            section["within"] = future.within
-        share = float(np.clip(round(len(tables.test) / len(tables.train), 1), 0.2, 0.5))
-        return section | {"share": share}, "test lies in the future"
+            return section, "test takes whole days that train lacks", None
+        panel = find_panel(tables, future)
+        why = f"test lies in the future, for {counted(panel.settings['horizon'], 'period')}"
+        if panel.is_regular:
+            why += f" of {panel.series_count:,} series"
+        return section | panel.settings, why, panel
     has_classes = bool(tables.schema.targets[0].classes)
     if groups := find_groups(tables):
         section = {
@@ -28,12 +30,12 @@ def find_validation(tables: Tables) -> tuple[dict[str, Any], str]:
         }
         if groups.pattern:
             section["pattern"] = groups.pattern
-        return section, "test's groups are new to train"
+        return section, "test's groups are new to train", None
     if future:
         why = f"test lies in the future, but {future.column} has blanks or too few values to split"
     else:
         why = "no sign of a later time or new groups in test"
-    return {"scheme": "stratified" if has_classes else "plain"}, why
+    return {"scheme": "stratified" if has_classes else "plain"}, why, None
 
 
 def can_order(times: pd.Series) -> bool:

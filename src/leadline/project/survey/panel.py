@@ -1,0 +1,122 @@
+"""Recognising a panel: its series, frequency and seasons, and how far ahead test lies."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from leadline.artifacts.tables import Tables
+from leadline.config.validation import Validation
+from leadline.data.audit.split_detection import Future
+from leadline.project.survey.panel_frequency import find_frequency, usual_seasons
+from leadline.validation.timeline import Timeline
+
+MAX_KEYS, MAX_CANDIDATES = 4, 10
+SAMPLED_ROWS = 200_000
+MIN_LENGTH = 4  # Of the typical row's series.
+# A few rows entered twice, or at the change of the clocks, do not undo a panel.
+MAX_REPEATED = 0.01
+MIN_SEEN = 0.3  # The share of test's rows whose series train has.
+# The share of periods with a row, between a series' first and last. Below it, rows are events.
+MIN_DENSITY = 0.5
+
+
+@dataclass
+class Panel:
+    """A table whose test rows lie in the future, whether or not they form regular series."""
+
+    settings: dict[str, Any]  # For the validation section.
+    is_regular: bool  # Whether each series has a row in most periods.
+    series_count: int
+    length: int  # The periods of train that a typical row's series spans.
+    zeros: float  # The share of labels that are 0.
+
+
+def find_panel(tables: Tables, future: Future) -> Panel:
+    time, keys = future.column, find_keys(tables, future)
+    frequency = find_frequency(tables.train, time, keys)
+    entity = find_entity(tables, time) if keys is None else keys
+    named = {"within": future.within, "series": entity[0] if len(entity) == 1 else entity}
+    settings: dict[str, Any] = {key: value for key, value in named.items() if value}
+    settings |= {"frequency": frequency} if frequency else {}
+
+    count, used = len(tables.train), list({time, *entity, *filter(None, [future.within])})
+    rows = pd.concat([tables.train[used], tables.test[used]])
+    timeline = Timeline.of(Validation(scheme="time", column=time, **settings), rows)
+    periods = pd.Series(timeline.periods)
+    by_series = periods[:count].groupby(timeline.series[:count])
+    spans = by_series.max() - by_series.min() + 1
+    length = int(np.median(np.repeat(spans, by_series.size())))
+    is_regular = keys is not None and count >= MIN_DENSITY * spans.sum()
+
+    ends = periods[:count].groupby(timeline.clocks[:count]).max()
+    # A stray test row from long before or after must not stretch the horizon.
+    ahead = (periods[count:] - ends.reindex(timeline.clocks[count:]).to_numpy()).dropna()
+    first, last = (ahead.quantile(q, interpolation="nearest") for q in (0.001, 0.999))
+    if not is_regular:
+        length = int(periods[:count].groupby(timeline.clocks[:count]).agg(np.ptp).median()) + 1
+    gap = int(np.clip(first - 1, 0, length // 3))
+    if is_regular and (seasons := [s for s in usual_seasons(frequency, time) if s < length]):
+        settings["seasons"] = seasons
+    settings |= {"gap": gap, "horizon": max(int(last - max(first, 1)) + 1, 1)}
+    labels = tables.labels[[target.name for target in tables.schema.targets]].to_numpy()
+    return Panel(settings, is_regular, len(spans), length, float(np.mean(labels == 0)))
+
+
+def key_candidates(tables: Tables, time: str, rows: pd.DataFrame) -> list[str]:
+    """Columns whose values repeat and could name something, the ids first."""
+    schema, found = tables.schema, []
+    for name in dict.fromkeys([*schema.ids, *schema.columns]):
+        kind = schema.columns.get(name)
+        if name == time or kind not in ("number", "category", "text"):
+            continue
+        values = rows[name].dropna()
+        is_measure = kind == "number" and (values != np.rint(values)).any()
+        if not is_measure and 1 < values.nunique() <= len(values) / 1.5:
+            found.append(name)
+    return found
+
+
+def seen_share(tables: Tables, keys: list[str]) -> float:
+    test = tables.test[keys].iloc[:: len(tables.test) // SAMPLED_ROWS + 1]
+    known = pd.MultiIndex.from_frame(tables.train[keys].drop_duplicates())
+    return float(pd.MultiIndex.from_frame(test).isin(known).mean())
+
+
+def find_keys(tables: Tables, future: Future) -> list[str] | None:
+    """The columns that make the fewest series with one row at a time. [] means a single series."""
+    train, time = tables.train, future.column
+    # The latest times, whole, and enough of them for series to show.
+    times = np.sort(train[time].unique())
+    kept = max(len(times) * SAMPLED_ROWS // len(train), 3 * MIN_LENGTH)
+    rows = train[train[time] >= times[-min(kept, len(times))]]
+    names = key_candidates(tables, time, rows)
+    # A column that the time decides, such as a holiday, tells no series from another.
+    names = [n for n in names if len(rows[[time, n]].drop_duplicates()) > rows[time].nunique()]
+    codes = pd.DataFrame({n: pd.factorize(rows[n])[0] for n in [time, *names[:MAX_CANDIDATES]]})
+    busiest, distinct = codes[time].value_counts().max(), codes.nunique()
+    for size in range(MAX_KEYS + 1):
+        counts = {}
+        for keys in map(list, combinations(names[:MAX_CANDIDATES], size)):
+            if distinct[keys].astype(float).prod() < busiest / 2:
+                continue
+            if codes.duplicated([time, *keys]).mean() <= MAX_REPEATED:
+                counts[tuple(keys)] = len(codes[keys].drop_duplicates()) if keys else 1
+        for keys in map(list, sorted(counts, key=counts.__getitem__)):
+            is_long = len(rows) >= MIN_LENGTH * counts[tuple(keys)]
+            if is_long and (not keys or seen_share(tables, keys) >= MIN_SEEN):
+                return keys or ([future.within] if future.within else [])
+    return None
+
+
+def find_entity(tables: Tables, time: str) -> list[str]:
+    """The column, if any, that names many things which recur in test, such as customers."""
+    train = tables.train
+    counts = {name: train[name].nunique() for name in key_candidates(tables, time, train)}
+    for name in sorted(counts, key=lambda name: -counts[name]):
+        is_label = tables.schema.columns[name] != "number" or name.lower().endswith("id")
+        if is_label and counts[name] >= 30 and seen_share(tables, [name]) >= MIN_SEEN:
+            return [name]
+    return []
