@@ -1,5 +1,6 @@
 """Chronos-Bolt (Ansari and others, 2024), a pretrained forecaster, from its makers' package."""
 
+import math
 import warnings
 from functools import cache
 from typing import Any, ClassVar
@@ -31,13 +32,14 @@ def load_pipeline(model: str) -> Any:
 class Chronos(Forecaster):
     """It learns nothing here. `model` is a name on Hugging Face, or a folder."""
 
+    extra_objectives = ("quantile",)
     defaults: ClassVar[dict[str, Any]] = Forecaster.defaults | {
         "model": "amazon/chronos-bolt-small",
         "context": 1024,
     }
 
     def cost(self, rows: int, columns: int) -> Cost:
-        return Cost(5e9, 2e6)
+        return Cost(math.inf, math.inf)
 
     def forecast_all(self, pasts: list[np.ndarray], steps: int) -> list[np.ndarray]:
         pipeline = load_pipeline(self.params["model"])
