@@ -154,14 +154,14 @@ REFUSED = {
     "line 4 opens a quote": 'a,b\n0,w\n0,w\n"1,x\n2,y\n',
     "web page": "<!DOCTYPE html><p>Sign in, please",
     "git lfs pull": "version https://git-lfs.github.com/spec/v1\n",
-    "Save it as CSV, parquet": '[{"a": 1, "b": 2}]',
+    "Save it as CSV, parquet": "%PDF-1.7",
     "not UTF-8 text.*Z": CLEAN.encode("cp1252"),
     "data.encoding": b"a,b\n" + b"1,plain\n" * 150_000 + b"2,\xe9\n",
     "holds 2 files": zipped(a="x", b="y"),
     "cannot be unpacked": gzip.compress(CLEAN.encode())[:-12],
     "another archive": gzip.compress(gzip.compress(CLEAN.encode())),
     "as parquet": SAVED["parquet"][:-20],
-    "not a number, a date or text": pd.DataFrame({"a": [[1], [2]]}).to_parquet(),
+    "not a number, a date, text or a list": pd.DataFrame({"a": [[[1]], [[2]]]}).to_parquet(),
     "several sheets": workbook(train=ROWS, test=ROWS),
 }
 

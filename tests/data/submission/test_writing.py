@@ -69,7 +69,7 @@ def written(tmp_path):
     ],
 )
 def test_answers_follow_the_samples_header_and_order(written, scorer, answer, header, lines):
-    filler = ",0" * header.count(",")
+    filler = ",0.5" * header.count(",")
     sample = f"{header}\nNA{filler}\n007{filler}"
     assert written(scorer, answer, sample) == "\n".join([header, *lines, ""])
 

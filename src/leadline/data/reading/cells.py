@@ -17,6 +17,8 @@ from leadline.core.names import match_column, plain
 # Text, null where blank. Parquet's numbers and dates keep their type, which spares parsing them.
 Column: TypeAlias = pa.ChunkedArray | pa.Array
 PROBED_ROWS = 1_000
+# Joins the items of a list in JSON or parquet, which then is a cell like any other.
+LIST_SEPARATOR = "|"
 
 
 @dataclass
@@ -25,6 +27,7 @@ class Cells:
     columns: dict[str, Column]
     rows: int
     separator: str = ""  # Empty for parquet and workbooks.
+    has_header: bool = True
 
     def find(self, name: str, reason: str) -> str:
         """This file's spelling of a column that it must have."""
@@ -33,6 +36,9 @@ class Cells:
                 f"{self.path} has no column '{name}', {reason}. " + suggest(name, self.columns)
             )
         return found
+
+    def rename(self, names: list[str]) -> None:
+        self.columns = dict(zip(names, self.columns.values(), strict=True))
 
     def rename_like(self, names: Iterable[str]) -> None:
         """Take another table's spelling of names that differ just in case, spaces or dashes."""
@@ -97,7 +103,7 @@ def as_mask(flags: Column) -> np.ndarray:
 def name_rows(where: np.ndarray) -> str:
     """Rows as a reader counts them: from 1, below the header."""
     rows = np.flatnonzero(where) + 1
-    return f"data row{'s' * (len(rows) > 1)} {listing(rows, 5)}"
+    return f"data {'rows' if len(rows) > 1 else 'row'} {listing(rows, 5)}"
 
 
 def first_cell(column: Column, where: np.ndarray) -> str:

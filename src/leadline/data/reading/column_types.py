@@ -2,33 +2,39 @@
 
 import re
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from leadline.config.data import ColumnType
-from leadline.data.reading import dates, numbers
-from leadline.data.reading.cells import Column, as_text, is_text, probe
+from leadline.data.reading import dates, numbers, quantities
+from leadline.data.reading.cells import Column, as_mask, as_text, is_text, probe
 from leadline.data.reading.header import name_words
+from leadline.data.reading.items import are_listed_numbers
 
 # Zeros before an hour or a month are padding. Before more digits, they make a code.
 LEADING_ZERO = r"^0\d\d+$"
-# More digits than float64 keeps.
-LONG_DIGITS = r"^\d{17,}$"
+# Past this, float64 cannot keep every whole number.
+MAX_EXACT = 2**53
 DATE_WORDS = {"date", "datetime", "when", "dob"}
-UNPARSABLE_SHARE = 0.02
+TIME_WORDS = {"time", "timestamp", "ts", "at", "epoch", "ns"}
+TYPO_SHARE = 0.02
 FEW_WORDS = 3
 MANY_VALUES = 20
+MIN_QUANTITIES = 5
+NO_NUMBERS = "its values are not numbers or dates"
 
 
 def likely_type(name: str, column: Column) -> tuple[ColumnType, str]:
     """The type that most cells suggest, and why. Reading them all may still overturn it."""
-    if reason := why_numbered_days(name, column):
+    if reason := why_numbered_dates(name, column):
         return "date", reason
+    if pa.types.is_timestamp(column.type):
+        return "date", "the file stores dates"
     if not is_text(column):
-        is_date = pa.types.is_timestamp(column.type)
-        return (
-            ("date", "the file stores dates") if is_date else ("number", "the file stores numbers")
-        )
+        if pa.types.is_integer(column.type) and are_too_long(as_text(probe(column))):
+            return "category", "it has more digits than a number can keep"
+        return "number", "the file stores numbers"
     seen = probe(column)
     if numbers.cast(seen) is None:
         seen = numbers.without_missing(as_text(seen)).drop_null()
@@ -45,16 +51,19 @@ def likely_type(name: str, column: Column) -> tuple[ColumnType, str]:
         return "number", "its values are numbers"
     if dates.share_of_dates(seen) >= 0.5:
         return "date", "its values are dates"
-    return "category", "its values are not numbers or dates"
+    return "category", NO_NUMBERS
 
 
-def why_numbered_days(name: str, column: Column) -> str | None:
+def why_numbered_dates(name: str, column: Column) -> str | None:
     # The first cell rules out most columns, at no cost.
     first = str(column.drop_null()[0].as_py()).strip() if column.null_count < len(column) else ""
-    if re.match(dates.COMPACT, first):
+    words = name_words(name)
+    if re.match(dates.COMPACT + r"(\.0)?$", first):
         shape, reason = dates.COMPACT + r"(\.0)?$", "its digits spell year, month and day"
-    elif re.match(dates.SERIAL, first) and not DATE_WORDS.isdisjoint(name_words(name)):
+    elif re.match(dates.SERIAL, first) and not DATE_WORDS.isdisjoint(words):
         shape, reason = dates.SERIAL, "its name says so, and it counts days as spreadsheets do"
+    elif re.match(dates.NANOSECONDS, first) and not (DATE_WORDS | TIME_WORDS).isdisjoint(words):
+        shape, reason = dates.NANOSECONDS, "its name says so, and it counts nanoseconds since 1970"
     else:
         return None
     seen = numbers.without_missing(as_text(probe(column)))
@@ -62,19 +71,54 @@ def why_numbered_days(name: str, column: Column) -> str | None:
 
 
 def why_codes(seen: Column) -> str | None:
-    if not pc.all(pc.ascii_is_decimal(seen)).as_py():
-        return None
+    if not pc.all(pc.ascii_is_decimal(pc.ascii_ltrim(seen, "-"))).as_py():
+        has_commas = pc.any(pc.match_substring(seen, ",")).as_py()
+        return "its cells list choices" if has_commas and are_listed_numbers(seen) else None
     if pc.any(pc.match_substring_regex(seen, LEADING_ZERO)).as_py():
         return "its digits have leading zeros, as codes do"
-    if pc.mean(pc.match_substring_regex(seen, LONG_DIGITS)).as_py() > 0.5:
-        return "it has more digits than a number can keep"
-    return None
+    return "it has more digits than a number can keep" if are_too_long(seen) else None
 
 
-def are_typos(column: Column, parsed: numbers.Parsed) -> bool:
-    """Whether the unparsable cells look like typos or notes, rather than values like the others."""
+def are_too_long(digits: Column) -> bool:
+    """Whether float64 would round most of these whole numbers, or make two of them one."""
+    values = numbers.cast(pc.unique(digits))
+    if values is None or not (is_long := np.abs(values) >= MAX_EXACT).any():
+        return False
+    return bool(is_long.mean() > 0.5 or len(np.unique(values[is_long])) < is_long.sum())
+
+
+def are_quantities(column: Column) -> bool:
+    """Whether a column that is not plain numbers holds numbers with units or bounds."""
+    seen = probe(column)
+    text = numbers.without_missing(as_text(seen)).drop_null()
+    has_digits = as_mask(pc.match_substring_regex(text, r"^[^\d]{0,13}\d"))
+    if has_digits.sum() <= len(text) / 2 or len(distinct := pc.unique(text)) < MIN_QUANTITIES:
+        return False
+    unit = quantities.find_unit(text)
+    if not unit and (len(distinct) <= MANY_VALUES or numbers.share_of_numbers(text) == 1):
+        return False
+    return quantities.parse_quantities(text, unit, "point").unparsable[has_digits].mean() < 0.1
+
+
+def split_cells(column: Column, parsed: numbers.Parsed) -> tuple[Column, Column]:
+    """The cells that could not be parsed, and those that could."""
     text = numbers.without_missing(as_text(column))
-    unparsable, others = text.filter(parsed.unparsable), text.filter(~parsed.unparsable).drop_null()
-    if len(unparsable) <= max(1, UNPARSABLE_SHARE * len(others)) and len(others) > 2:
+    return text.filter(parsed.unparsable), text.filter(~parsed.unparsable).drop_null()
+
+
+def are_typos(unparsable: Column, others: Column) -> bool:
+    """Whether the unparsable cells are rare, or are numbers that a spreadsheet has garbled."""
+    if len(unparsable) <= max(1, TYPO_SHARE * len(others)) and len(others) > 2:
         return True
+    is_garbled = pc.match_substring_regex(unparsable, r"^-?\d{1,3}([.,]\d{3}){2,}$")
+    return as_mask(is_garbled).mean() > 0.9 and len(pc.unique(others)) >= MANY_VALUES
+
+
+def are_notes(unparsable: Column, others: Column) -> bool:
+    """Whether the unparsable cells are a few words, such as `refused`, among many values."""
     return len(pc.unique(unparsable)) <= FEW_WORDS and len(pc.unique(others)) >= MANY_VALUES
+
+
+def are_mostly_numbers(unparsable: Column, others: Column) -> bool:
+    is_few = len(pc.unique(unparsable)) <= 10 or len(unparsable) <= len(others) / 10
+    return is_few and len(pc.unique(others)) >= MANY_VALUES

@@ -5,20 +5,21 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from leadline.config.data import ColumnType, DateOrder, DecimalMark
 from leadline.core.errors import UserError
 from leadline.data.reading import words
-from leadline.data.reading.cells import Cells, first_cell, name_rows
-from leadline.data.reading.dates import parse_dates
+from leadline.data.reading.cells import Cells, blanked, first_cell, is_text, name_rows
+from leadline.data.reading.dates import are_iso, parse_dates
 from leadline.data.reading.numbers import Parsed, find_decimal, parse_numbers
+from leadline.data.reading.quantities import parse_quantities
 
 QUESTIONS = {
-    "number": "its decimal mark. Set data.decimal (--decimal for init) to point or comma",
+    "number": "its decimal mark. Set data.decimal to point or comma",
     "date": (
-        "whether the day or the month comes first. Set data.date_order (--date-order for init) "
-        "to day_first or month_first"
+        "whether the day or the month comes first. Set data.date_order to day_first or month_first"
     ),
 }
 
@@ -35,6 +36,14 @@ class Spelling:
     # Categories that are truths or whole numbers.
     canonical: list[str] = field(default_factory=list)
     reasons: dict[str, str] = field(default_factory=dict)
+    encoding: str | None = None
+    # The unit of each column of quantities. It is empty for numbers that have only bounds.
+    units: dict[str, str] = field(default_factory=dict)
+    # For each mixed column, the one that takes its cells that are not numbers.
+    mixed: dict[str, str] = field(default_factory=dict)
+    # The columns of train and of test, where their files have no header.
+    headers: list[list[str]] = field(default_factory=list)
+    weight_formula: str | None = None
 
 
 class Converter:
@@ -55,12 +64,15 @@ class Converter:
 
     def learn_date_order(self, names: Iterable[str]) -> None:
         for name in names:
-            if self.proved_order is None and name in self.cells.columns:
-                _, self.proved_order = parse_dates(pc.unique(self.cells.columns[name]), None)
+            column = self.cells.columns.get(name)
+            if self.proved_order is None and column is not None and not are_iso(column):
+                _, self.proved_order = parse_dates(pc.unique(column), None)
         self.spelling.date_order = self.spelling.date_order or self.proved_order
 
     def parse(self, name: str, kind: ColumnType) -> Parsed:
         column = self.cells.columns[name]
+        if kind == "number" and name in self.spelling.units and is_text(column):
+            return parse_quantities(column, self.spelling.units[name], self.decimal)
         if kind == "number":
             return parse_numbers(column, self.decimal)
         return parse_dates(column, self.proved_order or self.spelling.date_order)[0]
@@ -77,14 +89,14 @@ class Converter:
         if unparsable > 1 and unparsable == len(column) - column.null_count:
             raise UserError(
                 f"{place} should hold {kind}s, but no cell can be read as one; the first is "
-                f"{first_cell(column, parsed.unparsable)}. Correct the file, or set '{name}' in "
-                "data.columns to category."
+                f"{first_cell(column, parsed.unparsable)}. Correct the file, or state "
+                f"another type in data.columns ({name}: category)."
             )
         if unparsable and name not in self.spelling.lenient:
             raise UserError(
                 f"{place} should hold {kind}s, but has {first_cell(column, parsed.unparsable)} "
-                f"({name_rows(parsed.unparsable)}). Correct the file, or set '{name}' in "
-                f"data.columns to {kind}, which takes such cells as missing, or to category."
+                f"({name_rows(parsed.unparsable)}). Correct the file, or state the type in "
+                f"data.columns ({name}: {kind}), which takes such cells as missing."
             )
         return parsed.values
 
@@ -93,6 +105,10 @@ class Converter:
             return self.accept(name, kind, self.parse(name, kind))
         text = words.as_words(self.cells.columns[name])
         return words.to_series(words.canonical(text) if name in self.spelling.canonical else text)
+
+    def unparsable_cells(self, name: str) -> pd.Series:
+        text = words.as_words(self.cells.columns[name])
+        return words.to_series(blanked(text, pa.array(~self.parse(name, "number").unparsable)))
 
     def frame(self, columns: dict[str, np.ndarray | pd.Series]) -> pd.DataFrame:
         return pd.DataFrame(columns, index=pd.RangeIndex(self.cells.rows), copy=False)

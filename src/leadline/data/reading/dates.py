@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leadline.config.data import DateOrder
-from leadline.data.reading.cells import Column, as_mask, as_text, probe
+from leadline.data.reading.cells import Column, as_mask, as_text, is_text, probe
 from leadline.data.reading.numbers import Parsed, without_missing
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
@@ -28,6 +28,8 @@ DATE = (
 COMPACT = r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-2]\d|3[01])"
 # How spreadsheets count the days from 1982 to 2064.
 SERIAL = r"^[3-5]\d{4}(\.\d+)?$"
+# Since 1970, from 1998 to 2039: too many digits for a number to keep.
+NANOSECONDS = r"^(?:9\d{17}|1\d{18}|2[01]\d{17})$"
 SERIAL_START = np.datetime64("1899-12-30", "us")
 # Every separator but the point has become a hyphen by the time that these are tried.
 PLAIN_FORMATS = [
@@ -64,14 +66,21 @@ def cast(text: Column) -> np.ndarray | None:
         return None
 
 
+def are_iso(column: Column) -> bool:
+    """Whether the column holds timestamps, or text that Arrow reads as it is."""
+    return pa.types.is_timestamp(column.type) or (
+        is_text(column) and cast(probe(column)) is not None
+    )
+
+
 def parse_dates(column: Column, order: DateOrder | None) -> tuple[Parsed, DateOrder | None]:
     """The dates, in UTC if they give an offset, and the order of day and month that they prove.
 
     `order` is used when they prove none.
     """
     all_parsed = np.zeros(len(column), dtype=bool)
-    if pa.types.is_timestamp(column.type):
-        return Parsed(column.to_numpy(zero_copy_only=False), all_parsed), None
+    if are_iso(column) and (values := cast(column)) is not None:
+        return Parsed(values, all_parsed), None
     text = without_missing(as_text(column))
     if cast(probe(text)) is not None and (values := cast(text)) is not None:
         return Parsed(values, all_parsed), None
@@ -87,6 +96,8 @@ def parse_dates(column: Column, order: DateOrder | None) -> tuple[Parsed, DateOr
     if (is_serial := as_mask(pc.match_substring_regex(text, SERIAL))).any():
         serials = text.filter(is_serial).cast(pa.float64()).to_numpy()
         values[is_serial] = SERIAL_START + np.rint(serials * 86_400).astype("timedelta64[s]")
+    if (is_epoch := as_mask(pc.match_substring_regex(text, NANOSECONDS))).any():
+        values[is_epoch] = text.filter(is_epoch).cast(pa.int64()).to_numpy().view("datetime64[ns]")
     unparsable = np.isnat(values) & as_mask(text.is_valid())
     return Parsed(values, unparsable, ambiguous), proved
 

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from pathlib import Path
 
 import webencodings
@@ -27,4 +28,10 @@ def read_as_utf8(file: Path, path: Path, encoding: str | None) -> bytes:
     except UnicodeDecodeError as error:
         near = error.object[max(error.start - 20, 0) : error.end]
         raise UserError(f"{path} is not {name} text: it holds {near!r}. {ADVICE}") from error
-    return content.getvalue()
+    # UTF-16 and UTF-32 pass for narrower encodings, with a NUL beside each letter.
+    if re.match(rb"\0*(?:[^\0]\0+){3}", text := content.getvalue()):
+        raise UserError(
+            f"{path} is not {name} text: it holds {text[:12]!r}. Save it as UTF-8, or if it is "
+            f"UTF-16, set data.encoding to utf-16-{'be' if text[0] == 0 else 'le'}."
+        )
+    return text

@@ -15,7 +15,7 @@ import pyarrow.csv as arrow_csv
 from leadline.artifacts.parquet import read_on_every_core
 from leadline.core.errors import UserError
 from leadline.data.reading.cells import Cells, Column
-from leadline.data.reading.header import HEAD_ROWS, find_header, name_columns
+from leadline.data.reading.header import HEAD_ROWS, NUMBER, name_columns, split_head
 
 # Of those that fit equally well, the first is taken. Commas are common inside cells.
 SEPARATORS = "\t;,|"
@@ -25,24 +25,31 @@ QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 LINE_END = re.compile(rb"\r\n?|\n|\Z")
 
 
-def read_delimited(content: bytes, path: Path) -> Cells:
+def read_delimited(content: bytes, path: Path, has_header: bool | None) -> Cells:
     """Read UTF-8 `content`, which the user knows as `path`."""
     csv.field_size_limit(2**31 - 1)
     head = content[:HEAD_BYTES].decode(errors="ignore")  # It may end inside a character.
     lines = list(islice(io.StringIO(head, newline=""), HEAD_ROWS))
     separator = sniff_separator(lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(
+        map(str.strip, lines) if separator == " " else lines,
+        delimiter=separator,
+        skipinitialspace=True,
+    )
     ended = [(row, reader.line_num) for row in reader]
-    position = find_header([row for row, _ in ended], path)
-    header, skipped = ended[position]
-    below = [row for row, _ in ended[position + 1 :] if any(map(str.strip, row))]
-    names = name_columns(fit_header(header, below), path)
-    if f'{separator} "' in head:
+    header, position = split_head([row for row, _ in ended], path, has_header)
+    below = [row for row, _ in ended[position:] if any(map(str.strip, row))]
+    names = name_columns(fit_header(header, below) if header else [""] * len(below[0]), path)
+    if separator == " ":
+        content = re.sub(rb"(?m)^ +| +(?=\r?$)|(?<= ) +", b"", content)
+    elif f'{separator} "' in head:
         # Arrow takes a quote that follows a space for text.
         content = re.sub(rf"(?m)(^|[{separator}]) *({QUOTED})".encode(), rb"\1\2", content)
-    start = max(end.end() for end in islice(LINE_END.finditer(content), skipped))
+    line_ends = islice(LINE_END.finditer(content), ended[position - 1][1] if position else 0)
+    start = max((end.end() for end in line_ends), default=0)
     columns = Body(content, start, separator, path).read(names)
-    return Cells(path, dict(zip(names, columns, strict=True)), len(columns[0]), separator)
+    named = dict(zip(names, columns, strict=True))
+    return Cells(path, named, len(columns[0]), separator, has_header=bool(header))
 
 
 def sniff_separator(lines: list[str]) -> str:
@@ -54,7 +61,14 @@ def sniff_separator(lines: list[str]) -> str:
         usual = Counter(width for width in widths if width > 1).most_common(1)
         return usual[0][1] / len(widths) if usual else 0
 
-    return max(SEPARATORS, key=regularity) if any(map(regularity, SEPARATORS)) else ","
+    if any(map(regularity, SEPARATORS)):
+        return max(SEPARATORS, key=regularity)
+    # Spaces part the cells of a table of numbers, but not the words of a single column.
+    rows = [line.split() for line in lines if line.strip()]
+    is_spaced = (
+        len({len(row) for row in rows}) == 1 and sum(map(bool, map(NUMBER.fullmatch, rows[-1]))) > 1
+    )
+    return " " if is_spaced else ","
 
 
 def fit_header(header: list[str], below: list[list[str]]) -> list[str]:

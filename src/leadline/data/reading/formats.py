@@ -13,20 +13,22 @@ import pyarrow.compute as pc
 from leadline.core.errors import UserError, suggest
 from leadline.data.reading import archives
 from leadline.data.reading.cells import Cells, as_mask, as_text, is_text, name_rows
-from leadline.data.reading.columnar import read_parquet
+from leadline.data.reading.columnar import cells_of, read_feather, read_parquet, table_of
 from leadline.data.reading.decoding import read_as_utf8
 from leadline.data.reading.delimited import read_delimited
 from leadline.data.reading.header import is_nameless
 from leadline.data.reading.limits import MAX_TABLE_BYTES, MAX_WORKBOOK_BYTES, check_size
+from leadline.data.reading.records import JSON_START, read_json
 
 PARQUET_START, OLD_WORKBOOK_START = b"PAR1", b"\xd0\xcf\x11\xe0"
+FEATHER_STARTS = (b"ARROW1\0", b"\xff\xff\xff\xff")
 NOT_TABLES = {
-    rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|.{257}ustar": (
+    rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar": (
         "an archive of a kind that leadline does not open. Unpack it first"
     ),
     rb"\s*<(?i:!doctype|html|\?xml)": "a web page or XML, not a table. Download it again",
     rb"version https://git-lfs": "a Git LFS pointer. Fetch the file itself: git lfs pull",
-    rb'\s*(\[\s*)?\{\s*"|ARROW1|%PDF-|\x89(PNG|HDF)|\x80[\x02-\x05]|SQLite format|\x93NUMPY': (
+    rb"FEA1|%PDF-|\x89(PNG|HDF)|\x80[\x02-\x05]|SQLite format|\x93NUMPY": (
         "in a format that leadline does not read. Save it as CSV, parquet or xlsx"
     ),
 }
@@ -43,48 +45,60 @@ def text_frame(cells: Cells, names: list[str] | None = None) -> pd.DataFrame:
     return pa.table(columns).to_pandas()
 
 
-def read_cells(path: Path) -> Cells:
-    path = Path(path)
+def read_cells(
+    source: Path | pd.DataFrame, encoding: str | None = None, has_header: bool | None = True
+) -> Cells:
+    """Where `has_header` is None, the first rows decide. Without one, columns are numbered."""
+    if isinstance(source, pd.DataFrame):
+        return cells_of(table_of(source), Path("The DataFrame"))
+    path = Path(source)
     if not path.is_file():
         near = [file.name for file in path.parent.glob("[!.]*") if file.is_file()]
         advice = suggest(path.name, sorted(near)) if near else "Put it there, or correct the path."
         raise UserError(f"There is no file {path}. {advice}")
     try:
-        cells = read_format(path, path, may_unpack=True)
+        cells = read_format(path, path, encoding, has_header)
     except PermissionError as error:
         raise UserError(
             f"{path} may not be read. Close it in other programs, or change its permissions."
         ) from error
     drop_blank_rows(cells)
-    for name in [name for name in cells.columns if is_nameless(name)]:
-        if as_text(cells.columns[name]).null_count == cells.rows:
+    for name in list(cells.columns)[0 if cells.has_header else -1 :]:
+        if is_nameless(name) and as_text(cells.columns[name]).null_count == cells.rows:
             del cells.columns[name]
+    if not cells.has_header:
+        cells.rename([f"column_{place + 1}" for place in range(len(cells.columns))])
     refuse_total_row(cells)
     refuse_repeated_header(cells)
     return cells
 
 
-def read_format(file: Path, path: Path, may_unpack: bool) -> Cells:
+def read_format(file: Path, path: Path, encoding: str | None, has_header: bool | None) -> Cells:
+    """Read `file`, which is `path` itself or was unpacked from it."""
     check_size(path, [file.stat().st_size], MAX_TABLE_BYTES)
     with file.open("rb") as stream:
         start = stream.read(512)
     if start.startswith(PARQUET_START) and b"\x15" in start:
         return read_parquet(file, path)
+    if start.startswith(FEATHER_STARTS):
+        return read_feather(file, path)
     if start.startswith(OLD_WORKBOOK_START) or is_zipped_workbook(file, path, start):
         from leadline.data.reading.workbook import read_workbook
 
-        return read_workbook(file, path)
-    if start.startswith((archives.ZIP_START, archives.GZIP_START)):
-        if not may_unpack:
+        return read_workbook(file, path, has_header)
+    if archives.is_packed(start):
+        if file != path:
             raise UserError(f"{path} holds another archive. Unpack it first.")
         with tempfile.TemporaryDirectory() as folder:
-            unpacked = Path(folder, "table")
-            unpack(file, path, start, unpacked)
-            return read_format(unpacked, path, may_unpack=False)
+            archives.unpack_table(file, path, start, Path(folder, "table"))
+            return read_format(Path(folder, "table"), path, encoding, has_header)
     for pattern, problem in NOT_TABLES.items():
         if re.match(pattern, start, re.DOTALL):
             raise UserError(f"{path} is {problem}.")
-    return read_delimited(read_as_utf8(file, path, None), path)
+    content = read_as_utf8(file, path, encoding)
+    if re.match(JSON_START, content):
+        return read_json(content, path)
+    return read_delimited(content, path, has_header)
 
 
 def is_zipped_workbook(file: Path, path: Path, start: bytes) -> bool:
@@ -95,15 +109,6 @@ def is_zipped_workbook(file: Path, path: Path, start: bytes) -> bool:
             return False
         check_size(path, (item.file_size for item in archive.infolist()), MAX_WORKBOOK_BYTES)
     return True
-
-
-def unpack(file: Path, path: Path, start: bytes, to: Path) -> None:
-    with archives.archive_errors(path):
-        if start.startswith(archives.GZIP_START):
-            archives.gunzip_table(file, path, to)
-        else:
-            with zipfile.ZipFile(file) as archive:
-                archives.unzip_table(archive, path, to)
 
 
 def drop_blank_rows(cells: Cells) -> None:

@@ -13,7 +13,60 @@ HEAD_ROWS = 50
 # What pandas calls an index that it saved, once the file has been read and saved again.
 SAVED_INDEX = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__", re.IGNORECASE)
 NAMELESS = re.compile(r"\(column \d+\)")
+UNLABELLED = re.compile(r"\(field \d+\)")
+# A number, a date or a time.
+FIGURES = re.compile(r"[-+$]?[\d.,]*\d[-+\d.,:/ eET%]*")
 NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
+
+
+def split_head(
+    rows: list[list[str]], path: Path, has_header: bool | None
+) -> tuple[list[str] | None, int]:
+    """The header if there is one, and the position of the first row of data.
+
+    Where `has_header` is None, the rows decide.
+    """
+    position = find_header(rows, path)
+    filled = [index for index, row in enumerate(rows) if any(map(str.strip, row))]
+    if has_header is False or (has_header is None and is_data([rows[index] for index in filled])):
+        return None, filled[0]
+    return rows[position], position + 1
+
+
+def is_data(rows: list[list[str]]) -> bool:
+    """Whether the first row is like the others, and so no header."""
+    first, *below = ([cell.strip() for cell in row] for row in rows)
+    below = [row for row in below if len(row) == len(first)]
+    if len(below) < max(len(rows) // 2, 1) or not first[0]:
+        return False
+    alike = 0
+    for cell, others in zip(first, zip(*below, strict=True), strict=True):
+        filled = list(filter(None, others))
+        if cell in ("", "?", "NA") or cell in others:
+            alike += 1
+        elif 2 * sum(bool(FIGURES.fullmatch(other)) for other in filled) > len(filled):
+            if not FIGURES.fullmatch(cell):
+                return False
+            alike += 1
+        elif (
+            not re.search(r"\d", cell)
+            and filled
+            and all(re.search(r"\d", other) for other in filled)
+        ):
+            return False
+    # Columns may be named by numbers, such as 0, 1, 2 or years, but these rise.
+    numbers = [float(cell.replace(",", ".")) for cell in first if NUMBER.fullmatch(cell)]
+    rise = len(numbers) > 1 and numbers == sorted(set(numbers))
+    are_names = rise and (
+        numbers == list(range(len(numbers)))
+        or 1900 < numbers[0] < numbers[-1] < 2100
+        or len(numbers) > 7
+    )
+    return (
+        2 * alike >= len(first)
+        and any(map(FIGURES.fullmatch, first) if len(first) > 2 else first)
+        and not are_names
+    )
 
 
 def find_header(rows: list[list[str]], path: Path) -> int:
@@ -77,6 +130,15 @@ def name_words(name: str) -> list[str]:
 
 def is_nameless(name: str) -> bool:
     return bool(NAMELESS.fullmatch(name))
+
+
+def unlabelled(place: int) -> str:
+    """The name of a column in a sample that has no header."""
+    return f"(field {place + 1})"
+
+
+def is_unlabelled(name: str) -> bool:
+    return bool(UNLABELLED.fullmatch(name))
 
 
 def is_saved_index(name: str) -> bool:

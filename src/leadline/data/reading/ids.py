@@ -34,7 +34,7 @@ def ids_of(cells: Cells, names: list[str], must_be_unique: bool = True) -> pd.Da
         same = (ids == ids.iloc[row]).all(axis="columns").to_numpy()
         raise UserError(
             f"{cells.path} has the {listing(names)} {spell_id(ids, row)} more than once "
-            f"({name_rows(same)}). Remove the repeats, or list in data.id (--id for init) all the "
+            f"({name_rows(same)}). Remove the repeats, or list in data.id all the "
             "columns that identify a row."
         )
     return ids

@@ -1,6 +1,5 @@
 """The competition's files as typed tables."""
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -8,17 +7,26 @@ import numpy as np
 import pandas as pd
 
 from leadline.artifacts.tables import Schema, Tables
-from leadline.config.data import ColumnType, Data
+from leadline.config.data import Data, StatedType
 from leadline.core.errors import UserError, listing
 from leadline.core.names import as_list, find_column, match_column
 from leadline.data.reading.cells import Cells, name_rows
 from leadline.data.reading.conversion import Converter, Spelling
 from leadline.data.reading.delimited import SEPARATORS
-from leadline.data.reading.formats import read_cells, text_frame
+from leadline.data.reading.formats import text_frame
 from leadline.data.reading.header import is_saved_index
 from leadline.data.reading.ids import ids_of, locate, spell_id
-from leadline.data.reading.labels import encode_labels, find_target
+from leadline.data.reading.labels import encode_labels
+from leadline.data.reading.sources import Read, open_sources
+from leadline.data.reading.targets import find_targets
 from leadline.data.reading.type_inference import TypeInference
+from leadline.data.reading.weights import (
+    FORMULA_WEIGHT,
+    calculate_weights,
+    check_formula,
+    is_formula,
+)
+from leadline.data.submission.rows import mark_train_rows
 
 
 @dataclass
@@ -28,27 +36,30 @@ class Ingested:
     settled: dict[str, str]  # See TypeInference.
 
 
-def ingest(
-    data: Data, read: Callable[[Path], Cells] = read_cells, settles: bool = False
-) -> Ingested:
-    train, test = read(Path(data.train)), read(Path(data.test))
-    labelled = read(Path(data.labels)) if data.labels else train
-    for cells in (train, test, labelled):
-        refuse_if_empty(cells)
-        cells.rename_like(train.columns)
-    ids = find_columns(data, "id", test)
-    names, weights = find_columns(data, "target", labelled), find_columns(data, "weight", labelled)
+def ingest(data: Data, read: Read | None = None, settles: bool = False) -> Ingested:
+    sources = open_sources(data, read)
+    train, test, labelled = sources.train, sources.test, sources.labelled
+    ids, names = find_columns(data, "id", test), find_columns(data, "target", labelled)
+    formula = find_formula(data, labelled)
+    weights = [] if formula else find_columns(data, "weight", labelled)
     refuse_overlap([*ids, *names, *weights])
-    sample = text_frame(read(Path(data.sample))) if data.sample else pd.DataFrame()
+    sample = text_frame(sources.sample) if sources.sample else pd.DataFrame()
     if not ids:
         refuse_unnamed_id(test, [name for name in sample if not match_column(name, names)])
     train_ids, test_ids = ids_of(train, ids), ids_of(test, ids)
+    if all(name in train.columns for name in ids):
+        sample = mark_train_rows(sample, train_ids, test_ids)
 
-    decimals = dict.fromkeys(["", *SEPARATORS], data.decimal) if data.decimal else {}
-    spelling = Spelling(decimals, data.date_order)
+    spelling = Spelling(
+        decimals=dict.fromkeys(["", " ", *SEPARATORS], data.decimal) if data.decimal else {},
+        date_order=data.date_order,
+        encoding=data.encoding,
+        headers=[list(cells.columns) for cells in (train, test) if not cells.has_header],
+        weight_formula=formula,
+    )
     files = [Converter(train, spelling), Converter(test, spelling)]
     label_file = files[0] if labelled is train else Converter(labelled, spelling)
-    targets = [find_target(label_file, name, data.task, data.classes) for name in names]
+    targets = find_targets(label_file, names, data)
     weight = weights[0] if weights else None
     labels = encode_labels(label_file, targets, weight)
     if labelled is not train:
@@ -61,22 +72,27 @@ def ingest(
     ]
     if not any(name in test.columns for name in columns):
         raise UserError(
-            f"{data.train} ({listing(train.columns, 5)}) and {data.test} "
-            f"({listing(test.columns, 5)}) have no column in common. Check that each has a header."
+            f"{train.path} ({listing(train.columns, 5)}) and {test.path} "
+            f"({listing(test.columns, 5)}) have no column in common. If a file has no header, "
+            "list it in data.no_header."
         )
-    inference = TypeInference(
-        files, declared_types(data, columns, [*names, *weights]), ids, settles
-    )
+    declared = declared_types(data, columns, [*names, *weights], train.path)
+    inference = TypeInference(files, declared, ids, settles)
     train_rows, test_rows = inference.convert(columns)
-    types = {name: inference.types[name] for name in test_rows}
+    if formula:
+        weight = FORMULA_WEIGHT
+        labels[weight] = calculate_weights(formula, train_rows, targets, labels)
+        check_formula(labels[weight].to_numpy(), formula, train.path)
+    types = {name: inference.types[name] for name in train_rows if name in test_rows}
     schema = Schema(ids, targets, weight, types, asdict(spelling))
     tables = Tables(schema, train_rows, test_rows, train_ids, test_ids, labels)
     return Ingested(tables, sample, inference.settled)
 
 
-def refuse_if_empty(cells: Cells) -> None:
-    if not cells.rows:
-        raise UserError(f"{cells.path} has a header but no rows. Download or export it again.")
+def find_formula(data: Data, labelled: Cells) -> str | None:
+    if data.weight is None or match_column(data.weight, labelled.columns):
+        return None
+    return data.weight if is_formula(data.weight) else None
 
 
 def refuse_unnamed_id(test: Cells, sample_columns: list[str]) -> None:
@@ -105,7 +121,9 @@ def refuse_overlap(names: list[str]) -> None:
             )
 
 
-def declared_types(data: Data, columns: list[str], labels: list[str]) -> dict[str, ColumnType]:
+def declared_types(
+    data: Data, columns: list[str], labels: list[str], train: Path
+) -> dict[str, StatedType]:
     for name in data.columns:
         if name not in columns and match_column(name, labels):
             raise UserError(
@@ -113,7 +131,7 @@ def declared_types(data: Data, columns: list[str], labels: list[str]) -> dict[st
                 "weight. Remove it there; data.task says how targets are read."
             )
     return {
-        find_column(name, columns, "a key of data.columns", data.train): kind
+        find_column(name, columns, "a key of data.columns", train): kind
         for name, kind in data.columns.items()
     }
 

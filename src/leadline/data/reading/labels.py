@@ -8,11 +8,16 @@ import pyarrow.compute as pc
 from leadline.config.data import TaskName
 from leadline.core.errors import UserError, listing
 from leadline.core.names import plain
-from leadline.data.reading import numbers, words
-from leadline.data.reading.cells import Column, as_mask, first_cell, name_rows
+from leadline.data.reading import numbers, quantities, words
+from leadline.data.reading.cells import Cells, Column, as_mask, first_cell, name_rows
 from leadline.data.reading.conversion import Converter
+from leadline.data.reading.items import split_items
 from leadline.data.reading.limits import MAX_CLASSES
+from leadline.data.reading.weights import check_weights
 from leadline.metrics.target import Target
+
+# The `column` of a target that has a column of 0 and 1 for each class.
+ONE_HOT = "(one-hot)"
 
 
 def find_target(file: Converter, name: str, task: TaskName, order: list[str] | None) -> Target:
@@ -80,7 +85,7 @@ def sort_classes(file: Converter, name: str, classes: list[str], task: TaskName)
         raise UserError(
             f"{file.cells.path} has {first_cell(labels, is_marker)} for '{name}' in "
             f"{name_rows(is_marker)}, among labels that are numbers. Fill in or remove those "
-            "rows, or if it is a class, list all of them in data.classes (--classes for init)."
+            "rows, or if it is a class, list all of them in data.classes."
         )
     by_plain = {plain(label): label for label in classes}
     for label in classes:
@@ -88,32 +93,69 @@ def sort_classes(file: Converter, name: str, classes: list[str], task: TaskName)
             raise UserError(
                 f"{file.cells.path} has both '{label}' and '{by_plain[plain(label)]}' for "
                 f"'{name}'. Spell them one way, or if they differ, list all the classes in "
-                "data.classes (--classes for init)."
+                "data.classes."
             )
     if task == "ordinal" and len(classes) > 2:
         raise UserError(
             f"The labels of '{name}' are ordered, but are not numbers: {listing(sorted(classes))}. "
-            "List them from lowest to highest in data.classes (--classes for init)."
+            "List them from lowest to highest in data.classes."
         )
     return sorted(classes, key=lambda label: (label.casefold(), label))
 
 
-def encode_labels(file: Converter, targets: list[Target], weight: str | None) -> pd.DataFrame:
-    labels = {
-        target.name: class_codes(file, target)
-        if target.classes
-        else continuous_values(file, target.name)
+def label_columns(targets: list[Target]) -> list[str]:
+    """The columns of a file that the targets are read from."""
+    columns = (
+        target.classes if target.column == ONE_HOT else [target.column or target.name]
         for target in targets
-    }
+    )
+    return list(dict.fromkeys(name for names in columns for name in names))
+
+
+def encode_labels(file: Converter, targets: list[Target], weight: str | None) -> pd.DataFrame:
+    if separator := targets[0].separator:
+        cells = words.to_series(words.as_words(file.cells.columns[str(targets[0].column)]))
+        items, rows = split_items(cells, separator), np.arange(len(cells))
+        labels = {t.name: np.isin(rows, items.index[items == t.classes[1]]) * 1.0 for t in targets}
+    else:
+        labels = {target.name: labels_of(file, target) for target in targets}
     if weight is not None:
         labels[weight] = continuous_values(file, weight)
-        if (is_negative := labels[weight] < 0).any() or not labels[weight].any():
-            where = name_rows(is_negative) if is_negative.any() else "every row"
-            raise UserError(
-                f"{file.cells.path} has a weight '{weight}' that is not positive in {where}. "
-                "Correct it, or remove data.weight."
-            )
+        check_weights(labels[weight], weight, file.cells.path)
     return pd.DataFrame(labels)
+
+
+def labels_of(file: Converter, target: Target) -> np.ndarray:
+    if target.column == ONE_HOT:
+        return one_hot_codes(file, target.classes)
+    if target.classes:
+        return class_codes(file, target)
+    return continuous_values(file, target.column or target.name)
+
+
+def as_flags(column: Column) -> np.ndarray:
+    """1 and 0 for truths however they are spelled, and NaN for any other cell."""
+    spelled = words.canonical(words.as_words(column))
+    found = pc.index_in(spelled, pa.array(["0", "1", *words.TRUTHS]))
+    return found.cast(pa.float64()).to_numpy(zero_copy_only=False) % 2
+
+
+def are_one_hot(cells: Cells, names: list[str]) -> bool:
+    return len(names) > 1 and bool(
+        np.all(sum(as_flags(cells.columns[name]) for name in names) == 1)
+    )
+
+
+def one_hot_codes(file: Converter, names: list[str]) -> np.ndarray:
+    found = [file.cells.find(name, "which data.classes names") for name in names]
+    flags = np.stack([as_flags(file.cells.columns[name]) for name in found], axis=1)
+    if (is_wrong := flags.sum(axis=1) != 1).any():
+        raise UserError(
+            f"{file.cells.path} should have a single 1 among {listing(names, 5)}, but has not in "
+            f"{name_rows(is_wrong)}. Correct those rows, or if a row can have several labels, "
+            "remove data.one_hot and set data.task to binary."
+        )
+    return flags.argmax(axis=1).astype(np.float64)
 
 
 def class_codes(file: Converter, target: Target) -> np.ndarray:
@@ -132,6 +174,9 @@ def class_codes(file: Converter, target: Target) -> np.ndarray:
 
 def continuous_values(file: Converter, name: str) -> np.ndarray:
     parsed = file.parse(name, "number")
+    if parsed.unparsable.any() and (unit := quantities.find_only_unit(file.cells.columns[name])):
+        file.spelling.units[name] = unit
+        parsed = file.parse(name, "number")
     if (is_wrong := parsed.unparsable | np.isinf(parsed.values)).any():
         raise UserError(
             f"{file.cells.path} has {first_cell(file.cells.columns[name], is_wrong)} for '{name}' "

@@ -12,6 +12,7 @@ MAX_DOWNLOAD_BYTES = 32 * GIB
 MAX_FILES = 1_000
 MAX_COLUMNS = 20_000
 MAX_CLASSES = 1_000
+MAX_LISTED_LABELS = 250
 
 
 def check_size(place: Path | str, sizes: Iterable[int], most: int) -> None:

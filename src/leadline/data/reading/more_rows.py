@@ -1,7 +1,9 @@
-"""Other files, read as train was."""
+"""Other tables, from files or DataFrames, read as train was."""
 
 import copy
 import sys
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,22 +12,24 @@ import pandas as pd
 from leadline.artifacts.tables import Schema, read_schema
 from leadline.config.data import ColumnType
 from leadline.core import layout
+from leadline.core.errors import UserError
 from leadline.data.reading.cells import Cells
 from leadline.data.reading.conversion import Converter, Spelling
 from leadline.data.reading.formats import read_cells
 from leadline.data.reading.header import is_saved_index
 from leadline.data.reading.ids import ids_of
-from leadline.data.reading.ingestion import refuse_if_empty
-from leadline.data.reading.labels import encode_labels
+from leadline.data.reading.labels import encode_labels, label_columns
+from leadline.data.reading.sources import refuse_if_empty
 from leadline.data.reading.type_inference import TypeInference
+from leadline.data.reading.weights import calculate_weights
 
 EMPTY_TYPES = {"number": "float64", "date": "datetime64[us]", "category": "str", "text": "str"}
 
 
-def read_new_rows(path: Path, schema: Schema) -> tuple[pd.DataFrame, pd.DataFrame]:
+def read_new_rows(source: Path | pd.DataFrame, schema: Schema) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Rows to predict, which need every column of test, and their ids."""
-    file = open_like_train(path, schema)
-    for name in [*schema.ids, *schema.columns]:
+    file = open_like_train(source, schema)
+    for name in [*schema.ids, *file_columns(schema)]:
         file.cells.find(name, "which test has")
     return convert(file, schema), ids_of(file.cells, schema.ids, must_be_unique=False)
 
@@ -39,50 +43,47 @@ def read_extra_rows(
     """
     widened = replace(schema, columns=(ties or {}) | schema.columns)
     file = open_like_train(path, widened)
-    targets = [target.name for target in schema.targets]
-    for name in [*targets, *(name for name in schema.columns if name not in schema.ids)]:
+    features = [name for name in file_columns(schema) if name not in schema.ids]
+    for name in [*label_columns(schema.targets), *features]:
         file.cells.find(name, "which train has")
     weight = schema.weight if schema.weight in file.cells.columns else None
-    labels = encode_labels(file, schema.targets, weight)
+    rows, labels = convert(file, widened), encode_labels(file, schema.targets, weight)
     if schema.weight is not None and weight is None:
         labels[schema.weight] = 1.0
-    return convert(file, widened), labels
+        if formula := file.spelling.weight_formula:
+            with suppress(UserError):  # It reads a column that only train has.
+                labels[schema.weight] = calculate_weights(formula, rows, schema.targets, labels)
+    return rows, labels
 
 
-def read_side_table(path: Path, key_types: dict[str, ColumnType]) -> pd.DataFrame:
-    """A table to join, its keys named and typed as given."""
-    cells = read_cells(path)
-    refuse_if_empty(cells)
+def read_side_table(source: Path | pd.DataFrame, key_types: dict[str, ColumnType]) -> pd.DataFrame:
+    """A table with keys, which are named and typed as given."""
+    known = Spelling(**read_schema().spelling) if layout.TABLES.exists() else Spelling()
+    cells = read_cells(source, known.encoding)
     cells.rename_like(key_types)
     for name in key_types:
         cells.find(name, "which it is joined on")
-    known = Spelling(**read_schema().spelling) if layout.TABLES.exists() else Spelling()
-    file = Converter(cells, Spelling(known.decimals, known.date_order))
-    names = [name for name in cells.columns if name in key_types or not is_saved_index(name)]
-    # params.yaml cannot type these columns, so unparsable cells must not stop the run.
-    inference = TypeInference([file], key_types, settles=True)
-    [table] = inference.convert(names)
-    for name, reason in inference.settled.items():
-        print(f"{path}: '{name}' is read as a {inference.types[name]} ({reason}).", file=sys.stderr)
-    return table
+    return infer_types(cells, known, key_types, list(key_types))
 
 
 def open_side_table(path: Path, schema: Schema) -> pd.DataFrame:
-    return convert_side_table(read_cells(path), schema)
+    return convert_side_table(read_cells(path, schema.spelling.get("encoding")), schema)
 
 
 def convert_side_table(cells: Cells, schema: Schema) -> pd.DataFrame:
     """Columns that train has are named as there, and its categories stay categories."""
-    refuse_if_empty(cells)
     cells.rename_like(schema.columns)
-    declared: dict[str, ColumnType] = {
-        name: "category"
-        for name, kind in schema.columns.items()
-        if kind in ("category", "text") and name in cells.columns
-    }
-    known = Spelling(**schema.spelling)
+    words = [name for name, kind in schema.columns.items() if kind in ("category", "text")]
+    declared: dict[str, ColumnType] = dict.fromkeys(words, "category")
+    return infer_types(cells, Spelling(**schema.spelling), declared, schema.ids)
+
+
+def infer_types(
+    cells: Cells, known: Spelling, declared: Mapping[str, ColumnType], keys: list[str]
+) -> pd.DataFrame:
+    refuse_if_empty(cells)
     file = Converter(cells, Spelling(dict(known.decimals), known.date_order))
-    names = [name for name in cells.columns if name in schema.ids or not is_saved_index(name)]
+    names = [name for name in cells.columns if name in keys or not is_saved_index(name)]
     # params.yaml cannot type these columns, so unparsable cells must not stop the run.
     inference = TypeInference([file], declared, settles=True)
     [table] = inference.convert(names)
@@ -91,19 +92,32 @@ def convert_side_table(cells: Cells, schema: Schema) -> pd.DataFrame:
     return table
 
 
-def open_like_train(path: Path, schema: Schema) -> Converter:
-    cells = read_cells(path)
+def open_like_train(source: Path | pd.DataFrame, schema: Schema) -> Converter:
+    spelling = Spelling(**copy.deepcopy(schema.spelling))
+    cells = read_cells(source, spelling.encoding, has_header=None if spelling.headers else True)
     refuse_if_empty(cells)
-    labels = [*(target.name for target in schema.targets), *filter(None, [schema.weight])]
+    for names in [] if cells.has_header else spelling.headers:
+        if len(names) == len(cells.columns):
+            cells.rename(names)
+    labels = [*label_columns(schema.targets), *filter(None, [schema.weight])]
     cells.rename_like([*schema.ids, *schema.columns, *labels])
-    return Converter(cells, Spelling(**copy.deepcopy(schema.spelling)))
+    return Converter(cells, spelling)
+
+
+def file_columns(schema: Schema) -> list[str]:
+    """The schema's columns, without those that the reader adds beside mixed ones."""
+    added = schema.spelling.get("mixed", {}).values()
+    return [name for name in schema.columns if name not in added]
 
 
 def convert(file: Converter, schema: Schema) -> pd.DataFrame:
     file.learn_date_order(name for name, kind in schema.columns.items() if kind == "date")
+    mixed = {added: name for name, added in file.spelling.mixed.items()}
     columns = {}
     for name, kind in schema.columns.items():
-        if name not in file.cells.columns:
+        if mixed.get(name) in file.cells.columns:
+            columns[name] = file.unparsable_cells(mixed[name])
+        elif name not in file.cells.columns:
             columns[name] = pd.Series(index=range(file.cells.rows), dtype=EMPTY_TYPES[kind])
         elif name in schema.ids and kind == "number":
             # New rows may be named in any way, and need not be numbered as train's were.

@@ -119,8 +119,10 @@ def parse_written(text: Column, mark: DecimalMark | None) -> Parsed:
     differ &= readings["point"] != readings["comma"]
     values = readings[chosen]
     if not differ.any():
-        # Typed by several people, perhaps, but each cell has one reading.
-        values = np.fmax(readings["point"], readings["comma"])
+        # A typed 2.5 among 1,5 can mean one thing only. But a mark that sets off decimals in a
+        # column never groups thousands in it: 41.250.000 among 70.24 is a garbled number.
+        is_grouped = as_mask(pc.match_substring_regex(bare, "[.,].*[.,]"))
+        values = np.where(is_grouped, values, np.fmax(readings["point"], readings["comma"]))
     unparsable = np.isnan(values) & as_mask(distinct.is_valid())
     is_open = mark is None and read["point"] == read["comma"] and differ.any()
     return Parsed(values[rows], unparsable[rows], differ[rows] if is_open else None)

@@ -1,6 +1,6 @@
 """Choosing one type for each column across files, and converting them to it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from leadline.config.data import ColumnType
-from leadline.data.reading import words
-from leadline.data.reading.cells import first_cell, probe
-from leadline.data.reading.column_types import MANY_VALUES, are_typos, likely_type
+from leadline.config.data import ColumnType, StatedType
+from leadline.data.reading import column_types, quantities, units, words
+from leadline.data.reading.cells import first_cell, is_text, probe
 from leadline.data.reading.conversion import Converter, Spelling
+from leadline.data.reading.numbers import Parsed
 
 Values: TypeAlias = np.ndarray | pd.Series
 
@@ -22,9 +22,9 @@ class TypeInference:
     """The first file's cells decide, and the other files must agree."""
 
     files: list[Converter]
-    declared: dict[str, ColumnType]
+    declared: Mapping[str, StatedType]
     ids: Collection[str] = ()
-    # Where cells disagree, pick a type and note it in `settled`, rather than ask the user.
+    # Where cells need a decision, take it and note it in `settled`, rather than ask the user.
     settles: bool = False
     settled: dict[str, str] = field(default_factory=dict)
     types: dict[str, ColumnType] = field(default_factory=dict)
@@ -42,6 +42,9 @@ class TypeInference:
         for name in names:
             for file, values in zip(self.holders(name), self.convert_column(name), strict=True):
                 converted[file][name] = values
+                if text_name := self.spelling.mixed.get(name):
+                    converted[file][text_name] = file.unparsable_cells(name)
+                    self.types[text_name] = "category"
                 del file.cells.columns[name]
         return [file.frame(columns) for file, columns in converted.items()]
 
@@ -49,13 +52,29 @@ class TypeInference:
         return [file for file in self.files if name in file.cells.columns]
 
     def likely(self, name: str) -> ColumnType:
-        if name in self.declared:
+        if stated := self.declared.get(name):
             self.spelling.reasons[name] = "data.columns says so"
-            return self.declared[name]
+            if stated == "mixed":
+                self.keep_words(name)
+                return "number"
+            return stated
         columns = [file.cells.columns[name] for file in self.holders(name)]
         filled = next((cells for cells in columns if cells.null_count < len(cells)), columns[0])
-        kind, self.spelling.reasons[name] = likely_type(name, filled)
+        kind, self.spelling.reasons[name] = column_types.likely_type(name, filled)
+        may_be_quantity = self.spelling.reasons[name] == column_types.NO_NUMBERS
+        if may_be_quantity and self.may_settle(name) and column_types.are_quantities(filled):
+            return "number"
         return kind
+
+    def may_settle(self, name: str) -> bool:
+        return self.settles and name not in self.ids
+
+    def keep_words(self, name: str) -> None:
+        text_name = f"{name}_text"
+        while text_name in self.files[0].cells.columns or text_name in self.types:
+            text_name += "_"
+        self.spelling.mixed[name] = text_name
+        self.spelling.reasons[text_name] = f"it holds the cells of '{name}' that are not numbers"
 
     def convert_column(self, name: str) -> list[Values]:
         files = self.holders(name)
@@ -72,26 +91,72 @@ class TypeInference:
         """The column as numbers or dates, or None if it turns out to be a category."""
         kind = self.types[name]
         readings = {file: file.parse(name, kind) for file in files}
-        for file, parsed in readings.items():
-            if name in self.declared or not parsed.unparsable.any():
-                continue
-            cells = file.cells.columns[name]
-            example = first_cell(cells, parsed.unparsable)
-            has_typos = are_typos(cells, parsed)
-            # A column that only train has is never used, so it is not worth a question.
-            is_used = len(files) == len(self.files) and name not in self.ids
-            is_doubtful = is_used and (has_typos or file is not files[0])
-            if is_doubtful and not self.settles:
-                break
-            if is_doubtful and has_typos and len(pc.unique(cells)) > MANY_VALUES:
-                count = sum(int(each.unparsable.sum()) for each in readings.values())
-                self.settled[name] = f"other cells count as missing: {count:,}, such as {example}"
-                break
-            reason = f"it holds {example} among {kind}s"
-            if is_doubtful:
-                self.settled[name] = reason
-            self.types[name], self.spelling.reasons[name] = "category", reason
+        if kind == "number" and (name in self.declared or self.may_settle(name)):
+            readings = self.with_units(name, readings)
+        faulty = [file for file, parsed in readings.items() if parsed.unparsable.any()]
+        if faulty and name not in self.declared and not self.stays(name, faulty[0], readings):
+            self.types[name] = "category"
+            self.spelling.units.pop(name, None)
             return None
         if name in self.declared or name in self.settled:
             self.spelling.lenient.append(name)
         return [file.accept(name, kind, parsed) for file, parsed in readings.items()]
+
+    def with_units(self, name: str, plain: dict[Converter, Parsed]) -> dict[Converter, Parsed]:
+        """Read the column as quantities, if that makes sense of more of its cells."""
+        file = next((file for file, parsed in plain.items() if parsed.unparsable.any()), None)
+        if file is None or not is_text(cells := file.cells.columns[name]):
+            return plain
+        unit = quantities.find_unit(probe(cells))
+        # A few values with a bound among them, such as 1, 2, 3+, lose nothing as a category.
+        if (
+            not unit
+            and name not in self.declared
+            and len(pc.unique(cells)) <= column_types.MANY_VALUES
+        ):
+            return plain
+        self.spelling.units[name] = unit
+        readings = {each: each.parse(name, "number") for each in plain}
+        if not (gained := plain[file].unparsable & ~readings[file].unparsable).any():
+            del self.spelling.units[name]
+            return plain
+        value, unit = readings[file].values[gained.argmax()], unit.removeprefix(units.ONES)
+        self.spelling.reasons[name] = f"{first_cell(cells, gained)} is {value:g} {unit}".strip()
+        if name not in self.declared:
+            self.settled[name] = self.spelling.reasons[name]
+        return readings
+
+    def stays(self, name: str, file: Converter, readings: dict[Converter, Parsed]) -> bool:
+        """Whether a column with unparsable cells in `file` still holds numbers or dates."""
+        cells, kind = file.cells.columns[name], self.types[name]
+        example = first_cell(cells, readings[file].unparsable)
+        unparsable, others = column_types.split_cells(cells, readings[file])
+        has_typos = column_types.are_typos(unparsable, others)
+        is_doubtful = (
+            has_typos or column_types.are_notes(unparsable, others) or file is not self.files[0]
+        )
+        # A column that only train has is never used, so it is not worth a question.
+        is_used = len(readings) == len(self.files) and name not in self.ids
+        if is_used and is_doubtful and not self.settles:
+            return True  # Accepting it will name the cells, and ask.
+        count = sum(int(parsed.unparsable.sum()) for parsed in readings.values())
+        fate = None
+        if is_used and self.settles and len(pc.unique(cells)) > column_types.MANY_VALUES:
+            if (
+                kind == "number"
+                and not has_typos
+                and column_types.are_mostly_numbers(unparsable, others)
+            ):
+                self.keep_words(name)
+                fate = f"go to {self.spelling.mixed[name]}"
+            elif has_typos or column_types.are_notes(unparsable, others):
+                fate = "count as missing"
+        if fate:
+            said = [self.settled.get(name), f"other cells {fate}: {count:,}, such as {example}"]
+            self.settled[name] = "; ".join(filter(None, said))
+            return True
+        self.spelling.reasons[name] = f"it holds {example} among {kind}s"
+        self.settled.pop(name, None)
+        if is_used and is_doubtful:
+            self.settled[name] = self.spelling.reasons[name]
+        return False

@@ -8,13 +8,13 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from leadline.core.errors import UserError, listing
 from leadline.data.reading.cells import Cells, Column
-from leadline.data.reading.header import HEAD_ROWS, find_header, name_columns
+from leadline.data.reading.header import HEAD_ROWS, name_columns, split_head
 
 # Beside a sheet with this share of the cells, the others are notes.
 MAIN_SHEET_SHARE = 0.9
 
 
-def read_workbook(file: Path, path: Path) -> Cells:
+def read_workbook(file: Path, path: Path, has_header: bool | None) -> Cells:
     try:
         with file.open("rb") as stream:
             workbook = CalamineWorkbook.from_filelike(stream)
@@ -37,13 +37,13 @@ def read_workbook(file: Path, path: Path) -> Cells:
         )
     rows = main.to_python()
     head = [[spell(cell) for cell in row] for row in rows[:HEAD_ROWS]]
-    header = find_header(head, path)
-    body = rows[header + 1 :]
+    header, start = split_head(head, path, has_header)
+    body = rows[start:]
     columns = {
         name: as_column([row[position] for row in body])
-        for position, name in enumerate(name_columns(head[header], path))
+        for position, name in enumerate(name_columns(header or [""] * main.width, path))
     }
-    return Cells(path, columns, len(body))
+    return Cells(path, columns, len(body), has_header=bool(header))
 
 
 def as_column(cells: list[Any]) -> Column:

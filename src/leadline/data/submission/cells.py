@@ -1,38 +1,112 @@
 """Answers as the text of a submission's cells."""
 
+import re
+from dataclasses import dataclass
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from leadline.core.errors import UserError
+from leadline.data.reading.items import SEPARATORS
+from leadline.data.reading.labels import ONE_HOT
+from leadline.data.submission.form import Slot, label_of
 from leadline.metrics.scorer import Scorer
-from leadline.metrics.target import by_class
+from leadline.metrics.target import Target, by_class
 
 SIGNIFICANT_DIGITS = 9
+BRACKETS = {"[": "]", "(": ")", "{": "}"}
+# Ways to spell two classes, the negative one first.
+PAIRS = [["0", "1"], ["0.0", "1.0"], ["False", "True"], ["FALSE", "TRUE"], ["false", "true"]]
+PAIRS += [["No", "Yes"], ["no", "yes"], ["N", "Y"]]
 
 
-def spell_answer(
-    scorer: Scorer, answer: np.ndarray, class_code: int | None, whole_numbers: bool
-) -> pa.Array:
-    if not np.isfinite(answer).all():
-        raise UserError(
-            f"Some predictions of '{scorer.target.name}' are not finite, so they cannot be "
-            "submitted. Correct the model that gives them, or set submit.model to another."
+def spell_classes(target: Target, shown: set[str]) -> list[str]:
+    """The classes as train spells them, unless the sample's cells show another spelling."""
+    if target.separator:
+        return PAIRS[0]
+    classes = target.classes
+    if target.column == ONE_HOT:
+        bare = [name.removeprefix(target.name).lstrip("_-. =") for name in classes]
+        return bare if shown and shown <= set(bare) else classes
+    if len(classes) != 2 or not shown or not shown.isdisjoint(classes):
+        return classes
+    pair = next((pair for pair in PAIRS if shown <= set(pair)), classes)
+    # Beside labels that are numbers, such as 1 and 2, the sample's number is a placeholder.
+    are_numbers = all(re.fullmatch(r"-?[\d.]+", name) for name in (*classes, *pair))
+    return classes if are_numbers or (pair in PAIRS[2:] and classes not in PAIRS) else pair
+
+
+@dataclass
+class Answers:
+    """Some rows' answers and, for a sample that wants more than the metric does, predictions."""
+
+    scorers: list[Scorer]
+    answers: list[np.ndarray]
+    prediction: np.ndarray | None
+    whole_numbers: bool
+
+    def spell(self, slot: Slot, shown: set[str]) -> pa.Array:
+        """A column's cells. `shown` are some that the sample has in it."""
+        scorer, answer = self.scorers[slot.scorer], self.answers[slot.scorer]
+        if slot.holds == "list":
+            return self.spell_list(shown)
+        if scorer.takes == "value":
+            return spell_whole(answer) if self.whole_numbers else spell_rounded(answer)
+        if slot.holds == "probability" or (slot.holds, scorer.takes) == ("answer", "probability"):
+            shares = answer if scorer.takes == "probability" else self.prediction
+            assert shares is not None, "a probability beside a label needs the prediction"
+            code = 1 if slot.class_code is None else slot.class_code
+            return spell_rounded(by_class(shares)[:, code])
+        if slot.class_code is not None:
+            return spell_whole(self.labels(slot.scorer) == slot.class_code)
+        classes = pa.array(spell_classes(scorer.target, shown), pa.string())
+        if scorer.takes == "ranking" and slot.holds == "answer":
+            return pc.binary_join_element_wise(*map(classes.take, answer.T.astype(int)), " ")
+        return classes.take(self.labels(slot.scorer))
+
+    def labels(self, index: int) -> np.ndarray:
+        answer = self.answers[index]
+        if self.scorers[index].takes == "probability":
+            return by_class(answer).argmax(axis=1)
+        return answer.reshape(len(answer), -1)[:, 0].astype(np.intp)
+
+    def spell_list(self, shown: set[str]) -> pa.Array:
+        """The positive labels, with the brackets, quotes and separator that the sample has."""
+        names = [label_of(scorer.target) for scorer in self.scorers]
+        longest = max(sorted(shown), key=len, default="")
+        opening = longest[0] if longest.startswith(tuple(BRACKETS)) else ""
+        quote = next((mark for mark in "'\"" if longest[len(opening) :].startswith(mark)), "")
+        between = re.sub("|".join(map(re.escape, sorted(names, key=len)[::-1])), "", longest)
+        usual = self.scorers[0].target.separator or ("," if opening else " ")
+        separator = next((mark for mark in SEPARATORS if mark in between), usual)
+        separator += " " if f"{separator} " in between and separator != " " else ""
+        closing = BRACKETS.get(opening, "")
+        quoted = np.array([f"{quote}{name}{quote}" for name in names], dtype=object)
+        positive = np.stack([self.labels(index) == 1 for index in range(len(names))], axis=1)
+        return pa.array(
+            [opening + separator.join(quoted[row]) + closing for row in positive], pa.string()
         )
-    if scorer.takes == "value":
-        return spell_whole(answer) if whole_numbers else spell_rounded(answer)
-    if scorer.takes == "probability":
-        if answer.shape[1] == 1:
-            answer = by_class(answer)
-        return spell_rounded(answer[:, 1 if class_code is None else class_code])
-    classes = pa.array(scorer.target.classes, pa.string())
-    if scorer.takes == "label":
-        return classes.take(answer.astype(np.intp))
-    return pc.binary_join_element_wise(*(classes.take(rank) for rank in answer.T.astype(int)), " ")
+
+
+def checked(scorers: list[Scorer], answers: list[np.ndarray]) -> list[np.ndarray]:
+    """Answers that are finite, with each column's quantiles in order. Sorting never costs score."""
+    for scorer, answer in zip(scorers, answers, strict=True):
+        if not np.isfinite(answer).all():
+            raise UserError(
+                f"Some predictions of '{scorer.target.name}' are not finite, so they cannot be "
+                "submitted. Correct the model that gives them, or set submit.model to another."
+            )
+    answers = list(answers)
+    for column in {scorer.target.column for scorer in scorers if scorer.target.quantile}:
+        places = [at for at, scorer in enumerate(scorers) if scorer.target.column == column]
+        for at, values in zip(places, np.sort([answers[at] for at in places], axis=0), strict=True):
+            answers[at] = values
+    return answers
 
 
 def spell_whole(values: np.ndarray) -> pa.Array:
-    whole = np.rint(values)
+    whole = np.rint(values.astype(np.float64))
     fits = np.abs(whole).max(initial=0) < 2**63
     return pa.array(whole.astype(np.int64) if fits else whole).cast(pa.string())
 

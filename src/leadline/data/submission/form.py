@@ -2,29 +2,45 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 from leadline.core.errors import UserError, listing
 from leadline.core.names import match_column, plain
+from leadline.data.reading.header import is_unlabelled
+from leadline.data.reading.labels import ONE_HOT
 from leadline.metrics.scorer import Scorer
+from leadline.metrics.target import Target
+
+PROBABILITY_WORDS = r"(?i)prob|auc|loss|score|confidence|brier|gini"
 
 
 @dataclass(frozen=True)
 class Slot:
-    """A column's content: a target's whole answer, or the probability of one of its classes."""
+    """What a column holds of a target's prediction.
+
+    `answer` is what the metric takes. With `class_code`, it is that class's probability, or 1
+    where that class is the label. A `list` names every binary target whose label is positive.
+    """
 
     scorer: int
     class_code: int | None = None
+    holds: Literal["answer", "label", "probability", "list"] = "answer"
 
 
 def default_slots(scorers: list[Scorer]) -> dict[str, Slot]:
     """The columns of a submission that has no sample to follow."""
+    first = scorers[0].target
+    if first.separator and scorers[0].takes == "label":
+        return {str(first.column): Slot(0, holds="list")}
     slots = {}
     for index, scorer in enumerate(scorers):
-        if not needs_class_columns(scorer):
-            slots[scorer.target.name] = Slot(index)
-            continue
-        for code, name in enumerate(scorer.target.classes):
-            slots[f"{scorer.target.name}_{name}"] = Slot(index, code)
+        target = scorer.target
+        if target.column == ONE_HOT:
+            slots |= {name: Slot(index, code) for code, name in enumerate(target.classes)}
+        elif needs_class_columns(scorer):
+            slots |= {f"{target.name}_{c}": Slot(index, at) for at, c in enumerate(target.classes)}
+        else:
+            slots[label_of(target)] = Slot(index)
     return slots
 
 
@@ -32,32 +48,44 @@ def needs_class_columns(scorer: Scorer) -> bool:
     return scorer.takes == "probability" and scorer.target.width > 1
 
 
+def label_of(target: Target) -> str:
+    """What a binary target is called among others."""
+    return target.classes[1] if target.separator else target.name
+
+
 def find_slots(scorers: list[Scorer], columns: list[str]) -> dict[str, Slot]:
     """Give every target its place among the sample's columns, which exclude the ids."""
+    if len(scorers) > len(columns) == 1 and all(s.target.task == "binary" for s in scorers):
+        return {columns[0]: Slot(0, holds="list")}
+    if all(map(is_unlabelled, columns)) and len(columns) == len(usual := default_slots(scorers)):
+        return dict(zip(columns, usual.values(), strict=True))
     slots: dict[str, Slot] = {}
     unplaced = []
     for index, scorer in enumerate(scorers):
         free = [column for column in columns if column not in slots]
         target = scorer.target
-        named = match_column(target.name, free)
+        named = match_column(label_of(target), free)
         by_class = class_columns(target.name, target.classes, free)
         # The target y may have a class Y, but the targets y_0 and y_1 are not classes.
         is_class = len(scorers) == 1 and named in (by_class or ())
+        if not by_class and (pair := label_and_probability(scorers, free)):
+            return pair
         if named and not is_class and not needs_class_columns(scorer):
             slots[named] = Slot(index)
         elif by_class:
-            if scorer.takes != "probability":
+            if scorer.takes != "probability" and target.column != ONE_HOT:
                 raise UserError(
                     f"The sample submission has a column for each class ({listing(by_class, 4)}), "
-                    f"but {scorer.metric_name} scores no probabilities. Set metric to the "
-                    "competition's, such as logloss."
+                    f"but {scorer.metric_name} scores no probabilities. Give the competition's "
+                    "metric, such as logloss."
                 )
             slots |= {column: Slot(index, code) for code, column in enumerate(by_class)}
         elif needs_class_columns(scorer):
             raise UserError(
                 f"{scorer.metric_name} scores a probability for each class of '{target.name}' "
                 f"({listing(target.classes, 6)}), but the sample submission's columns are "
-                f"{listing(columns, 6)}. Correct metric, data.target or data.sample."
+                f"{listing(columns, 6)}. Give a metric of labels, such as accuracy, correct "
+                "data.target, or remove data.sample."
             )
         else:
             unplaced.append(index)
@@ -65,23 +93,64 @@ def find_slots(scorers: list[Scorer], columns: list[str]) -> dict[str, Slot]:
     return slots | (place_unnamed(scorers, unplaced, free) if unplaced else {})
 
 
+def label_and_probability(scorers: list[Scorer], free: list[str]) -> dict[str, Slot] | None:
+    """Two columns for one binary target, as `TargetF1` and `TargetAUC`."""
+    if len(scorers) > 1 or scorers[0].target.task != "binary" or len(free) != 2:
+        return None
+    # `F1Score` and `AUCScore` differ in their other words.
+    first, second = (len(re.findall(PROBABILITY_WORDS, name)) for name in free)
+    if first == second:
+        return None
+    return {
+        name: Slot(0, holds="probability" if is_probability else "label")
+        for name, is_probability in zip(free, (first > second, first < second), strict=True)
+    }
+
+
 def place_unnamed(scorers: list[Scorer], unplaced: list[int], free: list[str]) -> dict[str, Slot]:
     """Place targets whose column has another name, as `Prediction` for `revenue`."""
-    names = [scorers[index].target.name for index in unplaced]
+    targets = [scorers[index].target for index in unplaced]
     if len(unplaced) == len(free) == 1:
-        scorer = scorers[unplaced[0]]
         # A column named after one of two classes asks for that class, even if it is the first.
-        is_first = scorer.takes == "probability" and plain(free[0]) == plain(
-            scorer.target.classes[0]
-        )
-        return {free[0]: Slot(unplaced[0], 0 if is_first and not free[0].isdigit() else None)}
-    columns = [only_column_holding(name, free) for name in names]
+        is_first = scorers[unplaced[0]].takes == "probability" and not free[0].isdigit()
+        is_first = is_first and plain(free[0]) == plain(targets[0].classes[0])
+        return {free[0]: Slot(unplaced[0], 0 if is_first else None)}
+    if targets[0].quantile:
+        columns = quantile_columns(targets, free)
+    else:
+        columns = [only_column_holding(label_of(target), free) for target in targets]
     if None in columns or len(set(columns)) < len(columns):
         raise UserError(
             f"The sample submission has {listing(free) or 'no column'} beside the ids, which does "
-            f"not match the target {listing(names)}. Correct data.target, data.id or data.sample."
+            f"not match the target {listing(target.name for target in targets)}. Correct "
+            "data.target or data.id, or remove data.sample."
         )
     return {str(column): Slot(index) for column, index in zip(columns, unplaced, strict=True)}
+
+
+def quantile_in(name: str) -> float | None:
+    """The quantile that a name such as `q0.1`, `p10`, `q_025` or `97.5%` stands for."""
+    if "median" in name.lower():
+        return 0.5
+    if not (found := re.search(r"(\d*\.?\d+)\D*$", name)):
+        return None
+    digits, value = found[1], float(found[1])
+    if value >= 1 or "%" in name:
+        value /= 1_000 if len(digits) == 3 and digits.isdecimal() else 100
+    return round(value, 9) if 0 < value < 1 else None
+
+
+def quantile_columns(targets: list[Target], free: list[str]) -> list[str | None]:
+    """Columns by the quantiles in their names, or else in order, as with `lower, upper`."""
+    if len(free) == len(targets) and not all(map(quantile_in, free)):
+        lower, upper = re.compile("(?i)lo|min"), re.compile("(?i)up|hi|max")
+        return [*sorted(free, key=lambda name: bool(upper.search(name)) - bool(lower.search(name)))]
+    columns = []
+    for target in targets:
+        fitting = [name for name in free if quantile_in(name) == target.quantile]
+        is_alone = len(fitting) == 1
+        columns.append(fitting[0] if is_alone else only_column_holding(str(target.column), fitting))
+    return columns
 
 
 def words(name: str) -> str:

@@ -5,10 +5,13 @@ import pandas as pd
 
 from leadline.core.errors import UserError, listing
 from leadline.core.names import match_column
+from leadline.data.reading.header import is_unlabelled
 from leadline.data.reading.ids import ROW_NUMBER, joined, locate, spell_id
 
 # Some samples spell an id of several columns in one, as `1_1_2012-11-02` or `u7 x Kenya`.
 ID_SEPARATORS = ("_", " x ", " X ", "-", " ", "|", "/", ":")
+# Ingest adds this column to a sample that also lists train's rows, and fills it in those.
+TRAIN_ROW = "(train row)"
 # A sample this short only shows the format.
 MAX_EXCERPT_ROWS = 20
 
@@ -18,6 +21,8 @@ def as_in_sample(ids: pd.DataFrame, sample: pd.DataFrame) -> pd.DataFrame:
     if list(ids) == [ROW_NUMBER]:
         return ids[[]]
     names = [match_column(name, sample.columns) for name in ids]
+    if all(map(is_unlabelled, sample)) and len(sample.columns) > len(names) > 1:
+        names = list(sample)[: len(names)]
     if None not in names:
         return ids.set_axis(names, axis="columns")
     if len(sample.columns) < 2:
@@ -45,6 +50,19 @@ def is_excerpt(sample: pd.DataFrame, rows: int) -> bool:
     return len(sample) < rows and len(sample) <= MAX_EXCERPT_ROWS
 
 
+def mark_train_rows(
+    sample: pd.DataFrame, train_ids: pd.DataFrame, test_ids: pd.DataFrame
+) -> pd.DataFrame:
+    if len(sample) <= len(test_ids) or ROW_NUMBER in test_ids:
+        return sample
+    try:
+        known = as_in_sample(pd.concat([test_ids, train_ids], ignore_index=True), sample)
+    except UserError:
+        return sample  # Laying out the submission reports this, or finds a long form.
+    is_train = not known.columns.empty and locate(sample[list(known)], known) >= len(test_ids)
+    return sample.assign(**{TRAIN_ROW: np.where(is_train, "1", "")}) if np.any(is_train) else sample
+
+
 def sample_order(ids: pd.DataFrame, sample: pd.DataFrame) -> np.ndarray:
     """For each row of the sample, the position of its id in `ids`. Each id must come once."""
     if ids.columns.empty:
@@ -59,8 +77,8 @@ def sample_order(ids: pd.DataFrame, sample: pd.DataFrame) -> np.ndarray:
     if len(unknown := np.flatnonzero(order < 0)):
         raise UserError(
             f"The sample submission has ids that test lacks ({len(unknown):,}), such as "
-            f"{spell_id(wanted, unknown[0])} under {listing(wanted)}. Correct data.id, or get the "
-            "sample and test files of the same competition."
+            f"{spell_id(wanted, unknown[0])} under {listing(wanted)}. Correct data.id, get the "
+            "sample and test files of the same competition, or remove data.sample."
         )
     uses = np.bincount(order, minlength=len(ids))
     if len(repeated := np.flatnonzero(uses > 1)):

@@ -11,13 +11,14 @@ def check_labels(scorers: list[Scorer], labels: pd.DataFrame) -> None:
     for scorer in scorers:
         name = scorer.target.name
         values = labels[name].to_numpy()
-        if scorer.metric == "rmsle" and (is_wrong := values < 0).any():
-            problem = "takes logarithms, so it needs no value below 0"
-        elif scorer.metric == "mape" and (is_wrong := values == 0).any():
+        if scorer.metric.refuses == "negative" and (is_wrong := values < 0).any():
+            problem = "needs no value below 0"
+        elif scorer.metric.refuses == "zero" and (is_wrong := values == 0).any():
             problem = "divides by the true value, so it cannot score 0"
         else:
             continue
         raise UserError(
-            f"The metric {scorer.metric} {problem}, but '{name}' is {values[is_wrong][0]:g} in "
-            f"train's {name_rows(is_wrong)}. Correct those rows, or choose a metric such as mae."
+            f"The metric {scorer.metric_name} {problem}, but '{name}' is "
+            f"{values[is_wrong][0]:g} in train's {name_rows(is_wrong)}. Correct those rows, or "
+            "choose a metric such as mae."
         )

@@ -1,6 +1,5 @@
 """Writing a submission in the sample's form."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,27 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leadline.artifacts.tables import read_labels
-from leadline.core.errors import UserError
 from leadline.core.files import atomic
-from leadline.data.reading.header import is_nameless, is_saved_index
-from leadline.data.reading.ids import ROW_NUMBER, row_numbers
-from leadline.data.submission.cells import spell_answer
-from leadline.data.submission.form import Slot, default_slots, find_slots
-from leadline.data.submission.rows import as_in_sample, is_excerpt, sample_order
+from leadline.data.reading.header import is_nameless, is_unlabelled
+from leadline.data.submission.cells import Answers, checked
 from leadline.data.submission.scorable import check_labels
+from leadline.data.submission.template import Template, lay_out
 from leadline.metrics.scorer import Scorer
 
 CELLS_AT_ONCE = 2_000_000
-
-
-@dataclass
-class Template:
-    """A submission without its answers."""
-
-    header: list[str]
-    given: pd.DataFrame  # The ids, and whatever else the sample supplies, in the final order.
-    slots: dict[str, Slot]
-    order: np.ndarray  # For each line, the row of the answers.
 
 
 def check_sample(
@@ -59,56 +45,38 @@ def write_submission(
     """Write each target's answers, which are in the order of `ids`.
 
     A sample with no columns gives the ids and a column for each target. Without `match_rows`,
-    ids that are not the sample's are written in their own order.
+    ids that are not the sample's are written in their own order. `prediction` is what the answers
+    were made from, for a sample that wants a probability beside a label.
     """
-    template = lay_out(scorers, ids, sample, match_rows)
-    given = pa.Table.from_pandas(template.given, preserve_index=False)
-    step = max(CELLS_AT_ONCE // len(template.header), 1)
+    template, answers = lay_out(scorers, ids, sample, match_rows), checked(scorers, answers)
+    header = template.header
+    step = max(CELLS_AT_ONCE // max(len(header), len(template.slots)), 1)
     with atomic(path) as partial, partial.open("wb") as file:
-        file.write(
-            as_lines([pa.array(["" if is_nameless(name) else name]) for name in template.header])
-        )
+        if not all(map(is_unlabelled, header)):
+            file.write(as_lines([pa.array(["" if is_nameless(name) else name]) for name in header]))
         for start in range(0, len(template.order), step):
-            block = [answer[template.order[start : start + step]] for answer in answers]
-            cells = {name: given[name][start : start + step] for name in template.given}
-            for name, slot in template.slots.items():
-                scorer, answer = scorers[slot.scorer], block[slot.scorer]
-                cells[name] = spell_answer(scorer, answer, slot.class_code, whole_numbers)
-            file.write(as_lines([cells[name] for name in template.header]))
+            lines = slice(start, start + step)
+            rows = template.order[lines]
+            predicted = None if prediction is None else prediction[rows]
+            block = Answers(scorers, [each[rows] for each in answers], predicted, whole_numbers)
+            file.write(as_lines(fill(template, lines, block)))
 
 
-def lay_out(
-    scorers: list[Scorer], ids: pd.DataFrame, sample: pd.DataFrame, match_rows: bool
-) -> Template:
-    as_given = np.arange(len(ids))
-    if sample.columns.empty:
-        slots, ids = default_slots(scorers), ids.rename(columns={ROW_NUMBER: "id"})
-        return Template([*ids, *slots], ids, slots, as_given)
-    header = list(sample)
-    ids = as_in_sample(ids, sample)
-    free = [name for name in header if name not in ids]
-    if not ids.columns.empty:
-        free = [name for name in free if not is_saved_index(name)]
-    # With no id to match, the sample may still number its rows, as `ImageId,Label` does.
-    is_numbered = ids.columns.empty and len(free) > 1 and sample[free[0]].is_unique
-    is_numbered = is_numbered and not sample[free[0]].str.fullmatch(r"\d\.\d+").any()
-    slots = find_slots(scorers, free[1:] if is_numbered else free)
-    if len(slots) > len(scorers) == 1:
-        # A class that train lacks must not keep the sample's share of the probability.
-        others = [name for name in free[is_numbered:] if name not in slots]
-        shares = [name for name in others if sample[name].str.fullmatch(r"0?\.\d+").all()]
-        sample = sample.assign(**dict.fromkeys(shares, "0"))
-    if not is_excerpt(sample, len(ids)):
-        try:
-            return Template(
-                header, sample.drop(columns=list(slots)), slots, sample_order(ids, sample)
-            )
-        except UserError:
-            if match_rows:
-                raise
-    if is_numbered:
-        ids = pd.DataFrame({free[0]: row_numbers(len(ids))})
-    return Template([name for name in header if name in ids or name in slots], ids, slots, as_given)
+def fill(template: Template, lines: slice, answers: Answers) -> list[pa.Array]:
+    """The columns of some lines, whose answers are given."""
+
+    def given(name: str) -> pa.Array:
+        return pa.array(template.given[name].iloc[lines]).cast(pa.string())
+
+    cells = {
+        name: answers.spell(slot, template.shown.get(name, set()))
+        for name, slot in template.slots.items()
+    }
+    if template.picks is not None:
+        cells = {str(template.value_column): pc.choose(template.picks[lines], *cells.values())}
+    if (stays := template.order[lines] < 0).any():
+        cells = {name: pc.if_else(stays, given(name), column) for name, column in cells.items()}
+    return [cells[name] if name in cells else given(name) for name in template.header]
 
 
 def as_lines(columns: list[pa.Array]) -> bytes:

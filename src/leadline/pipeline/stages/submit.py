@@ -10,7 +10,10 @@ from leadline.ensemble.evaluation import read_evaluation
 
 def main(plan: stage.Plan) -> None:
     task, ensemble = read_task(plan["metric"]), read_evaluation().ensemble
-    answers = ensemble.answers(task, read_prediction(layout.EVALUATION, "test", task))
+    prediction = read_prediction(layout.EVALUATION, "test", task)
+    answers = ensemble.answers(task, prediction)
     ids, sample = read_ids("test"), read_frame(layout.SAMPLE)
     whole_numbers = ensemble.rules[0].whole_numbers
-    write_submission(layout.SUBMISSION, task.scorers, answers, ids, sample, whole_numbers)
+    write_submission(
+        layout.SUBMISSION, task.scorers, answers, ids, sample, whole_numbers, prediction=prediction
+    )

@@ -5,49 +5,90 @@ from pathlib import Path
 
 from leadline.artifacts.tables import Tables
 from leadline.core.errors import listing
-from leadline.core.names import as_list, match_column
-from leadline.data.submission.writing import Template
+from leadline.core.names import Names, as_list, match_column
+from leadline.core.text import counted
+from leadline.data.reading.header import is_unlabelled
+from leadline.data.submission.cells import spell_classes
+from leadline.data.submission.template import Template
 from leadline.metrics.scorer import Scorer
 from leadline.project.survey.result import Survey
 
 
 def announce(
-    found: Survey, tables: Tables, template: Template, scorer: Scorer, unused: list[str]
+    found: Survey,
+    tables: Tables,
+    template: Template,
+    scorers: list[Scorer],
+    left_behind: dict[str, str],
 ) -> None:
-    data = found.data
-    classes = f" ({listing(scorer.target.classes, 6)})" if scorer.target.classes else ""
+    data, classes = found.data, scorers[0].target.classes
     found.reasons["data.task"] = (
         f"{found.class_count} classes" if classes else "the metric scores continuous values"
     )
     if found.whole_numbers:
         found.reasons["submit.whole_numbers"] = "train and the sample hold whole numbers"
-    copied = [name for name in list(template.given)[1:] if not match_column(name, as_list(data.id))]
+    filled = [*template.slots, *(template.header if template.value_column else [])]
+    copied = [
+        n for n in template.header[1:] if n not in filled and not match_column(n, as_list(data.id))
+    ]
+    header = (
+        "no header" if all(map(is_unlabelled, template.header)) else listing(template.header, 5)
+    )
+    kept_rows = int((template.order < 0).sum())
     lines = {
         "Files": describe_files(found),
-        "Other files, which a join step can add": listing(unused, 6),
+        "No header, so columns go by position": listing(data.no_header),
+        "Not copied": listing((f"{name} ({why})" for name, why in left_behind.items()), 6),
+        "Other files, which a join step can add": listing(found.side_tables.unused, 6),
         "Id": listing(as_list(data.id)) or "none, so rows go by their order",
-        "Target": f"{listing(as_list(data.target))}, {data.task}{classes}",
-        "Submission": f"{listing(template.header, 5)}; {describe_answer(found, template, scorer)}",
-        "In the sample, but not predicted": listing(copied),
+        "Target": describe_target(found, tables),
+        "Submission": f"{header}; {describe_answer(found, template, scorers)}",
+        "In the sample, but not predicted": listing(
+            name for name in copied if not is_unlabelled(name)
+        ),
+        "The sample also lists train's rows": f"{kept_rows:,}, left as they are"
+        if kept_rows
+        else "",
         **describe_columns(found, tables),
         "Validation": describe_validation(found),
     }
     found.decisions = [f"{subject}: {line}" for subject, line in lines.items() if line]
+    found.decisions += found.side_tables.decisions
 
 
 def describe_files(found: Survey) -> str:
+    def named(paths: Names | None) -> str:
+        return " + ".join(Path(path).name for path in as_list(paths))
+
     data = found.data
+    marks = [f"{name} is {value}" for name, value in data.test_flag.items()]
+    test = named(data.test) or f"its rows where {marks[0] if marks else 'the target is blank'}"
     files = [
-        f"{Path(data.train).name} to train on ({found.train_rows:,} rows)",
-        *([f"{Path(data.labels).name} for its labels"] if data.labels else []),
-        f"{Path(data.test).name} to predict ({found.test_rows:,} rows)",
-        f"{Path(data.sample).name} as the sample" if data.sample else "no sample",
+        f"{named(data.train)} to train on ({counted(found.train_rows, 'row')})",
+        *([f"{named(data.labels)} for its labels"] if data.labels else []),
+        f"{test} to predict ({counted(found.test_rows, 'row')})",
+        f"{named(data.sample)} as the sample" if data.sample else "no sample",
     ]
     return ", ".join(files)
 
 
+def describe_target(found: Survey, tables: Tables) -> str:
+    data, targets = found.data, tables.schema.targets
+    names = listing(as_list(data.target))
+    if data.label_separator:
+        labels = listing((target.classes[1] for target in targets), 6)
+        return f"{names}, which lists labels between {data.label_separator!r} ({labels})"
+    if data.one_hot:
+        return f"{names}, the one-hot columns of one {data.task} target"
+    details = listing(targets[0].classes, 6) or tables.schema.spelling["units"].get(names)
+    details = f"the quantiles {listing(data.quantiles)}" if data.quantiles else details
+    return f"{names}, {data.task} ({details})" if details else f"{names}, {data.task}"
+
+
 def describe_columns(found: Survey, tables: Tables) -> dict[str, str]:
-    read_as, stated = tables.schema.columns, found.data.columns
+    read_as, units = tables.schema.columns, tables.schema.spelling["units"]
+    reasons = {name: found.reasons.get(f"data.columns.{name}") for name in read_as}
+    decided = {name: found.columns[name] for name, reason in reasons.items() if reason}
     types = Counter(
         kind
         for name, kind in found.columns.items()
@@ -56,14 +97,18 @@ def describe_columns(found: Survey, tables: Tables) -> dict[str, str]:
     return {
         "Columns": ", ".join(f"{count} {kind}" for kind, count in types.most_common()),
         "Categories coded as numbers": listing(
-            name for name, kind in stated.items() if (read_as[name], kind) == ("number", "category")
+            name
+            for name, kind in decided.items()
+            if (read_as[name], kind) == ("number", "category")
         ),
-        "Free text": listing(name for name, kind in stated.items() if kind == "text"),
+        "Free text": listing(name for name, kind in decided.items() if kind == "text"),
+        "Quantities": listing(f"{name} ({reasons[name]})" for name in decided if name in units),
         "Mixed cells": "; ".join(
-            f"{name} is a {kind} ({found.reasons[f'data.columns.{name}']})"
-            for name, kind in stated.items()
-            if kind == read_as[name]
+            f"{name} is a {kind} ({reasons[name]})"
+            for name, kind in decided.items()
+            if kind == read_as[name] and name not in units
         ),
+        "Lists of items": listing(f"{name} ({mark!r})" for name, mark in found.lists.items()),
         "Compound codes": listing(found.codes),
         "Left out, as only train has them": listing(n for n in tables.train if n not in read_as),
     }
@@ -77,14 +122,27 @@ def describe_validation(found: Survey) -> str:
     return f"{section['scheme']}{by}{within} ({found.reasons['validation.scheme']})"
 
 
-def describe_answer(found: Survey, template: Template, scorer: Scorer) -> str:
+def describe_answer(found: Survey, template: Template, scorers: list[Scorer]) -> str:
+    scorer, slots = scorers[0], {n: slot for n, slot in template.slots.items() if slot.scorer == 0}
+    (name, slot), classes = next(iter(slots.items())), scorer.target.classes
+    spelled = spell_classes(scorer.target, template.shown.get(name, set()))
+    if template.value_column:
+        return f"a row for each id and each of {listing(template.slots, 5)}"
+    if slot.holds == "list":
+        return "the labels that apply, in one cell"
+    if slot.holds != "answer":
+        return " and ".join(f"the {each.holds} in {column}" for column, each in slots.items())
     if scorer.takes == "value":
         return "whole numbers" if found.whole_numbers else "continuous values"
     if scorer.takes == "ranking":
-        return f"the top {scorer.metric_name.partition('@')[2]} labels in one cell"
-    if scorer.takes == "label":
+        return f"the top {scorer.metric.argument:g} labels in one cell"
+    if len(slots) > 1:
+        return (
+            "a probability for each class" if scorer.takes == "probability" else "1 for the class"
+        )
+    if scorer.takes == "probability":
+        code = 1 if slot.class_code is None else slot.class_code
+        return f"the probability of {'each label' if scorer.target.separator else classes[code]}"
+    if spelled == classes:
         return "labels as train spells them"
-    code = next(slot.class_code for slot in template.slots.values() if slot.scorer == 0)
-    if sum(slot.scorer == 0 for slot in template.slots.values()) > 1:
-        return "a probability for each class"
-    return f"the probability of {scorer.target.classes[1 if code is None else code]}"
+    return listing(f"{ours} for {theirs}" for ours, theirs in zip(spelled, classes, strict=True))

@@ -24,12 +24,15 @@ class Download:
     source: Path
     raw: Path
     names: list[str]
+    encoding: str | None = None
+    # Where the user has said so. In other files the first rows decide.
+    has_header: dict[str, bool] = field(default_factory=dict)
     read_so_far: dict[str, Cells] = field(default_factory=dict)
 
     def cells(self, name: str) -> Cells:
         if name not in self.read_so_far:
             try:
-                cells = read_cells(self.raw / name)
+                cells = read_cells(self.raw / name, self.encoding, self.has_header.get(name))
             except UserError as error:
                 # The workspace is removed on failure, so the message names the user's own file.
                 raise UserError(str(error).replace(str(self.raw), str(self.source))) from error
@@ -95,7 +98,7 @@ class Download:
 
 
 def stem(name: str) -> str:
-    packed = Path(name).suffix.lower() in (".zip", ".gz")
+    packed = Path(name).suffix.lower() in (".zip", ".gz", ".bz2", ".xz")
     return Path(Path(name).stem if packed else name).stem
 
 

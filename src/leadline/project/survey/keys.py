@@ -1,7 +1,10 @@
 """Which columns are the ids, and which the targets."""
 
+import re
+from dataclasses import replace
 from itertools import permutations
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,8 +15,10 @@ from leadline.data.reading.cells import Cells, Column, as_text, loose, probe
 from leadline.data.reading.formats import text_frame
 from leadline.data.reading.header import is_saved_index, name_words
 from leadline.data.reading.ids import is_unique, joined, locate
+from leadline.data.reading.labels import are_one_hot, as_flags
 from leadline.data.reading.limits import MAX_CLASSES
 from leadline.data.reading.numbers import without_missing
+from leadline.data.reading.sources import stack
 from leadline.data.submission.form import class_columns, only_column_holding
 from leadline.data.submission.rows import ID_SEPARATORS, id_column
 
@@ -33,7 +38,7 @@ def given_columns(names: list[str], cells: Cells, option: str) -> list[str]:
 
 
 def find_ids(
-    test: Cells, sample: Cells | None, labels: Cells | None, answers: list[str]
+    train: Cells, test: Cells, sample: Cells | None, labels: Cells | None, answers: list[str]
 ) -> list[str]:
     """The sample decides. Without one, the labels' file does, or else a column's name."""
     for other in (sample, labels):
@@ -46,12 +51,15 @@ def find_ids(
         if other is sample and len(other.columns) > 1:
             head = text_frame(other).head(200)
             wanted = head[[id_column(head)]]
-            if (ids := ids_by_value(test, wanted)) or numbers_rows(wanted):
+            ids = ids_by_value(test, wanted)
+            if not ids and other.rows > test.rows:
+                ids = ids_in_longer_sample(train, test, wanted)
+            if ids or numbers_rows(wanted):
                 return ids
     # In the first column, a name in one case, such as `passengerid`, counts too.
     leading = [name for name in test.columns if not is_saved_index(name)][:1]
     named = [name for name in test.columns if is_named_as_id(name) and name not in answers]
-    named += [name for name in leading if plain(name).endswith("id")]
+    named += [name for name in leading if plain(name).endswith("id") or not test.has_header]
     named.sort(key=lambda name: len(name_words(name)) > 1)
     return next(([name] for name in named if identifies(test, name)), [])
 
@@ -98,6 +106,20 @@ def ids_by_value(test: Cells, wanted: pd.DataFrame) -> list[str]:
     return []
 
 
+def ids_in_longer_sample(train: Cells, test: Cells, wanted: pd.DataFrame) -> list[str]:
+    """The sample may list train's rows too, or join each id to a target's name."""
+    shared = [name for name in test.columns if name in train.columns]
+    both = [replace(each, columns={n: each.columns[n] for n in shared}) for each in (train, test)]
+    if shared and (ids := ids_by_value(stack(both), wanted)):
+        return ids
+    for separator in ID_SEPARATORS:
+        for cut in (f"{re.escape(separator)}[^{separator}]*$", f"{re.escape(separator)}.*"):
+            bare = wanted.apply(lambda cells, cut=cut: cells.str.replace(cut, "", regex=True))
+            if not bare.equals(wanted) and (ids := ids_by_value(test, bare)):
+                return ids
+    return []
+
+
 def answer_columns(train: Cells, test: Cells) -> list[str]:
     """Train's columns that test lacks, or holds with no values."""
     in_test = {loose(name): cells for name, cells in test.columns.items()}
@@ -135,6 +157,12 @@ def find_targets(labelled: Cells, test: Cells, sample: Cells | None) -> list[str
         return by_class
     if by_part := [name for name in candidates if only_column_holding(name, wanted[1:])]:
         return by_part
+    if sample and (by_row := [name for name in candidates if names_rows(name, sample, test)]):
+        return by_row
+    if len(candidates) > 2 and are_one_hot(labelled, candidates):
+        return candidates
+    if sample and (listed := labels_listed(labelled, candidates, sample)):
+        return listed
     if len(by_custom := [name for name in candidates if plain(name) in TARGET_NAMES]) == 1:
         return by_custom
     if not candidates:
@@ -146,6 +174,21 @@ def find_targets(labelled: Cells, test: Cells, sample: Cells | None) -> list[str
         f"Any of {listing(candidates)} could be the target, since only {labelled.path} has them. "
         "Name it with --target."
     )
+
+
+def names_rows(name: str, sample: Cells, test: Cells) -> bool:
+    """Whether the sample, in long form, has a row with this name for each of test's."""
+    found = (pc.match_substring(as_text(cells), name) for cells in sample.columns.values())
+    return sample.rows > test.rows and any(
+        (pc.sum(each).as_py() or 0) >= test.rows for each in found
+    )
+
+
+def labels_listed(labelled: Cells, candidates: list[str], sample: Cells) -> list[str]:
+    """The columns of 0 and 1, if the sample's answers name some of them."""
+    flags = [name for name in candidates if not np.isnan(as_flags(labelled.columns[name])).any()]
+    shown = " ".join(text_frame(sample).iloc[:100, -1])
+    return flags if any(re.search(rf"\b{re.escape(name)}\b", shown) for name in flags) else []
 
 
 def names_columns(labelled: Cells, name: str, sample_columns: list[str]) -> bool:

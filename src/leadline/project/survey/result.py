@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from leadline.config.data import ColumnType, Data
-from leadline.config.metric import CustomMetric
+from leadline.config.metric import MetricSetting
+from leadline.project.survey.relations_result import SideTables
 
 
 @dataclass
 class Survey:
     data: Data  # Only the keys that are needed are set.
-    metric: str | CustomMetric
+    metric: MetricSetting
     validation: dict[str, Any]  # Without folds and repeats.
     whole_numbers: bool
     train_rows: int
@@ -22,6 +23,8 @@ class Survey:
     codes: dict[str, tuple[str, int]]  # Compound codes: their separator and number of parts.
     reasons: dict[str, str]  # Comments for params.yaml, by dotted key.
     lists: dict[str, str] = field(default_factory=dict)  # Columns of listed items: the separator.
+    texts: dict[str, list[str]] = field(default_factory=dict)  # Some cells of each text column.
+    side_tables: SideTables = field(default_factory=SideTables)
     target_count: int = 1
     pretrained: bool = False  # Whether the user allows models that must be downloaded.
     decisions: list[str] = field(default_factory=list)

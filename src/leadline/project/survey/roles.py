@@ -1,14 +1,16 @@
 """Which file is which: by name where names say, and otherwise by their columns and rows."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from leadline.core.errors import UserError, listing
-from leadline.core.names import plain
+from leadline.core.names import as_list, plain
 from leadline.data.reading.cells import Cells
 from leadline.project.survey.download import Download, file_words
 from leadline.project.survey.keys import ID_WORDS, answer_columns
+from leadline.project.survey.options import Options
+from leadline.project.survey.parts import find_parts
 
 # Each matches a whole word of a file's name. The first role that fits is taken.
 NAMES = {
@@ -21,12 +23,20 @@ NAMES = {
 }
 
 
+# Names such as trainperf.csv, with no break after the first word.
+GLUED = re.compile(r"(train|test)(?!ers?$|ed$|imon)[a-z]{3,}")
+
+
 @dataclass
 class Files:
-    train: str
-    test: str
+    train: list[str]
+    test: list[str]  # Empty if train's table holds test's rows too.
     sample: str | None
     labels: str | None
+
+    @property
+    def used(self) -> list[str]:
+        return [*self.train, *self.test, *as_list(self.sample), *as_list(self.labels)]
 
 
 def role_by_name(name: str) -> str | None:
@@ -35,42 +45,58 @@ def role_by_name(name: str) -> str | None:
         for role, pattern in NAMES.items():
             if any(re.fullmatch(pattern, word) for word in words if not is_unlabelled(word, role)):
                 return role
-    return None
+    return next((found[1] for word in file_words(name) if (found := GLUED.fullmatch(word))), None)
 
 
 def is_unlabelled(word: str, role: str) -> bool:
     return role == "labels" and word.endswith(("labeled", "labelled"))
 
 
-def find_files(download: Download, given: dict[str, str | None], targets: list[str]) -> Files:
-    chosen = {role: download.named(name, f"--{role}") for role, name in given.items() if name}
-    roles = {n: role_by_name(n) for n in download.distinct() if n not in chosen.values()}
+def find_files(download: Download, options: Options) -> Files:
+    chosen = chosen_files(download, options)
+    taken = [name for names in chosen.values() for name in names]
+    roles = {name: role_by_name(name) for name in download.distinct() if name not in taken}
 
     def called(*wanted: str | None) -> list[str]:
         return [name for name, role in roles.items() if role in wanted]
 
-    def candidates(role: str) -> list[str]:
+    def candidates(role: str) -> dict[str, list[str]]:
+        """Each table that may have the role, as its parts under the name of the first."""
         if role in chosen:
-            return [chosen[role]]
-        # A file that its name singles out is read here, so that a fault in it is reported.
-        if len(named := called(role)) == 1 and download.cells(named[0]):
-            return named
-        return download.readable(named or called(None, "labels", "example"))
+            return {chosen[role][0]: chosen[role]}
+        # Files that their names single out are read here, so that a fault in them is reported.
+        named = called(role)
+        if len({re.sub(r"\d+", "", name) for name in named}) == 1:
+            return find_parts(download, named, sample_rows if role == "test" else None)
+        tables = download.readable(named or called(None, "labels", "example"))
+        if not tables and (unread := named or called(None)):
+            download.cells(max(unread, key=lambda name: (download.raw / name).stat().st_size))
+        return find_parts(download, tables, None) if named else {name: [name] for name in tables}
 
-    samples = [chosen["sample"]] if "sample" in chosen else called("sample")
+    samples = [] if options.no_sample else chosen.get("sample") or called("sample")
     sample_rows = download.cells(samples[0]).rows if samples else None
-    train, test = find_pair(download, candidates("train"), candidates("test"), sample_rows)
-    others = [
-        name for name in called(None, "labels", "example", "train") if name not in (train, test)
-    ]
-    labels = chosen.get("labels")
-    if labels is None:
-        labels = find_labels(download, Files(train, test, first(samples), None), others, targets)
-    if not samples:
+    targets = as_list(options.target)
+    answers = set(map(plain, targets)) or (download.columns(samples[0]) if samples else set())
+    trains = candidates("train")
+    tests = (
+        {}
+        if options.test_flag or chosen.get("test") == chosen.get("train", [])
+        else candidates("test")
+    )
+    is_sure = bool(chosen.get("test") or called("test"))
+    train, test = find_pair(download, list(trains), list(tests), sample_rows, answers, is_sure)
+    main = Files(
+        trains[train], tests[test] if test else [], first(samples), first(chosen.get("labels", []))
+    )
+    if test is None:
+        return main
+    others = [name for name in called(None, "labels", "example", "train") if name not in main.used]
+    labels = main.labels or find_labels(download, main, others, targets)
+    if not samples and not options.no_sample:
         samples = [
             name
             for name in download.readable([name for name in others if name != labels])
-            if looks_like_sample(download, name, test, labels or train, roles[name])
+            if looks_like_sample(download, name, main, labels or train, roles[name])
         ]
     if len({frozenset(download.columns(name)) for name in samples}) > 1:
         raise UserError(
@@ -78,34 +104,71 @@ def find_files(download: Download, given: dict[str, str | None], targets: list[s
         )
     # Beside a user's own submissions, the sample is the one that says so.
     samples.sort(key=lambda name: not re.search(NAMES["example"], name.lower()))
-    return Files(train, test, first(samples), labels)
+    return replace(main, sample=first(samples), labels=labels)
+
+
+def chosen_files(download: Download, options: Options) -> dict[str, list[str]]:
+    """The files that options name, by role. It also notes which files have no header."""
+    chosen = {
+        role: list(dict.fromkeys(download.named(name, f"--{role}") for name in given))
+        for role in ("train", "test", "sample", "labels")
+        if (given := as_list(getattr(options, role)))
+    }
+    if options.header or options.no_header:
+        given_roles = {name: role for role, names in chosen.items() for name in names}
+        for name in download.names:
+            role = given_roles.get(name) or role_by_name(name)
+            download.has_header[name] = role not in as_list(options.no_header)
+    return chosen
 
 
 def find_pair(
-    download: Download, trains: list[str], tests: list[str], sample_rows: int | None
-) -> tuple[str, str]:
+    download: Download,
+    trains: list[str],
+    tests: list[str],
+    sample_rows: int | None,
+    answers: set[str],
+    is_sure: bool,
+) -> tuple[str, str | None]:
+    """`answers` may be the targets' names. `is_sure` says that `tests` are named as such."""
+
     def fit(pair: tuple[str, str]) -> tuple[int, ...]:
         train, test = map(download.cells, pair)
+        only_train = download.columns(pair[0]) - download.columns(pair[1])
         return (
             test.rows == sample_rows,
+            bool(answers & only_train),
+            len({re.sub("train|test", "", name.lower()) for name in pair}) == 1,
             -sum(name.count("/") for name in pair),
             len(download.columns(pair[0]) & download.columns(pair[1])),
             bool(answer_columns(train, test)),
-            any(could_label(download, n, pair[0]) for n in download.read_so_far if n not in pair),
+            any(
+                could_label(download, n, train.rows, pair[0])
+                for n in download.read_so_far
+                if n not in pair
+            ),
             # train.csv, rather than train_sample.csv.
             -sum(len(file_words(name)) for name in pair),
         )
 
     pairs = [(train, test) for train in trains for test in tests if train != test]
-    if len(pairs) > 1:
+    if len(pairs) > 1 or not is_sure:
         fits = {pair: fit(pair) for pair in pairs if have_same_features(download, *pair)}
         pairs = [pair for pair in fits if fits[pair] == max(fits.values())]
-    if len(pairs) != 1:
-        raise UserError(
-            f"The train and test files of {download.source} cannot be told from its tables "
-            f"({listing(download.names) or 'it has none'}). Name them with --train and --test."
-        )
-    return pairs[0]
+    if len(pairs) == 1:
+        return pairs[0]
+    # One table may hold both: the only one, or the only one with the targets.
+    holders = [
+        name
+        for name in trains
+        if len(trains) == 1 or (answers and answers <= download.columns(name))
+    ]
+    if not pairs and not (is_sure and tests) and len(holders) == 1:
+        return holders[0], None
+    raise UserError(
+        f"The train and test files of {download.source} cannot be told from its tables "
+        f"({listing(download.names) or 'it has none'}). Name them with --train and --test."
+    )
 
 
 def have_same_features(download: Download, train: str, test: str) -> bool:
@@ -117,18 +180,20 @@ def find_labels(
     download: Download, files: Files, others: list[str], targets: list[str]
 ) -> str | None:
     """The file that holds the targets, if train does not."""
-    train, test = download.cells(files.train), download.cells(files.test)
+    train_name, test_name = files.train[0], files.test[0]
+    train, test = download.cells(train_name), download.cells(test_name)
+    rows = sum(download.cells(name).rows for name in files.train)
     own = set(map(plain, answer_columns(train, test))) - ID_WORDS
     wanted = set(map(plain, targets))
-    if not wanted and files.sample:
-        wanted = download.columns(files.sample) - download.columns(files.test) - ID_WORDS
-    if wanted & download.columns(files.train) or (own and not wanted):
+    if not wanted and files.sample and download.cells(files.sample).has_header:
+        wanted = download.columns(files.sample) - download.columns(test_name) - ID_WORDS
+    if wanted & download.columns(train_name) or (own and not wanted):
         return None
     named = [n for n in others if role_by_name(n) == "labels" and "test" not in n.lower()]
     if len(named) == 1 and not own:
         return named[0]
     fitting = [
-        n for n in download.readable(named or others) if could_label(download, n, files.train)
+        n for n in download.readable(named or others) if could_label(download, n, rows, train_name)
     ]
     sure = [name for name in fitting if wanted & download.columns(name)]
     if len(found := sure or ([] if own else fitting)) > 1:
@@ -140,20 +205,23 @@ def first(names: list[str]) -> str | None:
     return names[0] if names else None
 
 
-def could_label(download: Download, name: str, train: str) -> bool:
+def could_label(download: Download, name: str, rows: int, train: str) -> bool:
     """Whether a file has a row for each of train's, and new columns that are no placeholders."""
     new = download.columns(name) - download.columns(train)
     cells = download.cells(name)
-    return cells.rows == download.cells(train).rows and not is_uniform(cells, new)
+    return cells.rows == rows and not is_uniform(cells, new)
 
 
 def looks_like_sample(
-    download: Download, name: str, test: str, labelled: str, role: str | None
+    download: Download, name: str, main: Files, labelled: str, role: str | None
 ) -> bool:
     """As long as test, and made of ids and answers: it has few of test's columns."""
-    columns, in_test = download.columns(name), download.columns(test)
+    columns, in_test = download.columns(name), download.columns(main.test[0])
     answers = columns - in_test
-    if download.cells(name).rows != download.cells(test).rows or not answers:
+    if (
+        download.cells(name).rows != sum(download.cells(part).rows for part in main.test)
+        or not answers
+    ):
         return False
     is_familiar = len(answers) == 1 or answers <= download.columns(labelled)
     has_ids = 0 < len(columns & in_test) < max(len(in_test), 2)

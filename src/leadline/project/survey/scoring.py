@@ -1,47 +1,103 @@
-"""What the metric and the tables imply: the task, and rounding."""
+"""What the metric and the labels imply: the task, the targets' form, and rounding."""
 
 import re
-from typing import cast
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
 from leadline.artifacts.tables import Tables
-from leadline.config.data import TaskName
-from leadline.config.metric import TASKS_BY_INPUT, CustomMetric, traits_of
+from leadline.config.built_in_metrics import Metric
 from leadline.core.errors import UserError
 from leadline.data.reading import numbers, words
-from leadline.data.reading.cells import Cells
+from leadline.data.reading.cells import Cells, probe
+from leadline.data.reading.formats import text_frame
+from leadline.data.reading.items import find_separator, split_items
+from leadline.data.reading.labels import are_one_hot
+from leadline.data.submission.form import quantile_in
+from leadline.data.submission.long_form import long_forms
+from leadline.project.survey.options import Options
 
-Metric = str | CustomMetric
 NEGATION = r"(?i)(no|not|non|neg|negative|normal)([-_ ]|$)"
 
 
-def find_task(metric: Metric, labelled: Cells, targets: list[str], given: str | None) -> TaskName:
-    takes = traits_of(metric).takes
-    allowed = ["binary"] if metric == "f1" else TASKS_BY_INPUT[takes]
-    name = getattr(metric, "use", metric)
-    if given is not None and given not in allowed:
+def find_task(
+    metric: Metric, labelled: Cells, targets: list[str], sample: Cells | None, options: Options
+) -> dict[str, Any]:
+    """The keys of `data` that say what the targets are."""
+    if options.task and options.task not in metric.tasks:
         raise UserError(
-            f"--task is {given}, but the metric {name} scores {' or '.join(allowed)} tasks. "
-            "Change --task or --metric."
+            f"--task is {options.task}, but the metric {metric.name} scores "
+            f"{' or '.join(metric.tasks)} tasks. Change --task or --metric."
         )
-    if given is not None or takes == "value":
-        return cast(TaskName, given or "regression")
-    most = max(count_classes(labelled, target) for target in targets)
-    if most > 2 and metric == "f1":
-        raise UserError(
-            f"The metric f1 scores two classes, but {labelled.path} has {most}. Correct the "
-            "labels, or give --metric f1_macro or f1_micro."
+    if options.task == "regression" or metric.tasks == ("regression",):
+        quantiles = list(options.quantiles) or find_quantiles(metric, targets, sample)
+        return {"task": "regression", "quantiles": quantiles}
+    may_list = len(targets) == 1 and options.task in (None, "binary")
+    if separator := options.label_separator or (
+        may_list and find_label_separator(metric, labelled, targets[0])
+    ):
+        return {"task": "binary", "label_separator": separator}
+    is_one_hot = options.one_hot or (
+        "regression" not in metric.tasks
+        and options.task != "binary"
+        and are_one_hot(labelled, targets)
+    )
+    if options.task:
+        task: str | None = options.task
+    else:
+        most = (
+            len(targets) if is_one_hot else max(count_classes(metric, labelled, t) for t in targets)
         )
-    return "binary" if most <= 2 else "ordinal" if metric == "qwk" else "multiclass"
+        if (task := metric.task_for(most)) is None:
+            raise UserError(
+                f"The metric {metric.name} scores two classes, but {labelled.path} has {most}. "
+                "Correct the labels, or give a --metric such as f1_macro."
+            )
+    classes = order_two_classes(labelled, targets) if task == "binary" and not is_one_hot else None
+    return {"task": task, "one_hot": is_one_hot, "classes": classes}
 
 
-def count_classes(labelled: Cells, target: str) -> int:
+def find_quantiles(metric: Metric, targets: list[str], sample: Cells | None) -> list[float]:
+    """Those that the sample has a column or a row for, if the metric leaves the quantile open."""
+    if metric.loss.objective != "quantile" or metric.argument or sample is None:
+        return []
+    names = list(sample.columns)[1:]
+    keys = ([*form.keys.unique()] for form in long_forms(text_frame(sample)))
+    for found in chain([names], keys):
+        quantiles = {quantile_in(name) for name in found if name not in targets}
+        if len(known := sorted(filter(None, quantiles))) > 1 and (
+            found is names or len(known) * len(targets) == len(found) < 100
+        ):
+            return known
+    if len(names) > len(targets) and any(re.search("(?i)lo|up", name) for name in names):
+        raise UserError(
+            f"The sample submission has {', '.join(names[:6])}, which do not show their quantiles. "
+            "Give each with --quantiles, as in: --quantiles 0.05 --quantiles 0.95"
+        )
+    return []
+
+
+def find_label_separator(metric: Metric, labelled: Cells, target: str) -> str | None:
+    """Whether cells list several labels. Accuracy and ranked answers take each cell as a class."""
+    if metric.takes == "ranking" or metric.name == "accuracy":
+        return None
+    cells = words.to_series(pc.unique(words.as_words(labelled.columns[target]))).dropna()
+    if numbers.cast(words.as_words(probe(labelled.columns[target]))) is not None:
+        return None
+    if not (separator := find_separator(cells.head(50_000))):
+        return None
+    items = split_items(cells, separator)
+    sizes = items.groupby(level=0).size()
+    return separator if sizes.nunique() > 1 and items.nunique() < len(cells) else None
+
+
+def count_classes(metric: Metric, labelled: Cells, target: str) -> int:
     labels = pc.unique(words.as_words(labelled.columns[target])).drop_null()
     count = len(pc.unique(words.canonical(labels))) if words.is_canonisable(labels) else len(labels)
-    values = numbers.cast(labels)
+    values = None if "regression" in metric.tasks else numbers.cast(labels)
     if count > 20 and values is not None and (values != np.rint(values)).any():
         raise UserError(
             f"The metric scores classes, but '{target}' holds {count:,} different numbers. Give a "
@@ -67,19 +123,21 @@ def wants_whole_numbers(metric: Metric, tables: Tables, answers: pd.DataFrame) -
     A sample of zeros does not prove that fractions are refused, but some sites do refuse them.
     """
     labels = tables.labels[[target.name for target in tables.schema.targets]].to_numpy()
-    if traits_of(metric).takes != "value" or answers.empty or (labels != np.rint(labels)).any():
+    if metric.takes != "value" or metric.reads_order_only or metric.loss.objective == "poisson":
+        return False
+    if answers.empty or (labels != np.rint(labels)).any():
         return False
     if not answers.apply(lambda cells: cells.str.fullmatch(r"-?\d+").all()).all():
         return False
-    if metric in ("rmsle", "mape"):
+    if metric.loss.scale or metric.loss.relative_to == "truth":
         return bool(np.quantile(np.abs(labels), 0.05) >= 20)
-    # The best guess under mae is a median, which is whole anyway.
-    return metric == "mae" or bool(labels.std(axis=0).min() >= 10)
+    # The best guess under an absolute error is a median, which is whole anyway.
+    return metric.loss.objective == "absolute" or bool(labels.std(axis=0).min() >= 10)
 
 
 def is_long_tailed(metric: Metric, tables: Tables) -> bool:
     targets = tables.schema.targets
     labels = tables.labels[[target.name for target in targets]]
     # A logarithm keeps the median, so under an absolute error a slight tail is reason enough.
-    least_skew = 0 if metric in ("mae", "mape") else 0.6
+    least_skew = 0 if metric.loss.objective == "absolute" else 0.6
     return not targets[0].classes and ((labels.min() > 0) & (labels.skew() > least_skew)).all()

@@ -1,164 +1,142 @@
 """From a downloaded folder or zip to the settings that run it."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from leadline.artifacts.tables import Tables
+from leadline.config.built_in_metrics import Metric
 from leadline.config.data import ColumnType, Data
-from leadline.config.messages import explain
-from leadline.config.metric import traits_of
+from leadline.config.metric import metric_of
 from leadline.core import layout
 from leadline.core.errors import UserError
-from leadline.core.names import as_list
+from leadline.core.names import find_column
 from leadline.data.reading.ingestion import ingest
+from leadline.data.reading.items import find_separator
 from leadline.data.submission.scorable import check_labels
-from leadline.data.submission.writing import lay_out
+from leadline.data.submission.template import lay_out
 from leadline.metrics.scorer import Scorer
-from leadline.project.survey import keys, kinds, scoring
+from leadline.project.survey import kinds, scoring
 from leadline.project.survey.announcing import announce
 from leadline.project.survey.download import Download
+from leadline.project.survey.metric import choose_metric
+from leadline.project.survey.options import Options, naming_options
+from leadline.project.survey.relations import find_side_tables
 from leadline.project.survey.result import Survey
-from leadline.project.survey.roles import find_files, role_by_name
-from leadline.project.survey.unpacking import bring_in
+from leadline.project.survey.roles import Files, find_files, role_by_name
+from leadline.project.survey.screening import is_description, is_prose, screen
+from leadline.project.survey.settings import as_data, find_settings
+from leadline.project.survey.unpacking import bring_in, is_one_table
 from leadline.project.survey.validation import find_validation
 
+SAMPLED_TEXTS = 300
 
-def survey(
-    source: Path,
-    workspace: Path,
-    metric: scoring.Metric,
-    target: Sequence[str] = (),
-    *,
-    id: Sequence[str] = (),
-    task: str | None = None,
-    train: str | None = None,
-    test: str | None = None,
-    sample: str | None = None,
-    labels: str | None = None,
-    weight: str | None = None,
-    classes: Sequence[str] = (),
-    decimal: str | None = None,
-    date_order: str | None = None,
-    pretrained: bool = False,
-) -> Survey:
-    """Fill `workspace`'s data/raw from `source`, and work out whatever the options leave open.
 
-    Each argument is the option of `leadline init` that errors name.
-    """
-    try:
-        traits_of(metric)
-    except ValueError as error:
-        raise UserError(f"--metric: {error}") from error
-    raw = workspace / layout.RAW
+@naming_options()
+def survey(source: Path, workspace: Path, metric: str, **given: Any) -> Survey:
+    """Fill `workspace`'s data/raw from `source`, and work out whatever the `Options` leave open."""
+    options, raw = Options(**given), workspace / layout.RAW
+    setting = choose_metric(metric, options, [Path.cwd(), source], workspace)
+    scored_by = metric_of(setting)
+    as_data({"train": "-", "target": "-", "task": "binary", "encoding": options.encoding})
     names = [file.relative_to(raw).as_posix() for file in bring_in(source, raw)]
-    download = Download(source, raw, names)
-    given = {"train": train, "test": test, "sample": sample, "labels": labels}
-    settings = find_settings(download, given, metric, as_names(target), as_names(id), task)
-    extras = {
-        "weight": weight,
-        "classes": list(classes),
-        "decimal": decimal,
-        "date_order": date_order,
-    }
-    data = as_data(settings | {key: value for key, value in extras.items() if value})
+    download = Download(
+        source.parent if is_one_table(source) else source, raw, names, options.encoding
+    )
+    files = find_files(download, options)
+    data = find_settings(download, files, scored_by, options)
+    left_behind = screen(download, files.used)
 
     ingested = ingest(data, download.hand_over, settles=True)
     tables = ingested.tables
-    scorers = [Scorer(each, metric) for each in tables.schema.targets]
+    check_metric(scored_by, data, tables)
+    scorers = [Scorer(each, setting) for each in tables.schema.targets]
     check_labels(scorers, tables.labels)
     template = lay_out(scorers, tables.test_ids, ingested.sample, match_rows=True)
 
-    types, why = refine_types(tables, ingested.settled)
+    lists = find_lists(tables)
+    types, why = refine_types(tables, ingested.settled, [*lists, *data.columns])
+    stated = {
+        name: "mixed" if name in tables.schema.spelling["mixed"] else types[name] for name in why
+    }
     validation, why_validation = find_validation(tables)
-    answers = ingested.sample.filter(items=list(template.slots))
     reasons = {f"data.columns.{name}": reason for name, reason in why.items()}
-    if data.classes and not classes:
+    if data.classes and not options.classes:
         reasons["data.classes"] = "the second is the positive one"
+    categories = [name for name, kind in types.items() if kind == "category" and name not in lists]
+    answers = ingested.sample.filter(items=[template.value_column, *template.slots])
     found = Survey(
-        data=as_data(data.given() | {"columns": {name: types[name] for name in why}}),
-        metric=metric,
+        data=as_data(data.given() | {"columns": stated | data.columns}),
+        metric=setting,
         validation=validation,
-        whole_numbers=scoring.wants_whole_numbers(metric, tables, answers),
+        whole_numbers=scoring.wants_whole_numbers(scored_by, tables, answers),
         train_rows=len(tables.train),
         test_rows=len(tables.test),
         class_count=max(len(each.classes) for each in tables.schema.targets),
-        long_tailed=scoring.is_long_tailed(metric, tables),
+        long_tailed=scoring.is_long_tailed(scored_by, tables),
         columns=types,
-        levels={n: tables.train[n].nunique() for n, kind in types.items() if kind == "category"},
-        codes=find_codes(tables, types),
+        levels={name: tables.train[name].nunique() for name in categories},
+        codes=find_codes(tables, categories),
         reasons=reasons | {"validation.scheme": why_validation},
+        lists=lists,
+        texts={name: some_texts(tables, name) for name, kind in types.items() if kind == "text"},
         target_count=len(scorers),
-        pretrained=pretrained,
+        pretrained=options.pretrained,
+        side_tables=find_side_tables(download, other_tables(download, files), tables, validation),
     )
-    announce(found, tables, template, scorers[0], other_tables(download, data))
+    announce(found, tables, template, scorers, left_behind)
     return found
 
 
-def as_names(names: Sequence[str] | None) -> list[str]:
-    return as_list(names if isinstance(names, str) else list(names or ()))
+def check_metric(metric: Metric, data: Data, tables: Tables) -> None:
+    if metric.needs_weights and not data.weight:
+        raise UserError(f"{metric.name} needs weights. Give a column or a formula with --weight.")
+    known = [*tables.train, *tables.labels]
+    for option, names in {"--metric-by": [metric.by], "--metric-column": metric.columns}.items():
+        for name in filter(None, names):
+            find_column(name, known, option, "train")
 
 
-def as_data(settings: dict[str, Any]) -> Data:
-    needed = {key: value for key, value in settings.items() if value}
-    try:
-        return Data(**needed)
-    except ValidationError as error:
-        raise UserError(explain(error, needed, "leadline init")) from error
-
-
-def find_settings(
-    download: Download,
-    given: dict[str, str | None],
-    metric: scoring.Metric,
-    targets: list[str],
-    ids: list[str],
-    task: str | None,
-) -> dict[str, Any]:
-    files = find_files(download, given, targets)
-    test, labelled = download.cells(files.test), download.cells(files.labels or files.train)
-    test.rename_like(download.cells(files.train).columns)
-    sample = download.cells(files.sample) if files.sample else None
-    targets = keys.given_columns(targets, labelled, "--target")
-    targets = targets or keys.find_targets(labelled, test, sample)
-    ids = keys.given_columns(ids, test, "--id")
-    ids = ids or keys.find_ids(test, sample, labelled if files.labels else None, targets)
-    paths = {role: (layout.RAW / name).as_posix() for role, name in vars(files).items() if name}
-    task = scoring.find_task(metric, labelled, targets, task)
-    return paths | {
-        "id": ids[0] if len(ids) == 1 else ids,
-        "target": targets[0] if len(targets) == 1 else targets,
-        "task": task,
-        "classes": scoring.order_two_classes(labelled, targets) if task == "binary" else None,
-    }
-
-
-def other_tables(download: Download, data: Data) -> list[str]:
-    used = (data.train, data.test, data.sample, data.labels)
-    return [
+def other_tables(download: Download, files: Files) -> list[str]:
+    """Those that a join step can read."""
+    names = [
         name
         for name in download.distinct()
-        if (layout.RAW / name).as_posix() not in used
-        and role_by_name(name) not in ("notes", "sample")
+        if name not in files.used and role_by_name(name) != "sample" and not is_description(name)
     ]
+    read = download.read_so_far
+    return [n for n in names if n not in read or (read[n].has_header and not is_prose(read[n]))]
+
+
+def find_lists(tables: Tables) -> dict[str, str]:
+    words = [name for name, kind in tables.schema.columns.items() if kind == "category"]
+    rows = kinds.sampled(len(tables.train))
+    found = {
+        n: find_separator(tables.train[n].iloc[rows]) for n in words if n not in tables.schema.ids
+    }
+    return {name: separator for name, separator in found.items() if separator}
+
+
+def some_texts(tables: Tables, name: str) -> list[str]:
+    cells = tables.train[name].dropna()
+    return cells.iloc[kinds.sampled(len(cells))[:SAMPLED_TEXTS]].tolist()
 
 
 def refine_types(
-    tables: Tables, settled: dict[str, str]
+    tables: Tables, settled: dict[str, str], decided: list[str]
 ) -> tuple[dict[str, ColumnType], dict[str, str]]:
     """Every column's type, and the reason for each that data.columns must state."""
     types, why = dict(tables.schema.columns), dict(settled)
+    added = tables.schema.spelling["mixed"].values()
     for name, reason in kinds.find_coded_categories(tables).items():
-        types[name], why[name] = "category", reason
+        if name not in (*decided, *settled):
+            types[name], why[name] = "category", reason
     for name, kind in tables.schema.columns.items():
-        is_words = kind == "category" and name not in tables.schema.ids
+        is_words = kind == "category" and name not in (*tables.schema.ids, *decided, *added)
         if is_words and kinds.is_free_text(tables.train[name]):
             types[name], why[name] = "text", "its cells are phrases, and few repeat"
     return types, {name: why[name] for name in types if name in why}
 
 
-def find_codes(tables: Tables, types: dict[str, ColumnType]) -> dict[str, tuple[str, int]]:
-    words = [n for n, kind in tables.schema.columns.items() if kind == types[n] == "category"]
+def find_codes(tables: Tables, categories: list[str]) -> dict[str, tuple[str, int]]:
+    words = [name for name in categories if tables.schema.columns[name] == "category"]
     return {name: found for name in words if (found := kinds.find_compound(tables.train[name]))}

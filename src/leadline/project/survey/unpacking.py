@@ -1,6 +1,7 @@
 """Bringing a download's files into a workspace."""
 
 import os
+import re
 import shutil
 import zipfile
 from pathlib import Path, PurePosixPath
@@ -10,9 +11,10 @@ from leadline.data.reading import archives
 from leadline.data.reading.limits import MAX_DOWNLOAD_BYTES, MAX_FILES, check_size
 
 TABLE_ENDINGS = {".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".parquet", ".pq", ".gz", ".zip"}
-TABLE_ENDINGS |= {".xlsx", ".xlsm", ".xls", ".ods"}
-# Worth keeping beside the tables. Images, sound and the like stay behind.
-NOTE_ENDINGS = {".md", ".json", ".pdf", ".yaml", ".yml", ".names"}
+TABLE_ENDINGS |= {".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".bz2", ".xz"}
+TABLE_ENDINGS |= {".feather", ".ftr", ".arrow", ".ipc", ".psv"}
+# What a description may be. Images, sound, settings and the like stay behind.
+NOTE_ENDINGS = {".md", ".rst", ".pdf", ".names"}
 
 
 def bring_in(source: Path, raw: Path) -> list[Path]:
@@ -21,17 +23,25 @@ def bring_in(source: Path, raw: Path) -> list[Path]:
         copy_folder(source, raw)
     elif not source.exists():
         raise UserError(f"There is no folder or zip {source}. Correct --from.")
+    elif is_one_table(source):
+        check_limits(source, [source.stat().st_size])
+        raw.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, raw / source.name)
     elif source.suffix.lower() == ".zip" or zipfile.is_zipfile(source):
         unzip(source, raw, shown=source)
     else:
         raise UserError(
-            f"{source} is neither a folder nor a zip. Give --from the one that holds the train "
+            f"{source} is not a folder, a zip or a table. Give --from the one that holds the train "
             "and test files."
         )
     for bundle in [file for file in files_in(raw) if is_bundle(file, source / file.name)]:
         unzip(bundle, bundle.parent / bundle.stem, shown=source / bundle.name, beside=raw)
         bundle.unlink()
     return [file for file in files_in(raw) if file.suffix.lower() in TABLE_ENDINGS]
+
+
+def is_one_table(source: Path) -> bool:
+    return source.is_file() and source.suffix.lower() in TABLE_ENDINGS - {".zip"}
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -44,11 +54,12 @@ def is_wanted(name: str) -> bool:
 
 
 def is_bundle(file: Path, shown: Path) -> bool:
-    """A zip of several files. One that holds a single table is read as it is."""
+    """A zip of several files. One that holds a table, and nothing hidden, is read as it is."""
     if file.suffix.lower() != ".zip":
         return False
     with archives.archive_errors(shown), zipfile.ZipFile(file) as archive:
-        return len(archives.members(archive)) != 1
+        files = [name for name in archive.namelist() if not re.match("__MACOSX/|.*/$", name)]
+        return len(files) != 1 or archives.is_junk(files[0])
 
 
 def check_limits(source: Path, sizes: list[int]) -> None:

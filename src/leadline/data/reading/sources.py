@@ -1,0 +1,139 @@
+"""The tables that the `data` section names: stacked from parts, or split from one file."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from leadline.config.data import Data
+from leadline.core.errors import UserError, listing
+from leadline.core.names import as_list, find_column, match_column
+from leadline.data.reading import numbers, words
+from leadline.data.reading.cells import Cells, Column, as_mask, as_text
+from leadline.data.reading.formats import read_cells
+from leadline.data.reading.header import is_saved_index, unlabelled
+
+Read = Callable[[Path], Cells]
+
+
+@dataclass
+class Sources:
+    train: Cells
+    test: Cells
+    labelled: Cells  # Train itself, unless the labels have a file of their own.
+    sample: Cells | None
+
+
+def open_sources(data: Data, read: Read | None = None) -> Sources:
+    def table(role: str) -> Cells | None:
+        paths = map(Path, as_list(getattr(data, role)))
+        has_header = role not in data.no_header
+        parts = [read(p) if read else read_cells(p, data.encoding, has_header) for p in paths]
+        return stack(parts) if parts else None
+
+    train, test, labels, sample = map(table, ("train", "test", "labels", "sample"))
+    assert train is not None
+    name_unheaded(labels, sample)
+    targets = as_list(data.target)
+    if test is None:
+        train, test = split(train, data.test_flag, targets)
+    for cells in filter(None, (train, test, labels)):
+        refuse_if_empty(cells)
+        cells.rename_like(train.columns)
+    if not test.has_header:
+        name_by_position(test, train, [] if labels else targets)
+    return Sources(train, test, labels or train, sample)
+
+
+def refuse_if_empty(cells: Cells) -> None:
+    if not cells.rows:
+        raise UserError(f"{cells.path} has a header but no rows. Download or export it again.")
+
+
+def stack(parts: list[Cells]) -> Cells:
+    first, *others = parts
+    if not others:
+        return first
+    names = [name for name in first.columns if not is_saved_index(name)]
+    for part in others:
+        part.rename_like(first.columns)
+        if odd := sorted(set(names) ^ {name for name in part.columns if not is_saved_index(name)}):
+            raise UserError(
+                f"{first.path} and {part.path} cannot be stacked, since only one has "
+                f"{listing(odd)}. Name only files with the same columns."
+            )
+    kept = [name for name in first.columns if all(name in part.columns for part in others)]
+    columns = {name: concatenated([part.columns[name] for part in parts]) for name in kept}
+    path = first.path.with_name(listing([part.path.name for part in parts], 3))
+    return replace(first, path=path, columns=columns, rows=sum(part.rows for part in parts))
+
+
+def concatenated(columns: list[Column]) -> Column:
+    kinds = {column.type for column in columns}
+    if kinds == {pa.int64(), pa.float64()}:
+        columns = [column.cast(pa.float64(), safe=False) for column in columns]
+    elif len(kinds) > 1:
+        columns = [as_text(column) for column in columns]
+    chunks = [chunk for column in columns for chunk in getattr(column, "chunks", [column])]
+    return pa.chunked_array(chunks, columns[0].type)
+
+
+def split(cells: Cells, flag: dict[str, str | bool], targets: list[str]) -> tuple[Cells, Cells]:
+    """Train and test from one table: by the flag, which then goes, or else by blank targets."""
+    columns = dict(cells.columns)
+    if flag:
+        [(name, value)] = flag.items()
+        flags = columns.pop(find_column(name, columns, "data.test_flag", cells.path))
+        is_test = as_mask(pc.equal(folded(flags), folded(pa.array([str(value)]))[0]))
+        rows = f"rows with '{value}' for '{name}'"
+    else:
+        names = [find_column(name, columns, "data.target", cells.path) for name in targets]
+        is_test = np.all([are_blank(columns[name]) for name in names], axis=0)
+        rows = f"rows with no {listing(names)}"
+    if is_test.all() or not is_test.any():
+        raise UserError(
+            f"{cells.path} has {'only' if is_test.any() else 'no'} {rows}, so it cannot be split "
+            "into train and test. Name the test file in data.test, or mark test's rows with "
+            "data.test_flag (column: value)."
+        )
+
+    def side(name: str, is_kept: np.ndarray) -> Cells:
+        kept = {name: column.filter(is_kept) for name, column in columns.items()}
+        path = cells.path.with_name(f"{cells.path.name} ({name} rows)")
+        return replace(cells, path=path, columns=kept, rows=int(is_kept.sum()))
+
+    return side("train", ~is_test), side("test", is_test)
+
+
+def folded(column: Column) -> Column:
+    return pc.utf8_lower(words.canonical(words.as_words(column)))
+
+
+def are_blank(column: Column) -> np.ndarray:
+    """Empty cells, or where there are none, the likes of NA. Beside blanks, `None` is a label."""
+    text = as_text(column)
+    return as_mask((text if text.null_count else numbers.without_missing(text)).is_null())
+
+
+def name_unheaded(labels: Cells | None, sample: Cells | None) -> None:
+    """With no header, their columns must not pass for train's `column_1` and so on."""
+    if labels and not labels.has_header:
+        labels.rename([f"label_{place + 1}" for place in range(len(labels.columns))])
+    if sample and not sample.has_header:
+        sample.rename([unlabelled(place) for place in range(len(sample.columns))])
+
+
+def name_by_position(test: Cells, train: Cells, targets: list[str]) -> None:
+    """A test file with no header has train's columns, with or without the targets."""
+    features = [name for name in train.columns if not match_column(name, targets)]
+    for names in (features, list(train.columns)):
+        if len(names) == len(test.columns):
+            return test.rename(names)
+    raise UserError(
+        f"{test.path} has no header, and its {len(test.columns)} columns do not match the "
+        f"{len(features)} that {train.path} has beside the target. Give it a header, or name "
+        "every column that it lacks in data.target."
+    )

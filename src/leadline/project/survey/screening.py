@@ -1,0 +1,91 @@
+"""What may stay in data/raw, which `dvc push` shares: tables and descriptions, and no secret."""
+
+import re
+from pathlib import Path
+
+from leadline.core.errors import UserError
+from leadline.data.reading.cells import Cells
+from leadline.data.reading.formats import text_frame
+from leadline.project.survey.download import Download, file_words, stem
+from leadline.project.survey.roles import NAMES
+from leadline.project.survey.unpacking import files_in
+
+DESCRIPTION = NAMES["notes"] + r"|about|overview|rules|evaluation|columns|fields|variables"
+DESCRIPTION_ENDINGS = {".md", ".txt", ".rst", ".pdf", ".csv", ".xlsx", ".xls"}
+SECRET = r"pass(word|wd)|secret|credential|(api|access|private|auth)[-_ ]?(key|token)"
+SECRET_NAME = re.compile(rf"(?i)({SECRET})s?(?![a-z])|^(kaggle|tokens?|keys?|auth|creds|env)$")
+# A long word with digits in it, given as the value of a key or a token.
+SECRET_TEXT = re.compile(
+    rf"(?i)({SECRET}|key|token)\w*['\"]?\s*[:=,]\s*['\"]?(?=[\w/+-]*\d)[\w/+-]{{20}}|PRIVATE KEY--"
+    r"|KGAT_\w{20}|(password|passwd)['\"]?\s*=\s*\S|://[^\s/:]+:[^\s/@]+@"
+)
+# Files of secrets are small. Larger ones that are named as tables are taken for tables.
+MAX_SCREENED_BYTES = 2**24
+MAX_SCANNED_ROWS = 200
+MAX_WORDS_IN_A_NAME = 6
+PRIVATE, NO_TABLE = "it may hold credentials", "it is neither a table nor a description"
+
+
+def screen(download: Download, used: list[str]) -> dict[str, str]:
+    """Remove what does not belong, and say why of each. The files in use always stay."""
+    left = {}
+    known = set().union(*map(download.columns, used))
+    for file in files_in(download.raw):
+        name = file.relative_to(download.raw).as_posix()
+        if name not in used and (reason := why_not(download, name, known)):
+            left[name] = reason
+            file.unlink()
+    download.names = [name for name in download.names if name not in left]
+    return left
+
+
+def why_not(download: Download, name: str, known: set[str]) -> str | None:
+    file = download.raw / name
+    is_json = ".json" in name.lower()
+    if SECRET_NAME.search(stem(name)):
+        return PRIVATE
+    if is_description(name):
+        text = file.read_bytes()[:MAX_SCREENED_BYTES].replace(b"\0", b"").decode(errors="ignore")
+        return PRIVATE if SECRET_TEXT.search(text) else None
+    if name not in download.names:
+        return NO_TABLE
+    is_doubtful = is_json or file.suffix.lower() == ".txt"
+    if file.stat().st_size > MAX_SCREENED_BYTES and not is_doubtful:
+        return None
+    try:
+        cells = download.cells(name)
+    except UserError as error:
+        # Its text is not quoted, since it may be private.
+        return (
+            NO_TABLE
+            if is_doubtful
+            else re.split(r": |\. ", str(error).split(name)[-1].strip(", "))[0]
+        )
+    if holds_secrets(cells):
+        return PRIVATE
+    # Settings in JSON can pass for a table, but share no column with the data.
+    is_stranger = is_json and known.isdisjoint(download.columns(name))
+    return NO_TABLE if is_stranger or cells.rows < 2 or (is_doubtful and is_prose(cells)) else None
+
+
+def is_description(name: str) -> bool:
+    ending = Path(name).suffix.lower()
+    is_named = any(re.fullmatch(DESCRIPTION, word) for word in file_words(Path(name).name))
+    return ending == ".names" or (is_named and ending in DESCRIPTION_ENDINGS)
+
+
+def holds_secrets(cells: Cells) -> bool:
+    if any(re.search(rf"(?i)({SECRET})s?$", name) for name in cells.columns):
+        return True
+    is_small = cells.rows <= MAX_SCANNED_ROWS and bool(cells.columns)
+    return is_small and bool(SECRET_TEXT.search(text_frame(cells).to_csv(index=False)))
+
+
+def is_prose(cells: Cells) -> bool:
+    """Lines of prose make one column, or several that are named by parts of a sentence."""
+    words = [len(name.split()) for name in cells.columns]
+    return (
+        len(words) < 2
+        or sum(words) > MAX_WORDS_IN_A_NAME * len(words) / 2 + 1
+        or max(words) > 2 * MAX_WORDS_IN_A_NAME
+    )
