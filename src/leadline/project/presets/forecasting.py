@@ -1,36 +1,41 @@
-"""What a preset adds when test lies in the future: each series' history, and forecasters."""
+"""What a preset changes when test lies in the future."""
 
 from typing import Any
 
 from leadline.config.metric import metric_of
-from leadline.config.recipes import StepSpec
 from leadline.core.names import as_list
+from leadline.project.presets import forecast_steps
 from leadline.project.presets.boosters import Settings
 from leadline.project.presets.budget import HUGE, LARGE, Budget
+from leadline.project.presets.features import Commented
+from leadline.project.presets.forecast_steps import MAX_ZEROS
+from leadline.project.presets.recipes import DraftRecipe
 from leadline.project.survey.panel import Panel
 
-Commented = list[tuple[StepSpec, str]]
+Recipes = dict[str, DraftRecipe]
 # Lags say all that these would of a series, and fresher.
-REPLACED_STEPS = ("count", "target_encode", "drop")
-# ETS and Theta fit a season only up to this length, and suit no series that is mostly zeros.
-MAX_SMOOTHED_SEASON, MAX_ZEROS = 12, 0.3
-MAX_SMOOTHED_SERIES = 6_000
-# Few series, with other columns beside them, may follow those columns more than their own past.
-MAX_ROWS_FOR_PLAIN_MODELS = 20_000
+REPLACED_STEPS = {"count", "target_encode", "drop"}
+# Past these, ETS and Theta are slow and lose to the global models.
+MAX_SMOOTHED_SEASON, MAX_SMOOTHED_SERIES = 12, 6_000
+# A small panel may follow its other columns more than its own past, so plain models join in.
+MAX_ROWS_FOR_PLAIN_MODELS, MAX_PLAIN_MODELS = 20_000, 4
 
 
-def look_ahead(budget: Budget, content: dict[str, Any], steps: Commented) -> Commented:
-    """Adapt params.yaml's `content` to the panel. Returns the base recipe's steps."""
-    panel = budget.found.panel
-    assert panel
+def look_ahead(budget: Budget, panel: Panel, content: dict[str, Any], recipes: Recipes) -> Recipes:
+    """Adapt params.yaml's `content` to the panel, and return its new recipes."""
     content["validation"]["folds"] = count_folds(budget, panel)
     if panel.is_regular and budget.found.data.task == "regression":
-        return forecast(budget, panel, content, steps)
-    if "series" in panel.settings:
+        recipes, models = forecasters(budget, panel, recipes, content["models"])
+        content["models"] = models
+        content["blend"] = {"method": "greedy"} | ({"by_series": True} if panel.keys else {})
+        # A few origins are too little to pick one model by.
+        content["submit"] = content.pop("submit") | {"model": "blend"}
+    elif panel.keys:
+        steps = recipes["base"].steps
         at = next((i for i, (step, _) in enumerate(steps) if "drop" in step), len(steps))
-        steps = [*steps[:at], *past_outcomes(panel), *steps[at:]]
-        content["recipes"]["base"]["steps"] = [step for step, _ in steps]
-    return steps
+        steps[at:at] = forecast_steps.past_outcomes(panel)
+    content["recipes"] = {name: recipe.given() for name, recipe in recipes.items()}
+    return recipes
 
 
 def count_folds(budget: Budget, panel: Panel) -> int:
@@ -46,89 +51,43 @@ def count_folds(budget: Budget, panel: Panel) -> int:
     return max(min(fitting, affordable), 1)
 
 
-def past_outcomes(panel: Panel) -> Commented:
-    series = " and ".join(as_list(panel.settings["series"]))
-    return [
-        ({"lags": {"lags": [1, 2]}}, f"The earlier outcomes of each {series}, as far as known."),
-        ({"rolling": {"windows": [5, 20, "all"]}}, ""),
-        ({"rolling": {"windows": ["all"], "statistics": ["count"]}}, ""),
-    ]
+def forecasters(
+    budget: Budget, panel: Panel, plain: Recipes, plain_models: dict[str, Settings]
+) -> tuple[Recipes, dict[str, Settings]]:
+    found, base, season = budget.found, plain["base"], panel.seasons[:1]
+    recipes = {base.extends: plain[base.extends]} if base.extends else {}
+    models = {"seasonal_naive": per_series("seasonal_naive", season)}
+    keys = {*panel.keys, found.validation["column"], *as_list(found.data.id)}
+    if set(found.columns) - keys and budget.rows < MAX_ROWS_FOR_PLAIN_MODELS:
+        recipes["base"] = base
+        on_base = [(n, model) for n, model in plain_models.items() if model["recipe"] == "base"]
+        models |= dict(on_base[:MAX_PLAIN_MODELS])
 
-
-def forecast(budget: Budget, panel: Panel, content: dict[str, Any], steps: Commented) -> Commented:
-    found, seasons = budget.found, panel.settings.get("seasons", [])
     log = {"log": True} if metric_of(budget.metric).loss.scale else {}
-    keys, time = as_list(panel.settings.get("series")), found.validation["column"]
-    covariates = set(found.columns) - {*keys, time, *as_list(found.data.id)}
-    recipes: dict[str, Any] = {}
-    models = {"seasonal_naive": per_series("seasonal_naive", seasons[:1])}
-    if covariates and budget.rows < MAX_ROWS_FOR_PLAIN_MODELS:
-        plain = [name for name, model in content["models"].items() if model["recipe"] == "base"]
-        models |= {name: content["models"][name] | {"recipe": "plain"} for name in plain[:4]}
-        recipes["plain"] = {"steps": [step for step, _ in steps]}
+    steps = [(step, comment) for step, comment in base.steps if not REPLACED_STEPS & set(step)]
+    steps += forecast_steps.history_steps(panel, log) + forecast_steps.dropping_step(found, panel)
+    recipes["history"] = DraftRecipe(steps, base.extends)
+    offsets = list(forecast_steps.offsets(panel).items())[: 1 if budget.is_fast else None]
+    for name, to in offsets:
+        comment = "Every series on one scale, as distances from this simple forecast."
+        recipes[name] = DraftRecipe([({"relative": {"to": to} | log}, comment)], "history")
+        models[f"lightgbm_{name}"] = lightgbm(budget, name) | on_one_scale(budget)
+    if not budget.is_fast and budget.rows < 2 * HUGE:
+        splines = {"kind": "splines", "recipe": offsets[0][0], "params": {"pieces": 4}}
+        models[f"splines_{offsets[0][0]}"] = splines | on_one_scale(budget)
 
-    steps = [(step, note) for step, note in steps if not set(step) & set(REPLACED_STEPS)]
-    steps += history_steps(budget, panel, log)
-    # Trees cannot follow a date beyond train's, and a series' name adds little to its past.
-    unwanted = [time, f"{time}_year"] if found.columns[time] == "date" else [time]
-    unwanted += [key for key in keys if len(keys) == 1 and panel.series_count > 50]
-    unwanted += [n for n in as_list(found.data.id) if n in found.columns and n not in keys]
-    steps.append(({"drop": list(dict.fromkeys(unwanted))}, "These would not carry over to test."))
-    recipes["base"] = {"steps": [step for step, _ in steps]}
-
-    last = f"_season{seasons[0]}" if seasons else ""
-    offsets = {"from_smoothed": [f"smooth2{last}", "smooth1"]}
-    if not budget.is_fast:
-        offsets["from_latest"] = list(dict.fromkeys([f"lag1{last}", "lag1"]))
-    if panel.zeros > MAX_ZEROS:
-        offsets["from_smoothed"] = [f"mean{2 * max([*seasons[:1], 6])}"]
-    for name, to in offsets.items():
-        recipes[name] = {"extends": "base", "steps": [{"relative": {"to": to} | log}]}
-    models |= global_models(budget, list(offsets))
-
-    season = seasons[0] if seasons else 1
-    smooths = season <= MAX_SMOOTHED_SEASON and panel.zeros <= MAX_ZEROS
-    if smooths and not budget.is_fast and panel.series_count <= MAX_SMOOTHED_SERIES:
-        models |= {kind: per_series(kind, seasons[:1]) for kind in ("ets", "theta")}
+    is_smooth = max(season, default=1) <= MAX_SMOOTHED_SEASON and panel.zeros <= MAX_ZEROS
+    if is_smooth and not budget.is_fast and panel.series_count <= MAX_SMOOTHED_SERIES:
+        models |= {kind: per_series(kind, season) for kind in ("ets", "theta")}
     if found.pretrained:
         models["chronos"] = per_series("chronos", [])
-    recipes["series"] = {"steps": [{"timeline": {}}], "columns": ["series_number", "period"]}
-    blend = {"method": "greedy"} | ({"by_series": True} if keys else {})
-    ending = {"blend": blend, "submit": content.pop("submit") | {"model": "blend"}}
-    content.pop("blend", None)
-    content |= {"recipes": recipes, "models": models} | ending
-    return steps
+    numbering: Commented = [({"timeline": {}}, "For the models that take one series at a time.")]
+    recipes["series"] = DraftRecipe([*numbering, ({"select": ["series_number", "period"]}, "")])
+    return recipes, models
 
 
-def history_steps(budget: Budget, panel: Panel, log: Settings) -> Commented:
-    seasons = panel.settings.get("seasons", [])
-    cycle = max([*seasons[:1], 6])
-    spread = {"windows": [cycle], "statistics": ["median", "min", "max", "std"]}
-    steps: Commented = [
-        ({"calendar": {}}, "How far ahead the row lies, and its place in the season."),
-        (
-            {"lags": {"lags": [1, 2, 3, 4, 6]} | log},
-            "Lag 1 is the latest value that the row can know, however far back that is.",
-        ),
-        ({"rolling": {"windows": [3, cycle, 2 * cycle, 4 * cycle, "all"]} | log}, ""),
-        ({"rolling": spread | log}, ""),
-        ({"smooth": {"halflives": [1, 4] if seasons else [1, 2, 4]} | log}, "Smoothing and trend."),
-    ]
-    for season in seasons:
-        same = {"season": season} | log
-        steps += [
-            ({"lags": {"lags": [1, 2, 3]} | same}, f"The same place in a season of {season}."),
-            ({"rolling": {"windows": [5], "statistics": ["median"]} | same}, ""),
-            ({"smooth": {"halflives": [0.5, 2, 6]} | same}, ""),
-        ]
-    if panel.zeros > 0.05:
-        steps.append(({"time_since": {}}, "The periods since the last value above zero."))
-    return steps
-
-
-def global_models(budget: Budget, recipes: list[str]) -> dict[str, Settings]:
-    """Each learns all series at once, as a correction to a simple forecast."""
-    loss = metric_of(budget.metric).loss
+def lightgbm(budget: Budget, recipe: str) -> Settings:
+    """It does not stop early: that would hold out the latest rows, which matter most."""
     rounds = {"fast": 120, "default": 300, "best": 900}[budget.preset]
     params = {
         "n_estimators": rounds,
@@ -138,17 +97,16 @@ def global_models(budget: Budget, recipes: list[str]) -> dict[str, Settings]:
         "colsample_bytree": 0.5,
         "max_bin": 63,
     }
-    scaled: Settings = {"offset": "{target}_offset", "unit": "{target}_unit"}
+    return {"kind": "lightgbm", "recipe": recipe, "params": params}
+
+
+def on_one_scale(budget: Budget) -> Settings:
+    settings: Settings = {"offset": "{target}_offset", "unit": "{target}_unit"}
+    loss = metric_of(budget.metric).loss
+    if loss.scale or loss.relative_to:
+        return settings
     # Under a plain error, the largest series would otherwise be all that a model learns.
-    power = 1 if loss.objective == "squared" else 0
-    is_scale_free = loss.scale or loss.relative_to or metric_of(budget.metric).reads_series
-    even = {} if is_scale_free else {"unit_power": power}
-    models = {"lightgbm": {"kind": "lightgbm", "recipe": recipes[0], "params": params}}
-    for recipe in recipes[1:]:
-        models["lightgbm_latest"] = {"kind": "lightgbm", "recipe": recipe, "params": dict(params)}
-    if not budget.is_fast and budget.rows < 2 * HUGE:
-        models["splines"] = {"kind": "splines", "recipe": recipes[0], "params": {"pieces": 4}}
-    return {name: model | scaled | even for name, model in models.items()}
+    return settings | {"unit_power": 1 if loss.objective == "squared" else 0}
 
 
 def per_series(kind: str, seasons: list[int]) -> Settings:

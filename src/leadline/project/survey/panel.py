@@ -9,6 +9,7 @@ import pandas as pd
 
 from leadline.artifacts.tables import Tables
 from leadline.config.validation import Validation
+from leadline.core.names import as_list
 from leadline.data.audit.split_detection import Future
 from leadline.project.survey.panel_frequency import find_frequency, usual_seasons
 from leadline.validation.timeline import Timeline
@@ -32,6 +33,14 @@ class Panel:
     series_count: int
     length: int  # The periods of train that a typical row's series spans.
     zeros: float  # The share of labels that are 0.
+
+    @property
+    def keys(self) -> list[str]:
+        return as_list(self.settings.get("series"))
+
+    @property
+    def seasons(self) -> list[int]:
+        return self.settings.get("seasons", [])
 
 
 def find_panel(tables: Tables, future: Future) -> Panel:
