@@ -1,10 +1,13 @@
 PYTHON ?= python3
 INSTALL = .venv/bin/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test lint
+.PHONY: run quick test lint
 
 run: .venv/runs
 	.venv/bin/leadline run
+
+quick: .venv/tests
+	.venv/bin/pytest --numprocesses auto --quick
 
 test: .venv/tests
 	.venv/bin/pytest --numprocesses auto

@@ -6,6 +6,8 @@ stages:
   plan:
     cmd: python -m stages.plan
     always_changed: true
+    # It hashes files in these, so it must follow any stage of yours that writes them.
+    deps: [data/raw, kept]
     outs:
       - data/plan: {cache: false}
   ingest:

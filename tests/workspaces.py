@@ -91,11 +91,11 @@ class Workspace:
     def run_stages(self, *later):
         """Call the stages up to submit in this process, then those named. Far quicker than DVC."""
         with self.entered():
-            shutil.rmtree("data/models", ignore_errors=True)
-            shutil.rmtree("data/features", ignore_errors=True)
+            for folder in ("data/models", "data/features", "data/side_tables"):
+                shutil.rmtree(folder, ignore_errors=True)
             call_stage("plan")
             params = load_params()
-            calls = [("ingest",), ("digest",), ("check",)]
+            calls = [("ingest",), ("side_tables",), ("digest",), ("check",)]
             calls += [
                 (name, recipe) for recipe in params.recipes for name in ("featurize", "scale")
             ]

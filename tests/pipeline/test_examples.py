@@ -17,6 +17,8 @@ def test_the_default_attempt_is_the_one_in_git(tmp_path):
     assert workspace.summary["score"] >= 0.835
     assert scores_of(workspace)["sex_rule"] == pytest.approx(701 / 891, abs=1e-3)
     assert workspace.submission.shape == (418, 2)
+    if (CHECKOUT / "params.yaml").read_bytes() != (workspace.root / "params.yaml").read_bytes():
+        pytest.skip("params.yaml was edited, so the checkout's results are another attempt's.")
     for path, content in workspace.results.items():
         assert (CHECKOUT / path).read_bytes() == content, path
 

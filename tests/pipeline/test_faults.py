@@ -1,5 +1,6 @@
 """Whatever befalls a run, the next one ends as an undisturbed run would."""
 
+import contextlib
 import os
 import resource
 import signal
@@ -7,6 +8,7 @@ import time
 
 import psutil
 import pytest
+from filelock import FileLock
 from workspaces import Workspace, made_up_tables
 
 # Stops in its third fit until the test lets it go on, and logs each fit that it finishes.
@@ -88,7 +90,7 @@ def test_a_killed_search_resumes_where_it_stopped(prepared, stalled, gate, fault
     else:
         os.kill(run.pid if fault == "kill dvc" else stage, signal.SIGKILL)
     assert "Traceback" not in run.communicate(timeout=30)[0]
-    assert not psutil.pid_exists(stage) or psutil.Process(stage).status() == "zombie"
+    wait_for(lambda: has_ended(stage), seconds=5)
     gate.unlink()
     if fault == "kill dvc":  # As if it had died while writing these.
         (workspace.root / ".dvc/tmp/rwlock").write_text('{"wri')
@@ -141,3 +143,61 @@ def test_a_full_disk(prepared, tmp_path, gate):
     assert not list(workspace.root.glob("data/**/*.partial"))
     workspace.run("leadline", "run", "submit")
     assert workspace.results == prepared[1]
+
+
+STUCK_MODEL = """
+import ctypes, os, pathlib
+
+class Stuck:
+    def fit(self, x, y):
+        with open(os.environ["GATE"], "a") as gate:
+            gate.write(f"{os.getpid()} ")
+        # Holds the GIL, and returns for no signal.
+        ctypes.PyDLL(None).pthread_mutex_lock(mutex := ctypes.create_string_buffer(64))
+        ctypes.PyDLL(None).pthread_mutex_lock(mutex)
+
+    def predict(self, x): ...
+"""
+
+
+def has_ended(process_id):
+    try:
+        return psutil.Process(process_id).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize(("fault", "workers"), [("kill", 1), ("kill", 2), ("ctrl-c", 1)])
+def test_a_stage_that_is_stuck_in_a_c_call_ends_with_its_run(
+    prepared, tmp_path, gate, lingering_shell, fault, workers
+):
+    workspace = prepared[0].copy(tmp_path / "w")
+    (workspace.root / "stuck.py").write_text(STUCK_MODEL)
+    with workspace.params() as params:
+        params["models"] = {"stuck": {"kind": "stuck.Stuck", "recipe": "plain"}}
+        params["compute"]["workers"] = workers
+    workspace.run("python", "-m", "stages.plan")
+    shell = {"SHELL": str(lingering_shell)}
+
+    command = ("dvc", "repro", "--single-item", "train@stuck")
+    with workspace.start(*command, env=shell, start_new_session=True) as run:
+        stuck = int(wait_for(gate.read_text).split()[0])
+        try:
+            os.killpg(run.pid, signal.SIGINT) if fault == "ctrl-c" else run.kill()
+            wait_for(lambda: has_ended(stuck), seconds=30)
+            with FileLock(workspace.root / "data/locks/stage", timeout=10):
+                assert "Traceback" not in run.communicate(timeout=30)[0]
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(run.pid, signal.SIGKILL)
+
+
+def test_ctrl_c_during_an_import_is_a_message_whatever_the_library_makes_of_it(prepared, tmp_path):
+    workspace = prepared[0].copy(tmp_path / "w")
+    (workspace.root / "pyarrow.py").write_text(
+        "import signal\n"
+        "try:\n    signal.raise_signal(signal.SIGINT)\n"
+        "except KeyboardInterrupt:\n    raise RuntimeError('could not initialise')\n"
+    )
+
+    assert "Interrupted. Run again" in workspace.run("python", "-m", "stages.ingest", fails=True)

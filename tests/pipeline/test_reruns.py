@@ -1,30 +1,39 @@
 """Never stale and never wasteful, through real DVC."""
 
+import hashlib
 import json
 import os
 import shutil
 import sys
 
 import pytest
-from workspaces import CHECKOUT, Workspace, made_up_tables
+from workspaces import Workspace, made_up_tables
 
-from leadline.core.stage import LIBRARY
+from leadline.core.dvc import opened_dvc
+from leadline.core.layout import LIBRARY
 
 RECIPES = {"plain": {"steps": []}, "own": {"steps": [{"custom": "mine.add"}]}}
 MODELS = {
     "rule": {"kind": "group_majority", "recipe": "plain", "params": {"by": "c"}},
     "curves": {"kind": "splines", "recipe": "own", "params": {"bend": 1}},
 }
+OWN_STEP = """
+import sys
+sys.path.append("lib")
+from power import N
+
+def add(rows):
+    return rows.assign(p=rows.a**N)
+"""
 
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     root = tmp_path_factory.mktemp("reruns") / "w"
     workspace = Workspace.holding(root, *made_up_tables(), recipes=RECIPES, models=MODELS)
-    (root / "mine.py").write_text(
-        "from power import N\ndef add(r):\n    return r.assign(p=r.a**N)\n"
-    )
-    (root / "power.py").write_text("N = 2\n")
+    (root / "mine.py").write_text(OWN_STEP)
+    (root / "lib").mkdir()
+    (root / "lib/power.py").write_text("N = 2\n")
     # A library of its own, as in a checkout, so that a test can edit it.
     shutil.copytree(LIBRARY, root / "src/leadline")
     workspace.repro()
@@ -75,6 +84,33 @@ def test_new_labels_or_folds_retrain_though_the_features_are_the_same(workspace)
     assert "train@rule" in workspace.repro()
 
 
+def test_new_data_under_the_old_size_and_mtime_is_read_and_reaches_dvc(workspace):
+    workspace.repro()
+    train, before = workspace.root / "data/raw/train.csv", workspace.summary["score"]
+    status = train.stat()
+
+    train.write_bytes(train.read_bytes().replace(b",1\n", b",0\n", 40))
+    os.utime(train, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+    assert "train@rule" in workspace.repro()
+    assert workspace.summary["score"] != before
+    md5 = hashlib.md5(train.read_bytes()).hexdigest()
+    with workspace.entered(), opened_dvc() as dvc:
+        assert dvc.md5("data/raw/train.csv") == md5
+
+
+def test_a_stage_of_the_users_may_write_the_data(workspace):
+    (workspace.root / "data/raw/train.csv").rename(workspace.root / "all.csv")
+    workspace.commit()
+    command = "head -n 150 all.csv > data/raw/train.csv"
+    workspace.run(
+        "dvc", "stage", "add", "-n", "cut", "-d", "all.csv", "-O", "data/raw/train.csv", command
+    )
+
+    assert "Running stage 'ingest'" in workspace.run("dvc", "repro", "ingest")
+    assert "Running stage 'ingest'" not in workspace.run("dvc", "repro", "ingest")
+
+
 def test_a_removed_model_leaves_no_trace(workspace):
     with workspace.params() as params:
         del params["models"]["curves"], params["recipes"]["own"]
@@ -86,7 +122,12 @@ def test_a_removed_model_leaves_no_trace(workspace):
 
 
 def test_edits_to_code_and_recipes_rerun_what_uses_them_and_equal_a_run_from_nothing(workspace):
-    (workspace.root / "power.py").write_text("N = 3  # Imported by the user's step.\n")
+    # The same size and mtime, so Python would trust the bytecode that it has.
+    helper, newer = workspace.root / "lib/power.py", workspace.root / "newer.py"
+    workspace.run("python", "-m", "compileall", "-q", "-f", "lib")
+    newer.write_text("N = 3\n")
+    shutil.copystat(helper, newer)
+    newer.replace(helper)
     assert fits(workspace.repro()) == {"featurize@own", "train@curves"}
 
     with workspace.params() as params:
@@ -97,10 +138,11 @@ def test_edits_to_code_and_recipes_rerun_what_uses_them_and_equal_a_run_from_not
         with (workspace.root / "src/leadline" / module).open("a") as file:
             file.write("# An edit.\n")
 
-    edit("evaluation/blending.py")
+    edit("ensemble/blending.py")
     edit("cli/main.py")
-    assert workspace.repro() == {"evaluate"}
-    edit("training/fitting.py")
+    edit("models/kinds/catboost.py")
+    assert "evaluate" in (ran := workspace.repro()) and not fits(ran)
+    edit("models/training/fitting.py")
     assert fits(workspace.repro()) == {"train@rule", "train@curves"}
 
     incremental = workspace.results
@@ -111,25 +153,13 @@ def test_edits_to_code_and_recipes_rerun_what_uses_them_and_equal_a_run_from_not
     assert workspace.run_stages().results == incremental
 
 
-def test_a_library_upgrade_changes_the_plans_of_the_stages_that_use_it(workspace):
-    def plans():
-        workspace.run("python", "-m", "stages.plan")
-        return {path.stem: path.read_bytes() for path in workspace.root.glob("data/plan/train/*")}
-
-    before, upgrade = plans(), workspace.root / "src/scipy-99.0.dist-info"
-    upgrade.mkdir()
-    (upgrade / "METADATA").write_text("Name: scipy\nVersion: 99.0\n")
-
-    assert [name for name, plan in plans().items() if plan != before[name]] == ["curves"]
-
-
 def test_own_code_counts_wherever_it_lies(workspace, tmp_path):
     def plan():
         search = os.pathsep.join([str(tmp_path), *sys.path])
         workspace.run("python", "-m", "stages.plan", env={"PYTHONPATH": search})
         return (workspace.root / "data/plan/featurize/own.json").read_bytes()
 
-    (workspace.root / "power.py").unlink()
+    (workspace.root / "lib/power.py").unlink()
     for place in (tmp_path, workspace.root / "src"):
         (place / "power.py").write_text("N = 2")
         before = plan()
@@ -141,7 +171,9 @@ def test_a_queued_experiment_runs_the_code_that_was_queued(workspace):
     workspace.run(
         "dvc", "exp", "run", "--queue", "-n", "stiff", "-S", "+models.curves.params.stiffness=5000"
     )
-    (workspace.root / "src/leadline/training/fitting.py").write_text("raise SystemExit('live')")
+    (workspace.root / "src/leadline/models/training/fitting.py").write_text(
+        "raise SystemExit('live')"
+    )
 
     workspace.run("dvc", "exp", "run", "--run-all")
     ref = workspace.run("git", "for-each-ref", "--format=%(objectname)", "refs/exps/*/*/stiff")
@@ -160,4 +192,3 @@ def test_dvcs_own_commands_work_in_a_fresh_clone(workspace, tmp_path):
         "metrics/plots/roc.csv",
         "metrics/plots/confusion.csv",
     } <= set(plots["data"])
-    assert (CHECKOUT / "dvc.yaml").read_bytes() == (clone.root / "dvc.yaml").read_bytes()

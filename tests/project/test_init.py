@@ -34,6 +34,15 @@ def download(tmp_path):
     return tmp_path / "my download"
 
 
+@pytest.fixture
+def eager_global_ignore(tmp_path, monkeypatch):
+    (tmp_path / "ignore").write_text("data/\n*.lock\n*.dvc\n*.csv\n*.json\nmetrics\nsubmissions\n")
+    (tmp_path / ".gitconfig").write_text(f"[core]\nexcludesFile = {tmp_path / 'ignore'}\n")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("GIT_CONFIG_GLOBAL")
+
+
+@pytest.mark.usefixtures("eager_global_ignore")
 def test_a_download_runs_with_no_editing_and_its_data_stays_out_of_git(tmp_path, download):
     options = ("--from", download, "--metric", "auc", "--preset", "fast")
     assert "Цель" in Workspace(tmp_path).run("leadline", "init", "my entry", *options)
@@ -43,6 +52,7 @@ def test_a_download_runs_with_no_editing_and_its_data_stays_out_of_git(tmp_path,
     assert workspace.run("git", "ls-files", "data") == "data/raw.dvc\n"
     assert "submitted" in workspace.run("leadline", "run")
     assert workspace.summary["score"] > 0.9
+    workspace.run("leadline", "record", "-m", "Baseline")
     workspace.run("leadline", "predict", download / "test.csv", "-o", "again.csv")
     assert (workspace.root / "again.csv").read_bytes() == workspace.results[
         "submissions/submission.csv"
@@ -76,7 +86,7 @@ def test_each_preset_passes_the_checks(tmp_path, download, preset):
     assert any(model.kind in ("tabm", "network") for model in kinds) == (preset == "best")
 
 
-def test_a_wheel_installed_elsewhere_gives_the_checkouts_submission(tmp_path):
+def test_a_wheel_installed_elsewhere_makes_runs_and_upgrades_workspaces(tmp_path):
     here, site = Workspace(tmp_path), tmp_path / "site"
     here.run(
         sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=CHECKOUT
@@ -93,5 +103,8 @@ def test_a_wheel_installed_elsewhere_gives_the_checkouts_submission(tmp_path):
 
     assert wheel.name in (workspace.root / "requirements.txt").read_text()
     assert "scikit-learn==" in (workspace.root / "constraints.txt").read_text()
-    for path, content in workspace.results.items():
-        assert (CHECKOUT / path).read_bytes() == content, path
+    assert workspace.results == Workspace.titanic(tmp_path / "here").run_stages().results
+
+    old = Workspace.released(tmp_path / "old")
+    assert "Upgraded" in old.run("python", "-m", "leadline", "upgrade", **installed)
+    assert wheel.name in (old.root / "requirements.txt").read_text()

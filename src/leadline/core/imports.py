@@ -30,7 +30,7 @@ def import_extra(module: str, extra: str, needed_by: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        package = module.partition(".")[0]
+        package = (error.name or module).partition(".")[0]
         raise UserError(
             f"{needed_by} needs {package}, which is not installed. It comes with leadline's "
             f"'{extra}' extra; to add it now, run: pip install -c constraints.txt {package}"

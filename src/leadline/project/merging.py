@@ -8,6 +8,7 @@ from typing import Any
 from ruamel.yaml import YAMLError
 
 from leadline.config.load import styled_yaml
+from leadline.core.errors import UserError
 from leadline.core.files import yaml_text
 
 Edit = tuple[int, int, list[str]]
@@ -26,8 +27,10 @@ def distance(before: str, after: str) -> int:
 
 def merge(name: str, base: str, yours: str, new: str) -> str | None:
     """None if both changed the same lines, or if the result could not work."""
-    if yours == base:
+    if yours in (base, new):
         return new
+    if new == base:
+        return yours
     if name.endswith(".yaml"):
         return merge_yaml(base, yours, new)
     if name.endswith(("ignore", "attributes")):
@@ -63,13 +66,20 @@ def can_run(merged: str, base: str, new: str) -> bool:
         return False
 
 
-def merge_yaml(base: str, yours: str, new: str) -> str | None:
+def merge_yaml(base: str, yours: str, new: str) -> str:
     """By keys, since `dvc stage add` lays the whole file out anew. Comments stay."""
     yaml = styled_yaml()
     try:
         return yaml_text(merge_values(*map(yaml.load, (base, yours, new))), yaml)
-    except YAMLError:
-        return None
+    except YAMLError as error:
+        raise UserError(f"dvc.yaml is not valid YAML. Correct it here:\n{error}") from error
+
+
+def name_taken(name: str) -> UserError:
+    return UserError(
+        f"The new pipeline adds {name}, and this workspace has one of its own. Rename yours, "
+        "and upgrade again."
+    )
 
 
 def merge_values(base: Any, yours: Any, new: Any) -> Any:
@@ -77,7 +87,9 @@ def merge_values(base: Any, yours: Any, new: Any) -> Any:
     if all(isinstance(value, dict) for value in (base, yours, new)):
         for position, key in enumerate(new):
             if key in yours:
-                yours[key] = merge_values(base.get(key), yours[key], new[key])
+                if key not in base and isinstance(new[key], dict) and yours[key] != new[key]:
+                    raise name_taken(f"'{key}' to dvc.yaml")
+                yours[key] = merge_values(base.get(key, []), yours[key], new[key])
             elif key not in base:
                 yours.insert(position, key, new[key])
         for key in set(base) - set(new):
@@ -86,6 +98,9 @@ def merge_values(base: Any, yours: Any, new: Any) -> Any:
     if all(isinstance(value, list) for value in (base, yours, new)):
         for gone in [item for item in yours if item in base and item not in new]:
             yours.remove(gone)
-        yours.extend([item for item in new if item not in base and item not in yours])
+        # At our position, not last: in an ignore file, the user's later lines must still win.
+        for position, item in enumerate(new):
+            if item not in base and item not in yours:
+                yours.insert(position, item)
         return yours
     return new if yours == base else yours

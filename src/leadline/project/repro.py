@@ -1,6 +1,7 @@
 """`dvc repro`, with this Python, one run at a time, and after repairing what a kill can break."""
 
 import os
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,21 +12,38 @@ from filelock import FileLock
 from leadline.config.load import load_params
 from leadline.core import layout
 from leadline.core.dvc import discard_broken_busy_list, is_valid_lock, run_dvc
+from leadline.core.files import atomic
+from leadline.core.hashing import content_hash
+from leadline.pipeline.plan.references import data_files
 from leadline.pipeline.template import require_current_pipeline
 
 
 def reproduce(arguments: list[str]) -> int:
     require_current_pipeline()
     # DVC reads the models' names before any stage runs, and is cryptic about a bad one.
-    load_params()
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    params = load_params()
     with only_run():
+        os.environ["PATH"] = os.pathsep.join([*map(str, python_folders()), *os.get_exec_path()])
+        # Before DVC looks at data/raw.dvc, so that it sees new data under an old mtime at once.
+        for file in data_files(params.data):
+            content_hash(Path(file))
         # The run cache restores every result that the lock named.
         if layout.PIPELINE_LOCK.exists() and not is_valid_lock(layout.PIPELINE_LOCK):
             print("dvc.lock was cut short or has a merge conflict. Writing it anew.")
             layout.PIPELINE_LOCK.unlink()
         discard_broken_busy_list()
         return run_dvc(["repro", *arguments])
+
+
+def python_folders() -> list[Path]:
+    """Where dvc.yaml's `python` is this one. Outside a virtual environment it may be `python3`."""
+    folder = Path(sys.executable).parent
+    if (found := shutil.which("python", path=folder)) and Path(found).samefile(sys.executable):
+        return [folder]
+    link = (layout.LOCKS / "bin/python").absolute()
+    with atomic(link) as partial:
+        partial.symlink_to(sys.executable)
+    return [link.parent, folder]
 
 
 @contextmanager

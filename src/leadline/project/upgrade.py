@@ -12,7 +12,7 @@ from ruamel.yaml import YAMLError
 
 from leadline.config.load import styled_yaml
 from leadline.core import layout
-from leadline.core.errors import UserError, listing
+from leadline.core.errors import listing
 from leadline.core.files import hash_files, write_bytes, write_text, yaml_text
 from leadline.core.stage import module_file
 from leadline.pipeline.template import (
@@ -22,7 +22,7 @@ from leadline.pipeline.template import (
     shipped_versions,
     workspace_version,
 )
-from leadline.project.merging import distance, merge
+from leadline.project.merging import distance, merge, name_taken
 from leadline.project.pins import write_pins
 from leadline.project.repro import only_run
 
@@ -31,11 +31,10 @@ def upgrade_workspace() -> list[str]:
     """Returns what was done, a line each."""
     from leadline.experiments.kept import fingerprint_old_kept
 
-    workspace_version()
     with only_run():
-        fingerprint_old_kept()
-        pinned = write_pins(Path())
         done = upgrade_pipeline()
+        pinned = write_pins(Path())
+        fingerprint_old_kept()
     if pinned:
         done.append(f"Updated {listing(pinned)} to the versions installed here.")
     return done
@@ -46,7 +45,7 @@ def upgrade_pipeline() -> list[str]:
         return []
     names = sorted(shipped_files(), key=lambda name: Path(name) == STAMPED)
     # Every merge comes first, since one may refuse.
-    upgraded = {name: upgraded_text(name) for name in names}
+    upgraded = {name: upgraded_text(name, version) for name in names}
     remarks = list(upgrade_params())
     for name, text in upgraded.items():
         if text is None:
@@ -79,25 +78,19 @@ def read(path: Path) -> str:
     return path.read_text("utf-8", "surrogateescape")
 
 
-def upgraded_text(name: str) -> str | None:
+def upgraded_text(name: str, version: int) -> str | None:
     """Today's file with the user's edits, or None if they do not fit into it."""
     versions = [content.decode() for content in shipped_versions(name)]
     if not Path(name).exists():
         return versions[-1]
     yours = read(Path(name))
-    if len(versions) == 1 and yours != versions[0]:
-        raise UserError(
-            f"The new pipeline has a file {name}, and so has this workspace. Rename yours, also "
-            "in dvc.yaml, and upgrade again."
-        )
-    # Not the stamp's version: a killed upgrade has already done some files.
-    base = min(versions, key=lambda shipped: distance(shipped, yours))
-    if base == versions[-1] and name != layout.PIPELINE.name:
-        return yours
-    merged = merge(name, base, yours, versions[-1])
-    if merged is None and name == layout.PIPELINE.name:
-        raise UserError(f"{name} is not valid YAML. Correct it, and upgrade again.")
-    return merged
+    # A new script of ours is already there after `restore`, and ends with its stage's call.
+    if len(versions) == 1 and versions[0].splitlines()[-1] not in yours:
+        raise name_taken(name)
+    # A killed upgrade has already done some scripts. The other merges can be made twice.
+    nearest = min(versions, key=lambda shipped: distance(shipped, yours))
+    base = nearest if name.startswith("stages/") else shipped_files(version).get(name, b"").decode()
+    return merge(name, base, yours, versions[-1])
 
 
 def set_aside(path: Path) -> str:
