@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from leadline.config.built_in_metrics import Loss
 from leadline.config.metric import MetricSetting, metric_of
+from leadline.core.names import as_list
 from leadline.project.survey.result import Survey
 
 TINY, SMALL, LARGE, HUGE, VAST = 400, 1_500, 10_000, 200_000, 2_000_000  # Rows.
 MANY_CLASSES = 20
-WIDE = 400
+FEW_COLUMNS, WIDE = 3, 400
 COLUMNS_PER_TEXT = 32
 COLUMNS_PER_HIGH_CARDINALITY = 8
 
@@ -39,6 +40,21 @@ class Budget:
     def columns(self) -> int:
         kinds = list(self.found.columns.values())
         return len(kinds) + COLUMNS_PER_TEXT * kinds.count("text")
+
+    @property
+    def bags(self) -> list[str]:
+        return list(self.found.side_tables.bags)
+
+    @property
+    def prose(self) -> list[str]:
+        kinds = self.found.columns
+        return [name for name in kinds if kinds[name] == "text" and name not in self.bags]
+
+    @property
+    def is_mostly_text(self) -> bool:
+        """Whether models of the other columns have so little to add that a few are enough."""
+        others = set(self.found.columns) - {*self.prose, *as_list(self.found.data.id)}
+        return len(self.prose) == 1 and len(others) <= FEW_COLUMNS and not self.is_best
 
     @property
     def outputs(self) -> int:
@@ -84,7 +100,8 @@ class Budget:
     def generates(self) -> bool:
         max_rows = {"fast": 50_000, "default": HUGE, "best": 5 * HUGE}[self.preset]
         # `generate` scores on shuffled rows, which favour any feature that encodes the date.
-        return self.affords_boosters and TINY <= self.rows < max_rows and not self.in_time
+        suits = self.affords_boosters and not self.in_time and not self.is_mostly_text
+        return suits and TINY <= self.rows < max_rows
 
     @property
     def richest_recipe(self) -> str:

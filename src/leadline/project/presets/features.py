@@ -8,18 +8,21 @@ from leadline.core.names import as_list
 from leadline.features.step import MAX_CLASS_COLUMNS
 from leadline.project.survey.result import Survey
 
+# Steps, each with the comment that goes above it.
+Commented = list[tuple[StepSpec, str]]
+
 # Past this many values, a value's frequency is predictive.
 MANY_LEVELS = 24
 # Past this many, models learn more from a value's mean target than from the value.
 VERY_MANY_LEVELS = 200
 MAX_PAIRED = 5
+MAX_COMPARED_TEXTS = 3
 # Bounds the columns that target encoding adds, which is a column a class for each category.
 MAX_ENCODED_CELLS = 60_000_000
 
 
-def automatic_steps(found: Survey) -> list[tuple[StepSpec, str]]:
-    """Each step, with the comment that goes above it."""
-    steps: list[tuple[StepSpec, str]] = []
+def automatic_steps(found: Survey) -> Commented:
+    steps: Commented = []
     ids, parts = as_list(found.data.id), []
     for column, (separator, count) in found.codes.items():
         into = [f"{column}_part{number + 1}" for number in range(count)]
@@ -28,7 +31,10 @@ def automatic_steps(found: Survey) -> list[tuple[StepSpec, str]]:
         parts += into
     if dates := named(found, "date"):
         steps.append(({"date_parts": dates}, "Year, month, day, weekday and hour."))
-    steps += [({"tfidf": column}, "Free text.") for column in named(found, "text")]
+    texts = named(found, "text")
+    if len(prose := [name for name in texts if name not in found.side_tables.bags]) > 1:
+        steps.append(({"similarity": prose[:MAX_COMPARED_TEXTS]}, "How much these texts overlap."))
+    steps += [({"tfidf": name}, "Reduce a text to its length and 32 topics.") for name in texts]
 
     lone_id = [name for name in ids if len(ids) == 1 and found.columns.get(name, "date") != "date"]
     high_cardinality = [

@@ -28,6 +28,10 @@ def kernel_fine(budget: Budget) -> Settings:
     return {"kind": "kernel", "recipe": "base", "params": params} | averaged(budget, "both")
 
 
+def discriminant(budget: Budget) -> Settings:
+    return {"kind": "discriminant", "recipe": "base"}
+
+
 def mlp(budget: Budget) -> Settings:
     return {
         "kind": "mlp",

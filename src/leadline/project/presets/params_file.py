@@ -7,35 +7,31 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from leadline.config.load import parse_params, styled_yaml
 from leadline.config.metric import MetricSetting
+from leadline.project.presets import side_tables
 from leadline.project.presets.budget import Budget
-from leadline.project.presets.features import automatic_steps
 from leadline.project.presets.portfolio import choose_blend, choose_models, choose_validation
+from leadline.project.presets.recipes import choose_recipes
 from leadline.project.survey.result import Survey
 
 HEADER = """\
 Change one thing, run `leadline run`, and read `dvc metrics diff`.
 docs/params.md in leadline's source lists every setting. This is the {preset} preset."""
 
-GENERATE = {"generate": {"most": 12}}
 MAX_INLINE_LENGTH = 88
 
 
 def compose_params(found: Survey, metric: MetricSetting, preset: str) -> tuple[str, list[str]]:
     """The file's text, and what it decides beyond the survey."""
+    found = side_tables.widened(found)
     budget = Budget(found, metric, preset)
-    models, steps = choose_models(budget), automatic_steps(found)
-    recipes: dict[str, Any] = {"base": {"steps": [step for step, _ in steps]}}
-    if any(model["recipe"] == "generated" for model in models.values()):
-        recipes["generated"] = {"extends": "base", "steps": [GENERATE]}
-    elif budget.generates:
-        steps.append((GENERATE, "Sums, ratios and crosses, selected within each fold."))
-        recipes["base"]["steps"].append(GENERATE)
+    models = choose_models(budget)
+    recipes = choose_recipes(budget, {model["recipe"] for model in models.values()})
     submit: dict[str, Any] = {"model": "auto"}
-    content = {
+    content: dict[str, Any] = {
         "data": found.data.given(),
         "metric": metric if isinstance(metric, str) else metric.given(),
         "validation": choose_validation(budget),
-        "recipes": recipes,
+        "recipes": {name: recipe.given() for name, recipe in recipes.items()},
         "models": models,
         **({"blend": choose_blend(budget)} if len(models) > 1 else {}),
         "submit": submit | ({"whole_numbers": True} if found.whole_numbers else {}),
@@ -46,28 +42,31 @@ def compose_params(found: Survey, metric: MetricSetting, preset: str) -> tuple[s
     document.yaml_set_start_comment(HEADER.format(preset=preset))
     for section in content:
         document.yaml_set_comment_before_after_key(section, before="\n")
-    for index, (_, comment) in enumerate(steps):
-        listed = document["recipes"]["base"]["steps"]
-        listed.yaml_set_comment_before_after_key(index, before=comment or None, indent=6)
-    comments = found.reasons | {"submit.model": "the best model or their blend; or name one"}
+    for name, recipe in recipes.items():
+        listed = document["recipes"][name]["steps"]
+        for index, (_, comment) in enumerate(recipe.steps):
+            listed.yaml_set_comment_before_after_key(index, before=comment or None, indent=6)
+    comments = found.reasons | {
+        "submit.model": "auto takes the best CV score; or name a model, or blend"
+    }
     for path, comment in comments.items():
         add_comment(document, path, comment)
     text = io.StringIO()
     styled_yaml().dump(document, text)
-    return text.getvalue(), [f"Models: {', '.join(models)} (the {preset} preset)."]
+    return text.getvalue(), [f"Models: {', '.join(content['models'])} (the {preset} preset)."]
 
 
 def laid_out(content: Any, depth: int = 0, inline: bool = False) -> Any:
     """Sections and their entries take a line a key; short arguments and lists take one line."""
+    inline = inline and len(str(content)) <= MAX_INLINE_LENGTH
     if isinstance(content, dict):
-        inline = inline and (depth > 3 or len(str(content)) <= MAX_INLINE_LENGTH)
         inline_keys = ("params", "boost_from", "early_stopping", "search")
         node: Any = CommentedMap(
             (key, laid_out(value, depth + 1, inline or key in inline_keys or depth >= 4))
             for key, value in content.items()
         )
     elif isinstance(content, list):
-        node = CommentedSeq(laid_out(value, depth + 1, inline) for value in content)
+        node = CommentedSeq(laid_out(value, depth + 1, inline or depth >= 5) for value in content)
         inline = inline or not any(isinstance(value, dict) for value in content)
     else:
         return content

@@ -3,7 +3,7 @@
 benchmarks/quality.py measures these choices.
 """
 
-from leadline.project.presets import boosters, non_tree_models
+from leadline.project.presets import boosters, non_tree_models, text
 from leadline.project.presets.boosters import Settings
 from leadline.project.presets.budget import HUGE, LARGE, TINY, VAST, WIDE, Budget
 
@@ -11,10 +11,13 @@ from leadline.project.presets.budget import HUGE, LARGE, TINY, VAST, WIDE, Budge
 def choose_models(budget: Budget) -> dict[str, Settings]:
     boosts, narrow = budget.affords_boosters, budget.columns < WIDE
     non_tree = budget.affords_non_tree_models and (narrow or not budget.is_fast)
-    full, best, small = not budget.is_fast, budget.is_best, budget.rows < LARGE
+    full = not (budget.is_fast or budget.is_mostly_text)
+    best, small = budget.is_best, budget.rows < LARGE
     has_lightgbm = boosts or best or not non_tree
     has_catboost = full and boosts and (narrow or best)
     wanted = {
+        text.text: bool(budget.prose or budget.bags),
+        text.embeddings: budget.found.pretrained and bool(budget.prose) and budget.rows < HUGE,
         boosters.lightgbm: has_lightgbm and (full or not budget.in_time),
         boosters.lightgbm_greedy: has_lightgbm and full and not budget.in_time,
         # Random split points overfit less to the past.
@@ -27,6 +30,7 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
         non_tree_models.kernel: non_tree and (full or not boosts),
         non_tree_models.kernel_plain: non_tree and full and (best or small),
         non_tree_models.kernel_fine: non_tree and best,
+        non_tree_models.discriminant: non_tree and not boosts,
         non_tree_models.mlp: non_tree and full,
         non_tree_models.extra_trees: non_tree and full and (best or small or not boosts),
         non_tree_models.tabm: non_tree and best,
