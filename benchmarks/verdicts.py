@@ -3,7 +3,8 @@
     python benchmarks/verdicts.py [TRIALS]
 
 Each trial draws a new table, cross-validates two models that each see one of two noisy readings
-of a signal, and gives their scores to the real test. Equal noise makes them equally good.
+of a signal, and gives their predictions to the real jackknife and test. Equal noise makes them
+equally good.
 """
 
 import sys
@@ -11,8 +12,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from leadline.ensemble.uncertainty import Jackknife, standard_error
 from leadline.experiments.results import Results
-from leadline.experiments.significance import judge, leaderboard_noise
+from leadline.experiments.significance import leaderboard_noise, paired_test
+from leadline.validation.folds import NEVER_SCORED, Folds
 
 ROWS, TEST_ROWS, GROUP_SIZE = 900, 400, 10
 NOISE = 0.8
@@ -37,9 +40,11 @@ DESIGNS = {
     "5 folds of groups": Design(5, grouped=True),
     "5 folds, RMSE": Design(5, metric="rmse"),
     "5 folds in time, RMSE": Design(5, metric="rmse", in_time=True),
+    "5 folds in time, in streaks": Design(5, grouped=True, in_time=True),
     "10 holdouts": Design(1, 10),
     "10 holdouts, nearest neighbour": Design(1, 10, unstable=True),
     "1 holdout": Design(1),
+    "1 holdout, nearest neighbour": Design(1, unstable=True),
 }
 
 
@@ -57,18 +62,16 @@ def draw(random, rows, design, noises):
     return labels, [signal + noise * normal() for noise in noises]
 
 
-def splits(random, design):
-    size = GROUP_SIZE if design.grouped else 1
-    for _ in range(design.repeats):
-        dealt = random.permutation(ROWS // size).repeat(size) % (
-            design.folds if design.folds > 1 else 4
-        )
-        for fold in range(design.folds):
-            if design.in_time:
-                period = np.arange(ROWS) * (design.folds + 1) // ROWS
-                yield period <= fold, period == fold + 1
-            else:
-                yield dealt != fold, dealt == fold
+def make_folds(random, design):
+    rows = np.arange(ROWS)
+    if design.in_time:
+        return Folds((rows * (design.folds + 1) // ROWS - 1)[None], times=rows)
+    groups = rows // GROUP_SIZE if design.grouped else rows
+    orders = np.array([random.permutation(groups[-1] + 1)[groups] for _ in range(design.repeats)])
+    assignment = (
+        orders % design.folds if design.folds > 1 else np.where(orders % 4, NEVER_SCORED, 0)
+    )
+    return Folds(assignment, groups if design.grouped else None)
 
 
 def predict(design, x, y, new):
@@ -82,39 +85,49 @@ def predict(design, x, y, new):
 
 def score(design, y, answers):
     if design.metric == "accuracy":
-        return float(np.mean(y == answers))
-    return float(np.sqrt(np.mean((y - answers) ** 2)))
+        return np.count_nonzero(y == answers) / len(y)
+    return float((y - answers) @ (y - answers) / len(y)) ** 0.5
 
 
-def cross_validate(design, x, y, parts):
-    scored = [(y[held], predict(design, x[fit], y[fit], x[held])) for fit, held in parts]
-    scores = [score(design, *pair) for pair in scored]
-    slices = [score(design, scored[0][0][n::10], scored[0][1][n::10]) for n in range(10)]
+def cross_validate(design, x, y, jackknife):
+    folds = jackknife.folds
+    splits = [(folds.training_rows(split), folds.scored_rows(split)) for split in folds.splits]
+    answers = np.concatenate([predict(design, x[fit], y[fit], x[held]) for fit, held in splits])
+    truth = y[folds.oof_rows]
+
+    def score_at(positions):
+        return score(design, truth[positions], answers[positions])
+
+    scores = list(map(score_at, jackknife.splits))
+    influences = jackknife.influences(score_at, scores)
     return Results(
         metric=design.metric,
         higher_is_better=design.metric == "accuracy",
         score=float(np.mean(scores)),
-        error=float(np.std(slices, ddof=1) / np.sqrt(10)),  # Only a lone holdout's is used.
+        error=standard_error(influences),
         submitted="model",
         kept=[],
         basis={},
         test_rows=TEST_ROWS,
         grouped=design.grouped,
         repeats=design.repeats,
-        training_rows=[int(fit.sum()) for fit, _ in parts],
-        scored_rows=[int(held.sum()) for _, held in parts],
+        training_rows=[len(fit) for fit, _ in splits],
+        scored_rows=[len(held) for _, held in splits],
         scores=scores,
+        blocks=jackknife.describe(),
+        influences=influences.tolist(),
     )
 
 
 def simulate(design, noise, trials, seed=0):
     """Shares of trials, for a new model with this noise against an old one with NOISE."""
     random, outcomes = np.random.default_rng(seed), []
+    # The rows are drawn afresh in every trial, so the folds need not be.
+    jackknife = Jackknife.of(make_folds(random, design))
     for _ in range(trials):
         y, features = draw(random, ROWS, design, [NOISE, noise])
-        parts = list(splits(random, design))
-        old, new = (cross_validate(design, x, y, parts) for x in features)
-        finding = judge(old, new)
+        old, new = (cross_validate(design, x, y, jackknife) for x in features)
+        finding = paired_test(old, new)
         y_test, tests = draw(random, TEST_ROWS, design, [NOISE, noise])
         before, after = (predict(design, x, y, t) for x, t in zip(features, tests, strict=True))
         gap = score(design, y_test, after) - score(design, y_test, before)

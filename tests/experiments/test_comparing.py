@@ -1,5 +1,6 @@
 import contextlib
 import io
+import json
 
 import numpy as np
 import pandas as pd
@@ -59,6 +60,42 @@ def test_other_folds_are_not_comparable(bench):
     assert "not comparable" in bench.says("history")
 
 
+OWN_METRIC = """
+import numpy as np
+
+COST = 2
+
+def cost(truth, labels, sample_weight=None):
+    return np.average(np.where(truth, COST, 1) * (truth != labels), weights=sample_weight)
+"""
+
+
+@pytest.mark.parametrize("is_first_release", [False, True])
+def test_other_weights_or_another_formula_are_not_comparable(tmp_path, is_first_release):
+    train, test = made_up_tables()
+    metric = {"use": "mine.cost", "takes": "label", "higher_is_better": False}
+    bench = Bench.holding(tmp_path / "w", train.assign(w=1 + train.y), test, metric=metric)
+    bench.write("mine.py", OWN_METRIC)
+    bench.rerun().leadline("record", "-m", "First")
+    if is_first_release:
+        folds = json.loads(bench.read("metrics/folds.json"))
+        kept = {key: folds[key] for key in folds.keys() - {"scoring", "blocks", "influences"}}
+        bench.write("metrics/folds.json", json.dumps(kept))
+        bench.git("commit", "--all", "-m", "As the first release wrote it")
+
+    def obstacle():
+        return bench.rerun().json("compare", "HEAD", "workspace")["obstacle"]
+
+    bench.write("mine.py", OWN_METRIC + ("" if is_first_release else "\nUNUSED = 1  # Harmless.\n"))
+    assert obstacle() is None
+    bench.write("mine.py", OWN_METRIC.replace("COST = 2", "COST = 1.5"))
+    assert obstacle() == "the metric's versions differ"
+    bench.write("mine.py", OWN_METRIC)
+    with bench.params() as params:
+        params["data"]["weight"] = "w"
+    assert obstacle() == "the row weights differ"
+
+
 def test_a_lower_is_better_holdout_with_two_targets_and_two_ids(tmp_path):
     tables = made_up_tables(label=lambda signal: 1000 * signal, rows=600)
     train, test = (t.assign(shop=t.id % 7, id=t.id // 7) for t in tables)
@@ -81,7 +118,7 @@ def test_a_lower_is_better_holdout_with_two_targets_and_two_ids(tmp_path):
 
     assert found["verdict"] == "better"
     assert found["test"]["high"] < 0
-    assert "one holdout" in found["test"]["method"]
+    assert "150 out-of-fold rows" in found["test"]["method"]
     moves = (bench.submission[["y", "z"]].astype(float) - before[["y", "z"]].astype(float)).abs()
     assert found["predictions"]["shift"]["mean"] == pytest.approx(moves.mean().mean())
     most = before.loc[moves.max(axis=1).idxmax()]

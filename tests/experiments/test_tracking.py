@@ -12,10 +12,10 @@ ESTIMATES = [0.70, 0.72, 0.74, 0.76, 0.78, 0.80, 0.82, 0.84]
 PUBLIC = [0.68, 0.71, 0.71, 0.73, 0.75, 0.76, 0.80, 0.79]
 
 
-def attempts_with(estimates, publics, **given):
+def attempts_with(cv_scores, publics, **given):
     attempts = []
-    for number, (estimate, public) in enumerate(zip(estimates, publics, strict=True), 1):
-        results, when = results_of([estimate] * 2, **given), "2026-01-01T00:00:00+00:00"
+    for number, (cv_score, public) in enumerate(zip(cv_scores, publics, strict=True), 1):
+        results, when = results_of([cv_score] * 2, **given), "2026-01-01T00:00:00+00:00"
         attempt = Attempt(
             *(f"a{number}", number, when, f"Idea \x1b[2J{number}", "main", results),
             *({"md5": str(number)}, None, [], [], {}, {}, ""),

@@ -23,7 +23,7 @@ from leadline.report.data.relations import surprise
 from leadline.report.data.shapes import density
 from leadline.report.diagnostics.classes import reliability
 from leadline.report.diagnostics.scored import Scored
-from leadline.report.importance.importance import Trial, importance_of
+from leadline.report.importance.importance import HeldOutFit, importance_of
 
 BINARY, VALUE = Target("y", "binary", ["0", "1"]), Target("y", "regression")
 numbers = st.floats(-1e30, 1e30)
@@ -164,7 +164,7 @@ def test_importance_is_right_and_keeps_to_its_budget(affordable, tried):
     task = Task([Scorer(VALUE, "rmse")], (2 * table[["x0"]].to_numpy() + table[["x1"]].to_numpy()))
     model = Sum()
 
-    found = importance_of([Trial(model, Matrix.of(table), np.arange(1500))], task, affordable)
+    found = importance_of([HeldOutFit(model, Matrix.of(table), np.arange(1500))], task, affordable)
 
     losses = [loss for loss, _ in found.losses.values()]
     assert list(found.losses)[:2] == ["x0", "x1"]
@@ -177,6 +177,6 @@ def test_one_hot_flags_are_shuffled_together():
     table = pd.DataFrame({"c=a": flags, "c=b": 1 - flags, "x0": flags, "x1": 0.0})
     task = Task([Scorer(VALUE, "rmse")], 2 * flags[:, None])
 
-    found = importance_of([Trial(Sum(), Matrix.of(table), np.arange(300))], task, np.inf)
+    found = importance_of([HeldOutFit(Sum(), Matrix.of(table), np.arange(300))], task, np.inf)
 
     assert set(found.losses) == {"c", "x0", "x1"}

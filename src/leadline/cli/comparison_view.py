@@ -17,8 +17,12 @@ ADVICE = "Restore one of them, give it the other's data, validation and metric, 
 
 def comparison_lines(found: Comparison) -> Iterator[str]:
     old, new = found.old, found.new
-    title = new.results.heading if old.results.heading == new.results.heading else "estimate"
-    rows = [["", title, "public", "private", "entry", ""], side_row(old, new), side_row(new, old)]
+    title = new.results.heading if old.results.heading == new.results.heading else "CV score"
+    rows = [
+        ["", title, "public", "private", "submitted", ""],
+        side_row(old, new),
+        side_row(new, old),
+    ]
     heading, *lines = (line.rstrip() for line in aligned(rows))
     yield from (style(heading, bold=True), *lines, "")
     if found.finding:
@@ -43,9 +47,10 @@ def comparison_lines(found: Comparison) -> Iterator[str]:
 
 def side_row(side: Snapshot, other: Snapshot) -> list[str]:
     boards, results = side.attempt.leaderboard if side.attempt else {}, side.results
+    metric = "" if results.heading == other.results.heading else f" {results.metric}"
     return [
         shortened(side.name, 30),
-        results.estimate + f" {results.metric}" * (results.heading != other.results.heading),
+        results.with_error + metric,
         *(str(boards.get(board, "")) for board in ("public", "private")),
         results.submitted,
         shortened(side.attempt.subject, 40) if side.attempt else "",
@@ -58,11 +63,11 @@ def finding_lines(found: Comparison, finding: Finding) -> Iterator[str]:
     if finding.verdict == "within noise":
         sentence = f"Within noise: validation cannot tell {new} from {old}."
     else:
-        outcome = "beats" if finding.verdict == "better" else "loses to"
-        sentence = f"{finding.verdict.capitalize()}: {new} {outcome} {old}, beyond noise."
+        verb = "beats" if finding.verdict == "better" else "loses to"
+        sentence = f"{finding.verdict.capitalize()}: {new} {verb} {old}, beyond noise."
     yield style(sentence, fg=COLOURS[finding.verdict], bold=True)
     if not finding.wins + finding.losses:
-        yield f"  They score the same{' in every fold' * (finding.ties > 1)}."
+        yield f"  They score the same{' in every fold' if finding.ties > 1 else ''}."
         return
     p_value = f"p = {finding.p_value:.2g}" if finding.p_value >= 0.001 else "p < 0.001"
     yield wrapped(f"Difference {difference}, {interval}, {p_value}", "  ")

@@ -55,7 +55,7 @@ def is_import_path(name: str) -> bool:
 def find(name: str) -> Metric | None:
     """The built-in metric that has this name in leadline, in scikit-learn or on Kaggle."""
     name = re.sub(r"^(sklearn\.metrics\.|scipy\.stats\.|neg_)", "", name.lower())
-    bare = re.sub(r"[^a-z0-9.]", "", name)
+    bare = re.sub(r"[^a-z0-9.]", "", name.replace("²", "2"))
     for metric in BUILT_IN:
         if re.fullmatch(f"({metric.name.replace('_', '')}|{metric.aliases or '-'})(score)?", bare):
             return metric
@@ -64,6 +64,7 @@ def find(name: str) -> Metric | None:
 
 def built_in(name: str) -> Metric:
     family, _, number = name.partition("@")
+    number = number.strip("{} ")
     if beta := re.fullmatch(r"f[-_ ]?(?!1\b|1_|1s)(\d+(?:\.\d+)?)[-_ ]?(?:score)?", name.lower()):
         family, number = "fbeta", beta[1]
     if (metric := find(family)) is None:

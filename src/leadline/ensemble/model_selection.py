@@ -27,6 +27,7 @@ class Heldout:
 class ModelSelection:
     fitter: CrossFitter
     names: list[str]
+    winners: list[str] = field(init=False)  # What each block would have chosen.
 
     def run(self) -> tuple[list[CvResult], CvResult, Candidate]:
         """The ranking, the submission's CV score, and the candidate to submit."""
@@ -52,11 +53,11 @@ class ModelSelection:
 
         if fitter.submit.model != "auto":
             return ranking, results[fitter.submit.model], candidate_of(fitter.submit.model)
-        chosen, winners = self.best(whole), [self.best(each) for each in known]
+        chosen, self.winners = self.best(whole), [self.best(each) for each in known]
         cv_score = results[chosen]
-        if set(winners) != {chosen}:
+        if set(self.winners) != {chosen}:
             # The best of many scores is optimistic. Choosing anew for each block is not.
-            choices = zip(map(candidate_of, winners), blocks, strict=True)
+            choices = zip(map(candidate_of, self.winners), blocks, strict=True)
             by_block = [[each[block.positions] for each in won.answers] for won, block in choices]
             answers = [assemble(blocks, list(each)) for each in zip(*by_block, strict=True)]
             nested = self.result(chosen, answers)

@@ -3,14 +3,11 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from leadline.core import layout
 from leadline.core.files import json_by_line, write_json, write_text
 from leadline.core.text import decimal_places
 from leadline.ensemble.evaluation import CvResult, Evaluation
 from leadline.ensemble.uncertainty import Jackknife
-from leadline.metrics.fingerprints import digest
 
 FORMAT = 1
 
@@ -63,7 +60,7 @@ def write_metrics(
         "scored_rows": [len(folds.scored_rows(split)) for split in folds.splits],
         "error": rounded(evaluation.cv_score.error),
         "scores": list(map(rounded, evaluation.cv_score.fold_scores)),
-        "blocks": [jackknife.unit, digest([jackknife.blocks.astype(np.uint8)])],
+        "blocks": jackknife.describe(),
         "influences": [round(each, places) + 0.0 for each in evaluation.cv_score.influences],
     } | {f"scores.{s.name}": list(map(rounded, s.fold_scores)) for s in by_name}
     write_text(layout.FOLD_SCORES, json_by_line(detail))

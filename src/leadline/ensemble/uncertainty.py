@@ -7,9 +7,11 @@ and those of two runs on the same blocks give the error of their difference, wit
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from leadline.metrics.fingerprints import digest
 from leadline.metrics.formulas import mean_of_known
 from leadline.validation.folds import Folds
 
@@ -72,6 +74,18 @@ class Jackknife:
     @property
     def count(self) -> int:
         return int(self.blocks.max()) + 1
+
+    def describe(self) -> dict[str, Any]:
+        """What a comparison needs to know of the blocks."""
+        folds, total = self.folds, self.folds.assignment.shape[1]
+        rows = len(np.unique(folds.oof_rows))
+        training = np.mean([len(folds.training_rows(split)) for split in folds.splits])
+        return {
+            "unit": self.unit,
+            "fingerprint": digest([self.blocks.astype(np.uint8)]),
+            "rows": rows,
+            "overlap": round(float(rows / total * training / total), 3),
+        }
 
     def keeps_whole(self, groups: np.ndarray) -> bool:
         own = groups[self.folds.oof_rows].astype(np.int64)

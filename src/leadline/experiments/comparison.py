@@ -6,9 +6,10 @@ from typing import Any
 from leadline.core.errors import UserError
 from leadline.experiments.attempt import FORMAT
 from leadline.experiments.changes import Change, changes_between
+from leadline.experiments.comparable import obstacle_between
 from leadline.experiments.ledger import read_ledger
 from leadline.experiments.predictions import PredictionChanges, Unmatched, compare_submissions
-from leadline.experiments.significance import Finding, judge, leaderboard_noise
+from leadline.experiments.significance import Finding, leaderboard_noise, paired_test
 from leadline.experiments.snapshot import Snapshot, find_snapshot
 
 
@@ -57,14 +58,14 @@ def compare(old_name: str | None, new_name: str) -> Comparison:
             raise UserError(f"There is no attempt to compare with. {ledger.choices()}")
         old_name = base.id
     old, new = find_snapshot(old_name, ledger), find_snapshot(new_name, ledger)
-    found = Comparison(old, new, changes_between(old, new), old.results.obstacle(new.results))
+    found = Comparison(old, new, changes_between(old, new), obstacle_between(old, new))
     found.remarks = [*old.remarks, *new.remarks]
     try:
         found.predictions = compare_predictions(old, new)
     except Unmatched as reason:
         found.remarks.append(f"The test predictions were not compared: {reason}.")
     if not found.obstacle:
-        found.finding = judge(old.results, new.results)
+        found.finding = paired_test(old.results, new.results)
         changed = found.predictions.changed if found.predictions else None
         found.leaderboard_noise = leaderboard_noise(found.finding, new.results, changed)
     return found

@@ -1,13 +1,16 @@
 """What a run scored, read from its metrics files."""
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
+from typing import Any
 
 from leadline.core import layout
 from leadline.core.errors import UserError
 from leadline.core.text import decimal_places
 
 FOLDS_FORMAT = 1
+# The last one follows from the others too, so it is named only if they agree.
+SCORING = ("row weights", "metric's groups", "metric's columns", "metric's versions")
 
 
 @dataclass
@@ -25,6 +28,10 @@ class Results:
     training_rows: list[int]
     scored_rows: list[int]
     scores: list[float | None]  # By fold. None where the metric is undefined.
+    # The first release stored none of these.
+    scoring: dict[str, str] | None = None  # Fingerprints of what else the metric reads.
+    blocks: dict[str, Any] | None = None  # See ensemble/uncertainty.py for these two.
+    influences: list[float] | None = None
 
     @classmethod
     def parse(cls, summary: bytes, folds: bytes) -> "Results":
@@ -34,7 +41,8 @@ class Results:
         if given["score"] is None:
             raise UserError(f"{layout.SUMMARY} has no finite score. Check the metric and labels.")
         given |= {"error": given["error"] or 0.0, "kept": list(given.get("kept", []))}
-        return cls(**{field.name: given[field.name] for field in fields(cls)})
+        names = [f.name for f in fields(cls) if f.default is MISSING or f.name in given]
+        return cls(**{name: given[name] for name in names})
 
     @classmethod
     def of_workspace(cls) -> "Results":
@@ -65,7 +73,9 @@ class Results:
             return f"the metrics differ ({self.metric} and {other.metric})"
         if self.basis["labels"] != other.basis["labels"]:
             return "the training rows or their labels differ"
-        same_folds = self.basis["folds"] == other.basis["folds"]
-        return (
-            None if same_folds and self.training_rows == other.training_rows else "the folds differ"
-        )
+        if self.basis["folds"] != other.basis["folds"] or self.training_rows != other.training_rows:
+            return "the folds differ"
+        if self.scoring is None or other.scoring is None:
+            return None
+        differing = [key for key in SCORING if self.scoring.get(key) != other.scoring.get(key)]
+        return f"the {differing[0]} differ" if differing else None

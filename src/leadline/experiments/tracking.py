@@ -17,9 +17,9 @@ class Tracking:
     rank_correlation: float | None  # None when either side never varies.
     low: float | None
     high: float | None
-    offset: float  # The leaderboard minus the estimate, on average.
+    offset: float  # The leaderboard minus the CV score, on average.
     finals: list[tuple[Attempt, str]]  # Each with the reason.
-    untried: Attempt | None  # A better estimate than any of them, never scored.
+    untried: Attempt | None  # A better CV score than any of them, never scored.
 
     @property
     def verdict(self) -> str:
@@ -44,12 +44,12 @@ def track(attempts: list[Attempt]) -> Tracking | None:
     distinct = list({attempt.submission["md5"]: attempt for attempt in comparable}.values())
     if len(distinct) < MIN_SCORES:
         return None
-    estimates, boards = [a.results.score for a in distinct], list(map(public, distinct))
+    cv_scores, boards = [a.results.score for a in distinct], list(map(public, distinct))
     correlation = low = high = None
-    if len(set(estimates)) > 1 and len(set(boards)) > 1:
-        correlation = statistics.correlation(ranks(estimates), ranks(boards))
+    if len(set(cv_scores)) > 1 and len(set(boards)) > 1:
+        correlation = statistics.correlation(ranks(cv_scores), ranks(boards))
         low, high = interval(correlation, len(distinct))
-    offset = statistics.fmean(boards) - statistics.fmean(estimates)
+    offset = statistics.fmean(boards) - statistics.fmean(cv_scores)
 
     best = max(distinct, key=merit)
     sent = {attempt.submission["md5"] for attempt in scored}
@@ -68,17 +68,17 @@ def merit(attempt: Attempt) -> float:
 def finals(attempts: list[Attempt]) -> list[tuple[Attempt, str]]:
     """One for the case that validation is right, and one for the case that the leaderboard is."""
 
-    def standing(attempt: Attempt) -> float:
+    def on_board(attempt: Attempt) -> float:
         return attempt.results.sign * public(attempt)
 
-    first = max(attempts, key=lambda attempt: (merit(attempt), standing(attempt)))
+    first = max(attempts, key=lambda attempt: (merit(attempt), on_board(attempt)))
     others = [attempt for attempt in attempts if attempt is not first]
-    second = max(others, key=lambda attempt: (standing(attempt), merit(attempt)))
-    if standing(second) > standing(first):
-        return [(first, "the best estimate"), (second, "the best public score")]
-    second = max(others, key=lambda attempt: merit(attempt) + standing(attempt))
+    second = max(others, key=lambda attempt: (on_board(attempt), merit(attempt)))
+    if on_board(second) > on_board(first):
+        return [(first, "the best CV score"), (second, "the best public score")]
+    second = max(others, key=lambda attempt: merit(attempt) + on_board(attempt))
     return [
-        (first, "the best estimate and public score"),
+        (first, "the best CV score and public score"),
         (second, "the next best on both together"),
     ]
 
