@@ -18,8 +18,8 @@ from leadline.validation.folds import Folds
 
 
 def evaluate(plan: Plan, task: Task, folds: Folds) -> Evaluation:
-    submit, blend, basis = Submit(**plan["submit"]), Blend(**plan["blend"]), basis_of(task, folds)
-    folders, oof = gather(plan["models"], task, basis, [submit.model, *(blend.members or [])])
+    submit, blend = Submit(**plan["submit"]), Blend(**plan["blend"])
+    folders, oof = gather(plan["models"], task, folds, [submit.model, *(blend.members or [])])
     fitter = CrossFitter(task, folds, oof, submit, blend)
     blends = submit.model == BLEND or plan["blend"] or (submit.model == "auto" and len(oof) > 1)
     selection = ModelSelection(fitter, [*oof, BLEND] if blends else list(oof))
@@ -37,7 +37,7 @@ def evaluate(plan: Plan, task: Task, folds: Folds) -> Evaluation:
     evaluation = Evaluation(task.metric_name, task.sign > 0, ranking, cv_score, ensemble)
     write_evaluation(evaluation, chosen.answers)
     write_predictions(layout.EVALUATION, task, folds, chosen.prediction, test)
-    scoring = fingerprints(task, fitter.truths)
+    basis, scoring = basis_of(task, folds), fingerprints(task, fitter.truths)
     write_metrics(evaluation, selection.jackknife, basis, scoring, len(test))
     scorer, span = next(task.spans())
     write_plots(scorer, fitter.truths[0], chosen.prediction[:, span], chosen.answers[0])

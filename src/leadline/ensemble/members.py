@@ -1,25 +1,25 @@
-"""Gathering the predictions that stand for submission: the models', and the kept ones."""
+"""Gathering the predictions that could be submitted: the models', and the kept ones."""
 
 from pathlib import Path
 
 import numpy as np
 
-from leadline.artifacts.kept import kept_bases
+from leadline.artifacts.kept import kept_faults
 from leadline.artifacts.predictions import read_prediction
 from leadline.core import layout
 from leadline.core.errors import UserError
 from leadline.metrics.task import Task
+from leadline.validation.folds import Folds
 
 
 def gather(
-    models: list[str], task: Task, basis: dict[str, str], named: list[str]
+    models: list[str], task: Task, folds: Folds, named: list[str]
 ) -> tuple[dict[str, Path], dict[str, np.ndarray]]:
     """Each member's folder and out-of-fold predictions. params.yaml asks for the `named`."""
     folders = {name: layout.MODELS / name for name in models}
     oof = {name: read_prediction(folder, "oof", task) for name, folder in folders.items()}
-    for name, its_basis in kept_bases().items():
-        if differing := [key for key in basis if its_basis[key] != basis[key]]:
-            fault = f"kept/{name} was made with other {' and '.join(differing)}"
+    for name, fault in kept_faults(task, folds).items():
+        if fault:
             if name in named:
                 raise UserError(f"{fault}, but params.yaml names it. Remove it there.")
             print(f"  {fault}, so it is left out.")
