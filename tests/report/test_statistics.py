@@ -17,27 +17,27 @@ from leadline.models.matrix import Matrix
 from leadline.report import sampling
 from leadline.report.charts.formats import number
 from leadline.report.charts.plot import Axis
-from leadline.report.data.bands import Bands, banded
-from leadline.report.data.outcome import Outcome
-from leadline.report.data.relations import surprise
+from leadline.report.data.bins import Bins, binned
+from leadline.report.data.labels import Labels
+from leadline.report.data.relations import minus_log_p
 from leadline.report.data.shapes import density
 from leadline.report.diagnostics.classes import reliability
-from leadline.report.diagnostics.scored import Scored
+from leadline.report.diagnostics.oof import OofSample
 from leadline.report.importance.importance import HeldOutFit, importance_of
 
 BINARY, VALUE = Target("y", "binary", ["0", "1"]), Target("y", "regression")
 numbers = st.floats(-1e30, 1e30)
 
 
-def one_band(rows):
-    return Bands(np.zeros(rows, int), ["all"])
+def one_bin(rows):
+    return Bins(np.zeros(rows, int), ["all"])
 
 
 @given(st.integers(0, 50), st.integers(1, 50))
 def test_a_rate_has_wilsons_interval(hits, misses):
     truth = np.repeat([1.0, 0.0], [hits, misses])
 
-    _, [low], [high] = Outcome(BINARY, truth).means(one_band(len(truth)))
+    _, [low], [high] = Labels(BINARY, truth).means(one_bin(len(truth)))
 
     expected = stats.binomtest(hits, len(truth)).proportion_ci(method="wilson")
     assert (low, high) == pytest.approx(tuple(expected), abs=1e-6)
@@ -46,25 +46,25 @@ def test_a_rate_has_wilsons_interval(hits, misses):
 def test_a_mean_has_students_interval():
     truth = np.array([3.0, 9, 4, 1, 12])
 
-    _, [low], [high] = Outcome(VALUE, truth).means(one_band(5))
+    _, [low], [high] = Labels(VALUE, truth).means(one_bin(5))
 
     assert (low, high) == pytest.approx(tuple(stats.ttest_1samp(truth, 0).confidence_interval()))
 
 
-def test_many_bands_of_noise_do_not_outrank_a_weak_signal():
+def test_many_bins_of_noise_do_not_outrank_a_weak_signal():
     random = np.random.default_rng(0)
     signal = random.integers(2, size=600)
-    outcome = Outcome(BINARY, (random.random(600) < 0.4 + 0.2 * signal).astype(float))
+    labels = Labels(BINARY, (random.random(600) < 0.4 + 0.2 * signal).astype(float))
 
-    noise = outcome.strength(Bands.of(random.integers(40, size=600), list(map(str, range(40)))))
+    noise = labels.strength(Bins.of(random.integers(40, size=600), list(map(str, range(40)))))
 
-    assert abs(noise) < 0.02 < outcome.strength(Bands.of(signal, ["0", "1"]))
+    assert abs(noise) < 0.02 < labels.strength(Bins.of(signal, ["0", "1"]))
 
 
 def test_the_f_test_goes_on_where_p_underflows():
     f, within = np.array([0, 3.0, 400, 3000, 40_000]), 5000
 
-    found = surprise(f, np.ones(5), np.full(5, within))
+    found = minus_log_p(f, np.ones(5), np.full(5, within))
 
     assert found[:3] == pytest.approx(-np.log10(stats.f.sf(f[:3], 1, within)))
     for statistic, value in zip(f[3:], found[3:], strict=True):
@@ -80,21 +80,21 @@ def test_the_f_test_goes_on_where_p_underflows():
 @given(
     st.lists(numbers | st.integers(-20, 20).map(float) | st.just(np.nan), min_size=1, max_size=60)
 )
-def test_bands_are_few_ordered_and_never_empty(values):
+def test_bins_are_few_ordered_and_never_empty(values):
     column = pd.Series(values)
 
-    bands = banded(column)
+    bins = binned(column)
 
-    assert len(set(bands.names)) == len(bands) <= 13
-    assert bands.sizes.all()
-    assert (np.diff(bands.codes[np.argsort(column.to_numpy())]) >= 0).all()
-    assert column.isna().tolist() == [bands.names[code] == "(missing)" for code in bands.codes]
+    assert len(set(bins.names)) == len(bins) <= 13
+    assert bins.sizes.all()
+    assert (np.diff(bins.codes[np.argsort(column.to_numpy())]) >= 0).all()
+    assert column.isna().tolist() == [bins.names[code] == "(missing)" for code in bins.codes]
 
 
 def test_ranges_of_whole_numbers_name_what_they_hold():
-    bands = banded(pd.Series([1.0, 2, 3, 3, 3, 3, 4, 5, 6, 7, 8, 9]), most=4)
+    bins = binned(pd.Series([1.0, 2, 3, 3, 3, 3, 4, 5, 6, 7, 8, 9]), most=4)
 
-    assert dict(zip(bands.names, bands.sizes, strict=True)) == {
+    assert dict(zip(bins.names, bins.sizes, strict=True)) == {
         "≤ 3": 6,
         "4": 1,
         "5 – 7": 3,
@@ -129,7 +129,7 @@ def test_calibration_agrees_with_scikit_learn():
     random = np.random.default_rng(0)
     said = random.random(500)
     truth = (random.random(500) < said**2).astype(float)
-    scored = Scored(Scorer(BINARY, "auc"), np.arange(500), truth, said[:, None], said, None)
+    scored = OofSample(Scorer(BINARY, "auc"), np.arange(500), truth, said[:, None], said, None)
 
     expected = calibration_curve(truth, said, n_bins=10, strategy="quantile")
 
@@ -172,7 +172,7 @@ def test_importance_is_right_and_keeps_to_its_budget(affordable, tried):
     assert model.rows <= affordable
 
 
-def test_one_hot_flags_are_shuffled_together():
+def test_one_hot_columns_are_shuffled_together():
     flags = np.random.default_rng(0).integers(2, size=300).astype(float)
     table = pd.DataFrame({"c=a": flags, "c=b": 1 - flags, "x0": flags, "x1": 0.0})
     task = Task([Scorer(VALUE, "rmse")], 2 * flags[:, None])

@@ -9,7 +9,7 @@ from sklearn import metrics
 from workspaces import Workspace, made_up_tables
 
 from leadline.report.data import gathering
-from leadline.report.diagnostics import scored
+from leadline.report.diagnostics import oof
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning:leadline.report")
 LOGISTIC = {"line": {"kind": "logistic", "recipe": "plain"}}
@@ -191,7 +191,7 @@ def test_a_table_that_says_nothing(tmp_path, reported):
 def test_big_tables_are_sampled_and_say_so(tmp_path, reported, monkeypatch):
     monkeypatch.setattr(gathering, "MIN_ROWS", 100)
     monkeypatch.setattr(gathering, "MAX_CELLS", 1)
-    monkeypatch.setattr(scored, "MAX_CELLS", 150)
+    monkeypatch.setattr(oof, "MAX_CELLS", 150)
     noise = np.random.default_rng(1).normal(size=(300, 60)).round(2)
     noise = pd.DataFrame(noise).add_prefix("noise")
     train, test = (noise.join(table, how="right") for table in made_up_tables())
@@ -203,7 +203,7 @@ def test_big_tables_are_sampled_and_say_so(tmp_path, reported, monkeypatch):
     assert list(page.section("y by each column").figures)[1] == "a"
     listed = [row[0] for row in page.figures["Types and counts"].rows]
     assert {"a", "c"} < set(listed)
-    assert "The 24 most telling of 64 columns" in page.figures["Types and counts"].text
+    assert "The 24 most predictive of 64 columns" in page.figures["Types and counts"].text
 
 
 def test_a_users_metric_that_refuses_constants(tmp_path, reported):
@@ -231,7 +231,7 @@ def test_noise_is_not_pointed_at(tmp_path, reported):
 
     page = reported(Workspace.holding(tmp_path / "w", train, test))
 
-    assert "Most telling" not in page.section("What to look at").text
+    assert "Most predictive" not in page.section("What to look at").text
 
 
 @pytest.mark.parametrize(

@@ -49,11 +49,11 @@ def test_feature_ladder(tmp_path, explored):
     heat = page.section("Correlations").figures["Every pair's correlation"]
     header, survived, _, age, *_ = heat.all("tr")
     names = [cell.text for cell in header.all("th")]
-    with_outcome, with_age = (
+    with_target, with_age = (
         dict(zip(names, (cell.attributes["title"] for cell in row.all("td")), strict=True))
         for row in (survived, age)
     )
-    assert with_outcome == {
+    assert with_target == {
         "Survived": "1.000000",
         "Pclass": "−0.338481",
         "Age": "−0.077221",

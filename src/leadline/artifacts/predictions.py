@@ -1,4 +1,4 @@
-"""Out-of-fold and test predictions, stored alike for models, kept models and the submitted entry.
+"""Out-of-fold and test predictions, stored alike for models, kept models and the submission.
 
 On disk they carry their rows' ids and are on the target's own scale.
 """

@@ -28,7 +28,7 @@ def ratio(top: float, bottom: float) -> float:
     return float(top / bottom) if bottom > 0 else 0.0
 
 
-def surprise(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+def log_losses(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     if probabilities.shape[1] == 1:
         given = np.abs(1 - truth - probabilities[:, 0])
     else:
@@ -37,13 +37,13 @@ def surprise(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
 
 
 def logloss(truth: np.ndarray, probabilities: np.ndarray, weights: Weights) -> float:
-    return mean(surprise(truth, probabilities), weights)
+    return mean(log_losses(truth, probabilities), weights)
 
 
 def balanced_logloss(truth: np.ndarray, probabilities: np.ndarray, weights: Weights) -> float:
     codes, mass = truth.astype(np.intp), np.ones(len(truth)) if weights is None else weights
     support = np.bincount(codes, mass)
-    losses = np.bincount(codes, mass * surprise(truth, probabilities))
+    losses = np.bincount(codes, mass * log_losses(truth, probabilities))
     return float(np.mean(losses[support > 0] / support[support > 0]))
 
 

@@ -1,1 +1,1 @@
-"""Telling the user what a run found: in the terminal, and in reports/report.html."""
+"""T@@ the user what a run found: in the terminal, and in reports/report.html."""

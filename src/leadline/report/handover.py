@@ -12,14 +12,15 @@ MIN_OF_FIRST = 0.03
 
 
 def targets_note(targets: int) -> str:
-    return f"The first {MAX_TARGETS} of {targets} targets are shown." * (targets > MAX_TARGETS)
+    note = f"The first {MAX_TARGETS} of {targets} targets are shown."
+    return note if targets > MAX_TARGETS else ""
 
 
 @dataclass
 class Explored:
     html: str
-    strongest: list[str]  # Raw columns, the most telling first.
-    telling: list[str]  # The columns that say clearly more than noise would.
+    strongest: list[str]  # Raw columns, the most predictive first.
+    predictive: list[str]  # The columns that say clearly more than noise would.
 
 
 @dataclass

@@ -48,8 +48,8 @@ def headline(
     explored: Explored,
     explained: Explained,
 ) -> Headline:
-    estimate, ensemble, digest = evaluation.cv_score, evaluation.ensemble, read_json(layout.DIGEST)
-    spell, targets = score_format(estimate.error), named([g.target.name for g in task.scorers])
+    cv_score, ensemble, digest = evaluation.cv_score, evaluation.ensemble, read_json(layout.DIGEST)
+    spell, targets = score_format(cv_score.error), named([s.target.name for s in task.scorers])
     shares = [f"{share:.0%} {name}" for name, share in ensemble.shares.items()]
     facts = {
         "Submitted": f"a blend of {listing(shares, 4)}"
@@ -62,8 +62,8 @@ def headline(
     if not task.metric.is_custom:
         constant = constant_score(task, folds)
         facts["Constant guess"] = spell(constant)
-        if task.sign * (estimate.score - constant) <= estimate.error:
-            warnings.insert(0, "The estimate is not clearly better than a constant guess.")
+        if task.sign * (cv_score.score - constant) <= cv_score.error:
+            warnings.insert(0, "The CV score is not clearly better than a constant guess.")
     rows = digest["rows"]
     return Headline(
         plan["title"] or f"Predicting {targets}",
@@ -71,8 +71,8 @@ def headline(
         f"{counted(len(digest['columns']), 'column')}, with {counted(rows['train'], 'row')} in "
         f"train and {rows['test']:,} in test",
         evaluation.metric,
-        spell(estimate.score),
-        spell(estimate.error),
+        spell(cv_score.score),
+        spell(cv_score.error),
         facts,
         warnings,
         [*on_ranking(evaluation), *on_features(explored, explained), *on_rows(explained, task)],
@@ -98,8 +98,9 @@ def scheme_in_words(validation: Validation, folds: Folds) -> str:
         "time": f"{counted(count, 'fold')} forward in {column}",
         "column": f"{counted(count, 'fold')} given by {column}",
     }[validation.scheme]
-    repeats = f", repeated {validation.repeats} times" * (validation.repeats > 1)
-    return words + ", unshuffled" * (not validation.shuffle) + repeats
+    if validation.repeats > 1:
+        return f"{words}, repeated {validation.repeats} times"
+    return words if validation.shuffle else f"{words}, unshuffled"
 
 
 def on_ranking(evaluation: Evaluation) -> Iterator[str]:
@@ -114,14 +115,14 @@ def on_ranking(evaluation: Evaluation) -> Iterator[str]:
         yield f"{named(near)} {verb} within one standard error of the submitted {chosen.name}."
     if spell(chosen.score) != spell(evaluation.cv_score.score):
         yield (
-            f"{chosen.name} itself scores {spell(chosen.score)}. The estimate allows for its "
+            f"{chosen.name} itself scores {spell(chosen.score)}. The CV score allows for its "
             "having been picked as the best of several."
         )
 
 
 def on_features(explored: Explored, explained: Explained) -> Iterator[str]:
-    if explored.telling:
-        yield f"Most telling by themselves: {named(explored.telling[:MAX_NAMED])}."
+    if explored.predictive:
+        yield f"Most predictive by themselves: {named(explored.predictive[:MAX_NAMED])}."
     if explained.importance:
         losses = explained.importance.losses
         least = MIN_OF_FIRST * max(loss for loss, _ in losses.values())

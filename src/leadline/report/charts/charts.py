@@ -26,7 +26,7 @@ class Figure:
 
 
 @dataclass
-class Section:
+class ReportSection:
     title: str
     figures: list[Figure]
     note: str = ""
@@ -72,8 +72,9 @@ class Bars:
     def __post_init__(self) -> None:
         spans = [end for bar in self.bars for end in (bar.value, *(bar.interval or ()))]
         known = [end for end in [*spans, self.reference] if end is not None and math.isfinite(end)]
-        known += [0.0] * (not self.dots or not known)
-        margin = 0.04 * (max(known) - min(known)) * self.dots
+        if not (self.dots and known):
+            known.append(0.0)
+        margin = 0.04 * (max(known) - min(known)) if self.dots else 0
         self.low, self.high = min(known) - margin, max(known) + margin
 
     @property
@@ -83,7 +84,7 @@ class Bars:
     def at(self, value: float) -> float:
         """Percent of the track's width."""
         if self.high <= self.low or not math.isfinite(value):
-            return 50.0 * self.dots
+            return 50.0 if self.dots else 0.0
         return round(min(max(100 * (value - self.low) / (self.high - self.low), 0.0), 100.0), 1)
 
     def span(self, start: float, end: float) -> str:

@@ -17,7 +17,7 @@ def number(value: float, figures: int = 4) -> str:
     if size and not 1e-4 <= size < 1e12:
         text = f"{value:.{min(figures, 3)}g}"
     else:
-        places = max(figures - 1 - math.floor(math.log10(size)), 0) if size else 0
+        places = decimal_places(size, figures) if size else 0
         # Four digits may be a year, which reads best without a separator.
         text = f"{value + 0.0:{',' if size >= 1e4 else ''}.{places}f}"
         text = text.rstrip("0").rstrip(".") if places else text

@@ -3,47 +3,56 @@
 import numpy as np
 import pandas as pd
 
-from leadline.report.charts.charts import COLOURS, Bar, Bars, Figure, Section, Strip, Strips, Table
+from leadline.report.charts.charts import (
+    COLOURS,
+    Bar,
+    Bars,
+    Figure,
+    ReportSection,
+    Strip,
+    Strips,
+    Table,
+)
 from leadline.report.charts.formats import UNKNOWN, number, percent, sentences, shortened, some_of
-from leadline.report.data.bands import banded
-from leadline.report.data.subject import Subject
+from leadline.report.data.bins import binned
+from leadline.report.data.dataset import Dataset
 
 MAX_LISTED = 24
 MAX_MAPPED = 15
 MAP_SLICES = 150
 MAX_SUMMARISED = 8
 MAX_COMPARED = 3
-COMPARED_BANDS = 6
+COMPARED_BINS = 6
 MAX_SEARCHED = 200
-STRONGEST = "most telling"
+STRONGEST = "most predictive"
 
 
-def column_section(subject: Subject) -> Section:
-    return Section("Columns", [types(subject), *missing_maps(subject)], sample_note(subject))
+def column_section(dataset: Dataset) -> ReportSection:
+    return ReportSection("Columns", [types(dataset), *missing_maps(dataset)], sample_note(dataset))
 
 
-def sample_note(subject: Subject) -> str:
+def sample_note(dataset: Dataset) -> str:
     sampled = [
-        f"{len(rows):,} of {side}'s {subject.digest['rows'][side]:,} rows"
-        for side, rows in (("train", subject.train), ("test", subject.test))
-        if len(rows) < subject.digest["rows"][side]
+        f"{len(rows):,} of {side}'s {dataset.digest['rows'][side]:,} rows"
+        for side, rows in (("train", dataset.train), ("test", dataset.test))
+        if len(rows) < dataset.digest["rows"][side]
     ]
     if not sampled:
         return ""
     return f"After this table, the data's figures describe a random {' and '.join(sampled)}."
 
 
-def types(subject: Subject) -> Figure:
-    columns, sizes = subject.digest["columns"], subject.digest["rows"]
+def types(dataset: Dataset) -> Figure:
+    columns, sizes = dataset.digest["columns"], dataset.digest["rows"]
     rows = []
-    for name in subject.foremost(list(columns), MAX_LISTED):
+    for name in dataset.foremost(list(columns), MAX_LISTED):
         about = columns[name]
         gaps = [(about["missing"][side], sizes[side]) for side in ("train", "test")]
         unseen = about["test"].get("unseen", 0), sizes["test"]
         rows.append(
             [
                 name,
-                about["kind"] + ", id" * about["is_id"],
+                f"{about['kind']}, id" if about["is_id"] else about["kind"],
                 f"{sizes['train'] - about['missing']['train']:,}",
                 f"{about['train']['distinct']:,}",
                 *(f"{n:,} ({percent(n / of)})" if n else UNKNOWN for n, of in (*gaps, unseen)),
@@ -54,15 +63,15 @@ def types(subject: Subject) -> Figure:
     return Figure("Types and counts", Table([*header, "New in test"], rows, 2), note, wide=True)
 
 
-def missing_maps(subject: Subject) -> list[Figure]:
-    raw = subject.train[[name for name in subject.digest["columns"] if name in subject.train]]
+def missing_maps(dataset: Dataset) -> list[Figure]:
+    raw = dataset.train[[name for name in dataset.digest["columns"] if name in dataset.train]]
     if not raw.isna().any(axis=None):
         return []
     figures = [missing_map("Missing cells in train", raw)]
-    if subject.features is not None:
-        kept = subject.features.drop(columns=subject.unselected).iloc[: subject.train_rows]
+    if dataset.features is not None:
+        kept = dataset.features.drop(columns=dataset.unselected).iloc[: dataset.train_rows]
         figures.append(
-            missing_map(f"Missing cells after the recipe {subject.settings.recipe}", kept)
+            missing_map(f"Missing cells after the recipe {dataset.settings.recipe}", kept)
         )
     return figures
 
@@ -90,69 +99,70 @@ def missing_map(title: str, table: pd.DataFrame) -> Figure:
     return Figure(title, Strips(strips), note, wide=True)
 
 
-def comparison_section(subject: Subject) -> Section:
-    return Section("Train beside test", [*summaries(subject), *differences(subject)])
+def comparison_section(dataset: Dataset) -> ReportSection:
+    return ReportSection("Train beside test", [*summaries(dataset), *differences(dataset)])
 
 
-def summaries(subject: Subject) -> list[Figure]:
-    names = subject.foremost(subject.numbers, MAX_SUMMARISED)
+def summaries(dataset: Dataset) -> list[Figure]:
+    names = dataset.foremost(dataset.numbers, MAX_SUMMARISED)
     if not names:
         return []
-    everyone = np.ones(len(subject.table), bool)
-    note = some_of(len(names), len(subject.numbers), "numeric column", STRONGEST)
-    figures = [Figure("Numbers", summary(subject, names, everyone), note, wide=True)]
-    if subject.split:
-        by, bands = subject.split
+    everyone = np.ones(len(dataset.table), bool)
+    note = some_of(len(names), len(dataset.numbers), "numeric column", STRONGEST)
+    figures = [Figure("Numbers", summary(dataset, names, everyone), note, wide=True)]
+    if dataset.split:
+        by, bins = dataset.split
         names = [name for name in names if name != by]
-        groups = bands.take(slice(subject.train_rows))
-        means = subject.train[names].groupby(groups.codes).mean().to_numpy()
+        groups = bins.take(slice(dataset.train_rows))
+        means = dataset.train[names].groupby(groups.codes).mean().to_numpy()
         rows = [
-            [band, f"{size:,}", *map(number, own)]
-            for band, size, own in zip(groups.names, groups.sizes, means, strict=True)
+            [label, f"{size:,}", *map(number, own)]
+            for label, size, own in zip(groups.names, groups.sizes, means, strict=True)
         ]
         figures.append(
             Figure(f"Train's means by {by}", Table([by, "Rows", *names], rows), wide=True)
         )
-        for code, band in enumerate(bands.names):
-            table = summary(subject, names, bands.codes == code)
-            figures.append(Figure(f"Numbers where {by} is {band}", table, wide=True, folded=True))
+        for code, label in enumerate(bins.names):
+            table = summary(dataset, names, bins.codes == code)
+            figures.append(Figure(f"Numbers where {by} is {label}", table, wide=True, folded=True))
     return figures
 
 
-def summary(subject: Subject, names: list[str], among: np.ndarray) -> Table:
-    in_train = np.arange(len(among)) < subject.train_rows
+def summary(dataset: Dataset, names: list[str], among: np.ndarray) -> Table:
+    in_train = np.arange(len(among)) < dataset.train_rows
     rows = []
     for name in names:
         for side, chosen in (("train", among & in_train), ("test", among & ~in_train)):
-            values = subject.table[name].to_numpy()[chosen]
+            values = dataset.table[name].to_numpy()[chosen]
             known = values[~np.isnan(values)]
             figures = [np.nan] * 7
             if len(known):
                 spread = known.std(ddof=1) if len(known) > 1 else np.nan
                 figures = [known.mean(), spread, *np.quantile(known, np.linspace(0, 1, 5))]
-            rows.append([name * (side == "train"), side, f"{len(known):,}", *map(number, figures)])
+            label = name if side == "train" else ""
+            rows.append([label, side, f"{len(known):,}", *map(number, figures)])
     header = ["Column", "", "Known", "Mean", "Deviation", "Min", "25%", "Median", "75%", "Max"]
     return Table(header, rows, 2)
 
 
-def differences(subject: Subject) -> list[Figure]:
-    """The columns whose bands hold the most different shares of train and of test."""
+def differences(dataset: Dataset) -> list[Figure]:
+    """The columns whose bins hold the most different shares of train and of test."""
     found = []
-    for name in subject.foremost(subject.offered, MAX_SEARCHED):
-        bands = banded(subject.table[name], most=COMPARED_BANDS)
-        sides = np.split(bands.codes, [subject.train_rows])
-        shares = [np.bincount(side, minlength=len(bands)) / max(len(side), 1) for side in sides]
-        if len(bands) > 1:
-            found.append((float(np.abs(shares[0] - shares[1]).sum() / 2), name, bands, shares))
+    for name in dataset.foremost(dataset.offered, MAX_SEARCHED):
+        bins = binned(dataset.table[name], most=COMPARED_BINS)
+        sides = np.split(bins.codes, [dataset.train_rows])
+        shares = [np.bincount(side, minlength=len(bins)) / max(len(side), 1) for side in sides]
+        if len(bins) > 1:
+            found.append((float(np.abs(shares[0] - shares[1]).sum() / 2), name, bins, shares))
     figures: list[Figure] = []
-    for moved, name, bands, shares in sorted(found, key=lambda one: -one[0])[:MAX_COMPARED]:
+    for moved, name, bins, shares in sorted(found, key=lambda one: -one[0])[:MAX_COMPARED]:
         bars = [
-            Bar(band * (side == 0), share[code], percent(share[code]), colour=COLOURS[2 * side])
-            for code, band in enumerate(bands.names)
+            Bar("" if side else label, share[code], percent(share[code]), colour=COLOURS[2 * side])
+            for code, label in enumerate(bins.names)
             for side, share in enumerate(shares)
         ]
         legend = [("train", COLOURS[0]), ("test", COLOURS[2])]
         title = f"{shortened(name)} differs by {percent(moved)}"
-        note = "The columns whose shares differ most." * (not figures)
+        note = "The columns whose shares differ most." if not figures else ""
         figures.append(Figure(title, Bars(bars, paired=True), note, legend))
     return figures

@@ -17,8 +17,8 @@ from leadline.features.recipe import LARGEST, Pool, Recipe, for_models
 from leadline.features.step import Step
 from leadline.features.steps.selection import SelectBest
 from leadline.pipeline.checking.recipes import at, checked_step
-from leadline.report.data.outcome import Outcome
-from leadline.report.data.subject import Subject
+from leadline.report.data.dataset import Dataset
+from leadline.report.data.labels import Labels
 from leadline.report.sampling import read_at, sample_positions
 from leadline.validation.folds import Folds
 
@@ -28,7 +28,7 @@ MAX_CELLS = 2_000_000
 Placed = list[tuple[str, Step]]
 
 
-def gather(plan: Plan) -> Subject:
+def gather(plan: Plan) -> Dataset:
     digest = read_json(layout.DIGEST)
     validation = Validation(**plan["validation"]) if plan["validation"] else None
     tables = sampled_tables(digest["rows"], validation)
@@ -58,11 +58,11 @@ def gather(plan: Plan) -> Subject:
     bounded = {name: v if is_date(v) else for_models(v) for name, v in table.items()}
     hidden = {*Recipe.of([], tables.schema).hidden, *made}
     hidden |= {name for name, about in digest["columns"].items() if about["type"] == "text"}
-    return Subject(
+    return Dataset(
         Exploring(**plan["settings"]),
         digest,
         [
-            Outcome(target, tables.labels[target.name].to_numpy().clip(-LARGEST, LARGEST))
+            Labels(target, tables.labels[target.name].to_numpy().clip(-LARGEST, LARGEST))
             for target in tables.schema.targets
         ],
         without_extra_rows(pd.DataFrame(bounded, table.index, copy=False)),

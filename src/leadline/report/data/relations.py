@@ -1,13 +1,13 @@
-"""How numeric columns move with the outcome and with each other: correlations and the F test."""
+"""How numeric columns move with the target and with each other: correlations and the F test."""
 
 import numpy as np
 import pandas as pd
 
 from leadline.features.steps.selection import f_test
-from leadline.report.charts.charts import COLOURS, GREY, Bar, Bars, Figure, Heat, Section
+from leadline.report.charts.charts import COLOURS, GREY, Bar, Bars, Figure, Heat, ReportSection
 from leadline.report.charts.formats import fixed, sentences, some_of
-from leadline.report.data.outcome import Outcome
-from leadline.report.data.subject import Subject
+from leadline.report.data.dataset import Dataset
+from leadline.report.data.labels import Labels
 from leadline.report.handover import MAX_TARGETS
 
 MAX_COLUMNS = 10
@@ -16,47 +16,49 @@ MAX_FEATURES = 40
 ROOM_BESIDE = {1: 10, 2: 6}
 
 
-def relation_sections(subject: Subject) -> list[Section]:
-    outcomes = subject.outcomes[:MAX_TARGETS]
-    sections = [Section("Correlations", relations(subject.train[subject.numbers], outcomes))]
-    if subject.features is not None:
-        numbers = subject.features.iloc[: subject.train_rows].select_dtypes("number")
-        figures = relations(numbers, outcomes, MAX_FEATURES, subject.unselected)
-        sections.append(Section(f"The features of {subject.settings.recipe}", figures))
+def relation_sections(dataset: Dataset) -> list[ReportSection]:
+    targets = dataset.targets[:MAX_TARGETS]
+    sections = [ReportSection("Correlations", relations(dataset.train[dataset.numbers], targets))]
+    if dataset.features is not None:
+        numbers = dataset.features.iloc[: dataset.train_rows].select_dtypes("number")
+        figures = relations(numbers, targets, MAX_FEATURES, dataset.unselected)
+        sections.append(ReportSection(f"The features of {dataset.settings.recipe}", figures))
     return sections
 
 
 def relations(
     table: pd.DataFrame,
-    outcomes: list[Outcome],
+    targets: list[Labels],
     most: int = MAX_COLUMNS,
     unselected: list[str] | None = None,
 ) -> list[Figure]:
     table = table.loc[:, table.max() > table.min()]
     if table.empty:
         return []
-    evidence = [f_tests(table, outcome) for outcome in outcomes]
-    strongest = pd.concat(evidence, axis=1).max(axis=1).nlargest(most).index
+    significance = [f_tests(table, labels) for labels in targets]
+    strongest = pd.concat(significance, axis=1).max(axis=1).nlargest(most).index
     shown = table[[name for name in table if name in strongest]]
-    labels = {outcome.target.name: outcome.values for outcome in outcomes if outcome.has_mean}
-    matrix = pd.concat([pd.DataFrame(labels, shown.index), shown], axis=1).corr()
+    averaged = {labels.target.name: labels.values for labels in targets if labels.has_mean}
+    matrix = pd.concat([pd.DataFrame(averaged, shown.index), shown], axis=1).corr()
     left_out = some_of(len(strongest), len(table.columns), "numeric column", "strongest")
     figures = []
-    for outcome, found in zip(outcomes, evidence, strict=True):
-        figures.append(f_figure(outcome, found.nlargest(most), unselected or [], left_out))
-        if outcome.has_mean:
-            row = matrix.iloc[list(labels).index(outcome.target.name), len(labels) :]
-            figures.append(correlation_figure(outcome, row.dropna()))
-    return figures + [heat_map(matrix, ROOM_BESIDE.get(len(figures), 0))] * (len(matrix) > 2)
+    for labels, found in zip(targets, significance, strict=True):
+        figures.append(f_figure(labels, found.nlargest(most), unselected or [], left_out))
+        if labels.has_mean:
+            row = matrix.iloc[list(averaged).index(labels.target.name), len(averaged) :]
+            figures.append(correlation_figure(labels, row.dropna()))
+    if len(matrix) > 2:
+        figures.append(heat_map(matrix, ROOM_BESIDE.get(len(figures), 0)))
+    return figures
 
 
-def f_tests(table: pd.DataFrame, outcome: Outcome) -> pd.Series:
+def f_tests(table: pd.DataFrame, labels: Labels) -> pd.Series:
     """Each column's -log10 p."""
-    tests = [f_test(v.to_numpy(), outcome.truth, outcome.target) for _, v in table.items()]
-    return pd.Series(surprise(*np.array(tests, float).T), table.columns)
+    tests = [f_test(v.to_numpy(), labels.truth, labels.target) for _, v in table.items()]
+    return pd.Series(minus_log_p(*np.array(tests, float).T), table.columns)
 
 
-def surprise(f: np.ndarray, between: np.ndarray, within: np.ndarray) -> np.ndarray:
+def minus_log_p(f: np.ndarray, between: np.ndarray, within: np.ndarray) -> np.ndarray:
     """-log10 of the F distribution's tail, also where the tail is too small for a float."""
     from scipy.special import betainc, betaln
 
@@ -69,23 +71,23 @@ def surprise(f: np.ndarray, between: np.ndarray, within: np.ndarray) -> np.ndarr
         return np.nan_to_num(-np.where(tail > 1e-290, np.log(tail), far) / np.log(10)) + 0.0
 
 
-def f_figure(outcome: Outcome, found: pd.Series, unselected: list[str], left_out: str) -> Figure:
+def f_figure(labels: Labels, found: pd.Series, unselected: list[str], left_out: str) -> Figure:
     bars = [
         Bar(str(name), value, fixed(value, 2), colour=GREY if name in unselected else COLOURS[0])
         for name, value in found.items()
     ]
-    legend = [("kept by select_best", COLOURS[0]), ("left out", GREY)] * bool(unselected)
+    legend = [("kept by select_best", COLOURS[0]), ("left out", GREY)] if unselected else []
     note = sentences("As −log₁₀ p: above 2 is unlikely to be chance.", left_out)
-    return Figure(f"F test against {outcome.target.name}", Bars(bars), note, legend)
+    return Figure(f"F test against {labels.target.name}", Bars(bars), note, legend)
 
 
-def correlation_figure(outcome: Outcome, found: pd.Series) -> Figure:
+def correlation_figure(labels: Labels, found: pd.Series) -> Figure:
     bars = [
         Bar(str(name), value, fixed(value), colour=COLOURS[int(value < 0)])
         for name, value in found.sort_values(ascending=False, kind="stable").items()
     ]
     note = "Pearson's, over known values."
-    return Figure(f"Correlation with {outcome.target.name}", Bars(bars), note)
+    return Figure(f"Correlation with {labels.target.name}", Bars(bars), note)
 
 
 def heat_map(matrix: pd.DataFrame, room: int) -> Figure:

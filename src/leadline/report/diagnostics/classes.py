@@ -8,7 +8,7 @@ from leadline.metrics.target import by_class
 from leadline.report.charts.charts import COLOURS, Figure, Heat, Table
 from leadline.report.charts.formats import fixed, percent, shortened, some_of
 from leadline.report.charts.plot import Axis, Plot
-from leadline.report.diagnostics.scored import Scored
+from leadline.report.diagnostics.oof import OofSample
 
 MAX_CLASSES = 12
 ROC_POINTS = 200
@@ -16,13 +16,13 @@ CALIBRATION_BINS = 10
 MIN_IN_A_BIN = 20
 
 
-def class_figures(scored: Scored) -> list[Figure]:
-    names = scored.scorer.target.classes
-    counts = confusion_matrix(scored.truth, scored.labels, scored.weights, len(names))
+def class_figures(oof: OofSample) -> list[Figure]:
+    names = oof.scorer.target.classes
+    counts = confusion_matrix(oof.truth, oof.labels, oof.weights, len(names))
     confusion = confusion_heat if len(names) <= MAX_CLASSES else commonest_confusions
     figures = [class_report(names, counts), confusion(names, counts)]
-    if scored.scorer.target.classifies:
-        figures += [*roc(scored), calibration(scored)]
+    if oof.scorer.target.classifies:
+        figures += [*roc(oof), calibration(oof)]
     return figures
 
 
@@ -72,9 +72,9 @@ def commonest_confusions(names: list[str], counts: np.ndarray) -> Figure:
     return Figure("Commonest confusions", Table(["Actual", "Predicted", "Rows"], rows, words=2))
 
 
-def roc(scored: Scored) -> list[Figure]:
-    names, shares = scored.scorer.target.classes, by_class(scored.prediction)
-    positive = scored.truth[:, None] == np.arange(len(names))
+def roc(oof: OofSample) -> list[Figure]:
+    names, shares = oof.scorer.target.classes, by_class(oof.prediction)
+    positive = oof.truth[:, None] == np.arange(len(names))
     if len(names) > len(COLOURS):
         columns = {"classes pooled": list(range(len(names)))}
     else:
@@ -83,7 +83,7 @@ def roc(scored: Scored) -> list[Figure]:
     plot.guide([0, 1], [0, 1])
     legend = []
     for colour, (name, codes) in zip(COLOURS, columns.items(), strict=False):
-        if not (curve := pooled_roc(positive[:, codes], shares[:, codes], scored.weights)):
+        if not (curve := pooled_roc(positive[:, codes], shares[:, codes], oof.weights)):
             continue
         x, y = curve
         area = f"AUC {fixed(np.trapezoid(y, x))}"
@@ -91,27 +91,27 @@ def roc(scored: Scored) -> list[Figure]:
         # Evenly along the curve, so that its steep start keeps its shape.
         kept = np.unique(np.searchsorted(x + y, np.linspace(0, 2, ROC_POINTS)).clip(max=len(x) - 1))
         plot.line(x[kept], y[kept], colour)
-    note = "Each class against the rest." * (len(names) > 2)
+    note = "Each class against the rest." if len(names) > 2 else ""
     return [Figure("ROC", plot, note, legend)] if legend else []
 
 
-def reliability(scored: Scored) -> tuple[np.ndarray, np.ndarray]:
+def reliability(oof: OofSample) -> tuple[np.ndarray, np.ndarray]:
     """In bins of about equal size, the mean probability and how often it came true."""
-    if scored.prediction.shape[1] == 1:
-        said, happened = scored.prediction[:, 0], scored.truth == 1
+    if oof.prediction.shape[1] == 1:
+        said, happened = oof.prediction[:, 0], oof.truth == 1
     else:
-        said = scored.prediction.max(axis=1)
-        happened = scored.truth == scored.prediction.argmax(axis=1)
+        said = oof.prediction.max(axis=1)
+        happened = oof.truth == oof.prediction.argmax(axis=1)
     count = int(np.clip(len(said) // MIN_IN_A_BIN, 2, CALIBRATION_BINS))
     bins = np.searchsorted(np.unique(np.quantile(said, np.arange(1, count) / count)), said)
-    weights = np.ones(len(said)) if scored.weights is None else scored.weights
+    weights = np.ones(len(said)) if oof.weights is None else oof.weights
     mass, *sums = (np.bincount(bins, weights * values) for values in (1, said, happened))
     return sums[0][mass > 0] / mass[mass > 0], sums[1][mass > 0] / mass[mass > 0]
 
 
-def calibration(scored: Scored) -> Figure:
-    said, happened = reliability(scored)
-    binary = scored.prediction.shape[1] == 1
+def calibration(oof: OofSample) -> Figure:
+    said, happened = reliability(oof)
+    binary = oof.prediction.shape[1] == 1
     x = Axis("predicted probability" if binary else "probability of the likeliest class", 0, 1)
     plot = Plot(x, Axis("observed share" if binary else "share that are right", 0, 1), height=260)
     plot.guide([0, 1], [0, 1]).line(said, happened).dots(said, happened)

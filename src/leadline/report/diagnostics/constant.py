@@ -13,13 +13,13 @@ def constant_score(task: Task, folds: Folds) -> float:
     """On the first repeat, with each fold's answer taken from its training rows."""
     scores = []
     for split in (split for split in folds.splits if not split.repeat):
-        training, held = folds.training_rows(split), folds.scored_rows(split)
+        training, scored = folds.training_rows(split), folds.scored_rows(split)
         guesses = [
             constant_guess(scorer, task.truth(index, training, training))
             for index, scorer in enumerate(task.scorers)
         ]
-        prediction = np.tile(np.concatenate(guesses), (len(held), 1))
-        scores.append(task.plain_score(held, prediction, training))
+        prediction = np.tile(np.concatenate(guesses), (len(scored), 1))
+        scores.append(task.plain_score(scored, prediction, training))
     return mean_of_known(scores)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from leadline.core.text import counted
 from leadline.ensemble.evaluation import Evaluation
-from leadline.report.charts.charts import COLOURS, Bar, Bars, Figure, Section
+from leadline.report.charts.charts import COLOURS, Bar, Bars, Figure, ReportSection
 from leadline.report.charts.formats import score_format, sentences, some_of
 from leadline.report.charts.plot import Axis, Plot
 from leadline.report.handover import Explained, Importance, LearningCurve
@@ -12,10 +12,10 @@ from leadline.report.handover import Explained, Importance, LearningCurve
 MAX_FEATURES = 20
 
 
-def explanation_section(explained: Explained, evaluation: Evaluation) -> Section:
+def explanation_section(explained: Explained, evaluation: Evaluation) -> ReportSection:
     if explained.model is None:
         only_kept = "The submission is made of kept predictions, which have no model to run."
-        return Section("Inside the model", [Figure("Nothing to explain", None, only_kept)])
+        return ReportSection("Inside the model", [Figure("Nothing to explain", None, only_kept)])
     figures = [
         importance_figure(explained.importance, evaluation.metric),
         learning_figure(explained.curve, evaluation.metric),
@@ -25,7 +25,7 @@ def explanation_section(explained: Explained, evaluation: Evaluation) -> Section
         note = "Of the blend's members that can run, it has the most weight."
     if any(rule.cuts or rule.class_weights for rule in evaluation.ensemble.rules):
         note = sentences(note, "Thresholds are not tuned in these figures.")
-    return Section(f"Inside {explained.model}", figures, note)
+    return ReportSection(f"Inside {explained.model}", figures, note)
 
 
 def not_drawn(title: str, setting: str) -> Figure:
@@ -42,12 +42,12 @@ def importance_figure(importance: Importance | None, metric: str) -> Figure:
         for name, (loss, error) in shown
     ]
     tried = len(importance.losses)
+    untried = f"Only {tried} of {importance.features:,}, the best by F test, were tried."
     note = sentences(
         f"What {metric} loses when a feature is shuffled, on "
         f"{counted(importance.rows, 'held-out row')}.",
         some_of(len(shown), tried, "feature", "heaviest"),
-        f"Only {tried} of {importance.features:,}, the best by F test, were tried."
-        * (tried < importance.features),
+        untried if tried < importance.features else "",
     )
     return Figure("Permutation importance", Bars(bars), note)
 
@@ -61,6 +61,6 @@ def learning_figure(curve: LearningCurve | None, metric: str) -> Figure:
     for (mean, deviation), colour in zip(sides.values(), COLOURS, strict=False):
         plot.band(curve.rows, mean - deviation, mean + deviation, colour)
         plot.line(curve.rows, mean, colour).dots(curve.rows, mean, colour)
-    some = f"{curve.folds} of the " * (curve.folds < curve.all_folds)
+    some = f"{curve.folds} of the " if curve.folds < curve.all_folds else ""
     note = f"Means over {some}{curve.all_folds} folds, with bands of one standard deviation."
     return Figure("Learning curve", plot, note, list(zip(sides, COLOURS, strict=False)))

@@ -7,7 +7,7 @@ import numpy as np
 
 from leadline.artifacts.results import Result
 from leadline.ensemble.evaluation import CvResult, Evaluation
-from leadline.report.charts.charts import COLOURS, GREY, Bar, Bars, Figure, Section, Table
+from leadline.report.charts.charts import COLOURS, GREY, Bar, Bars, Figure, ReportSection, Table
 from leadline.report.charts.formats import (
     UNKNOWN,
     number,
@@ -35,11 +35,11 @@ def leading(evaluation: Evaluation, most: int) -> list[CvResult]:
 
 def ranking_figure(evaluation: Evaluation) -> Figure:
     spell, bars = score_format(evaluation.cv_score.error), []
-    for standing in leading(evaluation, MAX_ON_TOP):
-        submitted, score = standing.name == evaluation.ensemble.name, standing.score
-        interval = score - standing.error, score + standing.error
+    for result in leading(evaluation, MAX_ON_TOP):
+        submitted, score = result.name == evaluation.ensemble.name, result.score
+        interval = score - result.error, score + result.error
         colour = COLOURS[0] if submitted else GREY
-        bars.append(Bar(standing.name, score, spell(score), interval, colour=colour))
+        bars.append(Bar(result.name, score, spell(score), interval, colour=colour))
     direction = "Higher" if evaluation.higher_is_better else "Lower"
     left_out = some_of(len(bars), len(evaluation.ranking), "candidate", "leading")
     note = sentences(f"{direction} is better. Lines are one standard error each way.", left_out)
@@ -48,32 +48,32 @@ def ranking_figure(evaluation: Evaluation) -> Figure:
 
 def ranking_table(evaluation: Evaluation, models: dict[str, list[str]]) -> Figure:
     spell, ensemble = score_format(evaluation.cv_score.error), evaluation.ensemble
-    standings, rows = leading(evaluation, MAX_LISTED), []
-    for standing in standings:
-        scores = np.array([score for score in standing.fold_scores if not np.isnan(score)])
-        share = ensemble.shares.get(standing.name) if ensemble.name == "blend" else None
-        kind, recipe = models.get(standing.name, [standing.kind, UNKNOWN])
+    shown, rows = leading(evaluation, MAX_LISTED), []
+    for result in shown:
+        scores = np.array([score for score in result.fold_scores if not np.isnan(score)])
+        share = ensemble.shares.get(result.name) if ensemble.name == "blend" else None
+        kind, recipe = models.get(result.name, [result.kind, UNKNOWN])
         rows.append(
             {
-                "Model": standing.name,
+                "Model": result.name,
                 "Kind": kind,
                 "Recipe": recipe,
-                "Score": spell(standing.score),
-                "Error": spell(standing.error),
+                "Score": spell(result.score),
+                "Error": spell(result.error),
                 "Deviation over folds": spell(scores.std()) if len(scores) > 1 else None,
-                "Best candidate": standing.best_candidate and spell(standing.best_candidate),
+                "Best candidate": result.best_candidate and spell(result.best_candidate),
                 "Share of blend": share and percent(share),
             }
         )
     header = [key for key in rows[0] if any(row[key] for row in rows)]
-    marked = [[standing.name for standing in standings].index(ensemble.name)]
+    marked = [[result.name for result in shown].index(ensemble.name)]
     table = Table(header, [[row[key] or UNKNOWN for key in header] for row in rows], 3, marked)
     left_out = some_of(len(rows), len(evaluation.ranking), "candidate", "leading")
     note = sentences("The submitted one is in bold.", left_out)
     return Figure(f"Validation {evaluation.metric}", table, note, wide=True)
 
 
-def search_section(evaluation: Evaluation, results: dict[str, Result]) -> Section:
+def search_section(evaluation: Evaluation, results: dict[str, Result]) -> ReportSection:
     spell, figures = score_format(evaluation.cv_score.error), []
     searched = [name for name, result in results.items() if result.candidates]
     for name in searched[:MAX_SEARCHES]:
@@ -84,15 +84,16 @@ def search_section(evaluation: Evaluation, results: dict[str, Result]) -> Sectio
             [str(place), *(argument(one["params"], key) for key in arguments), spell(one["score"])]
             for place, one in enumerate(best, 1)
         ]
-        worst = f"The last scores {spell(candidates[-1]['score'])}." * (len(best) < len(candidates))
+        last = spell(candidates[-1]["score"])
+        worst = f"The last scores {last}." if len(best) < len(candidates) else ""
         note = sentences(some_of(len(best), len(candidates), "candidate", "best"), worst)
         wide = len(arguments) > FEW_ARGUMENTS or len(searched) % 2 == 1
         figures.append(
             Figure(name, Table(["", *arguments, "Score"], rows, 1, [0]), note, wide=wide)
         )
-    note = "Candidates are scored on the folds that choose among them, which flatters the best."
+    note = "These scores come from the folds that choose among them, so the best is optimistic."
     left_out = some_of(len(figures), len(searched), "searched model", "leading")
-    return Section("Searches", figures, sentences(note, left_out))
+    return ReportSection("Searches", figures, sentences(note, left_out))
 
 
 def argument(params: dict[str, Any], key: str) -> str:
@@ -102,7 +103,7 @@ def argument(params: dict[str, Any], key: str) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def loss_section(results: dict[str, Result]) -> Section:
+def loss_section(results: dict[str, Result]) -> ReportSection:
     figures = []
     recorded = [name for name, result in results.items() if any(result.curves.values())]
     for name in recorded[:MAX_CURVES]:
@@ -116,7 +117,7 @@ def loss_section(results: dict[str, Result]) -> Section:
             plot.line(*curve, colour)
         figures.append(Figure(name, plot, legend=legend))
     left_out = some_of(len(figures), len(recorded), "model", "leading")
-    return Section("Loss curves", figures, sentences("On the first fold.", left_out))
+    return ReportSection("Loss curves", figures, sentences("On the first fold.", left_out))
 
 
 def thinned(losses: list[float]) -> tuple[np.ndarray, np.ndarray]:

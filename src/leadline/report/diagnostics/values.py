@@ -6,21 +6,19 @@ from leadline.metrics.formulas import mean
 from leadline.report.charts.charts import COLOURS, Figure
 from leadline.report.charts.formats import number, sentences
 from leadline.report.charts.plot import Axis, Plot
-from leadline.report.diagnostics.scored import Scored
+from leadline.report.diagnostics.oof import OofSample
 from leadline.report.sampling import sample_positions
 
 MAX_DOTS = 1_500
 TREND_POINTS = 8
 
 
-def value_figures(scored: Scored) -> list[Figure]:
-    """On the scale that the metric judges, which is logarithmic under RMSLE."""
-    truth, predicted = scored.scorer.to_working_scale(scored.truth), scored.prediction[:, 0]
+def value_figures(oof: OofSample) -> list[Figure]:
+    """On the scale that the metric judges, which may be logarithmic."""
+    truth, predicted = oof.scorer.to_working_scale(oof.truth), oof.prediction[:, 0]
     residuals, dots = truth - predicted, sample_positions(len(truth), MAX_DOTS)
-    scale = (
-        "Values are log(1 + value), as models see them." if scored.scorer.metric.loss.scale else ""
-    )
-    sampled = f"Dots are {len(dots):,} random rows." * (len(dots) < len(truth))
+    scale = "Values are log(1 + value), as models see them." if oof.scorer.metric.loss.scale else ""
+    sampled = f"Dots are {len(dots):,} random rows." if len(dots) < len(truth) else ""
 
     both = truth[dots], predicted[dots]
     x, y = Axis.around("predicted", *both), Axis.around("actual", *both)
@@ -36,7 +34,7 @@ def value_figures(scored: Scored) -> list[Figure]:
     )
 
     spread = Plot.histogram("actual − predicted", residuals, height=260)
-    bias, size = (number(mean(v, scored.weights), 3) for v in (residuals, np.abs(residuals)))
+    bias, size = (number(mean(v, oof.weights), 3) for v in (residuals, np.abs(residuals)))
     return [
         Figure("Actual against predicted", against, sentences(scale, sampled)),
         Figure("Residuals", left, "The line is their mean, which should stay near zero."),

@@ -1,4 +1,4 @@
-"""A target's labels, summed up within bands of rows."""
+"""A target's labels, summed up within bins of rows."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,15 +8,15 @@ import pandas as pd
 
 from leadline.metrics.target import Target
 from leadline.report.charts.charts import COLOURS, GREY, Legend
-from leadline.report.data.bands import OTHER, Bands, banded, quantiles
+from leadline.report.data.bins import OTHER, Bins, binned, quantiles
 
 Z = 1.959964  # 95% of a normal distribution.
 MAX_COLOURED = 6
-VALUE_BANDS = 3
+VALUE_BINS = 3
 
 
 @dataclass
-class Outcome:
+class Labels:
     target: Target
     truth: np.ndarray
 
@@ -36,10 +36,10 @@ class Outcome:
         numbers = pd.to_numeric(pd.Series(self.target.classes), errors="coerce").to_numpy(float)
         return numbers[self.truth.astype(np.intp)] if np.isfinite(numbers).all() else self.truth + 1
 
-    def means(self, bands: Bands) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each band's mean, and its 95% interval's ends: Wilson's for a rate, else Student's."""
-        sizes = bands.sizes
-        means = np.bincount(bands.codes, self.values) / sizes
+    def means(self, bins: Bins) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each bin's mean, and its 95% interval's ends: Wilson's for a rate, else Student's."""
+        sizes = bins.sizes
+        means = np.bincount(bins.codes, self.values) / sizes
         if self.is_rate:
             pull = Z**2 / sizes
             centre = (means + pull / 2) / (1 + pull)
@@ -47,30 +47,30 @@ class Outcome:
             return means, centre - reach, centre + reach
         from scipy.special import stdtrit
 
-        squares = np.bincount(bands.codes, (self.values - means[bands.codes]) ** 2)
+        squares = np.bincount(bins.codes, (self.values - means[bins.codes]) ** 2)
         freedom = np.where(sizes > 1, sizes - 1, np.nan)
         reach = stdtrit(freedom, 0.975) * np.sqrt(squares / freedom / sizes)
         return means, means - reach, means + reach
 
-    def counts(self, bands: Bands) -> np.ndarray:
-        """(bands, classes)"""
+    def counts(self, bins: Bins) -> np.ndarray:
+        """(bins, classes)"""
         classes = len(self.target.classes)
-        cells = bands.codes * classes + self.truth.astype(np.intp)
-        return np.bincount(cells, minlength=len(bands) * classes).reshape(-1, classes)
+        cells = bins.codes * classes + self.truth.astype(np.intp)
+        return np.bincount(cells, minlength=len(bins) * classes).reshape(-1, classes)
 
-    def strength(self, bands: Bands) -> float:
-        """The share of the outcome's variance that the bands explain, beyond what chance would."""
-        rows, sizes = len(self.truth), bands.sizes
+    def strength(self, bins: Bins) -> float:
+        """The share of the target's variance that the bins explain, beyond what chance would."""
+        rows, sizes = len(self.truth), bins.sizes
         if self.has_mean:
             centred = self.ranks - self.ranks.mean()
-            between, total = np.bincount(bands.codes, centred) ** 2 @ (1 / sizes), centred @ centred
+            between, total = np.bincount(bins.codes, centred) ** 2 @ (1 / sizes), centred @ centred
         else:
-            counts = self.counts(bands)
+            counts = self.counts(bins)
             by_chance = (counts.sum(axis=0) ** 2).sum() / rows
             between, total = (counts**2).sum(axis=1) @ (1 / sizes) - by_chance, rows - by_chance
-        if total <= 0 or not 1 < len(bands) < rows:
+        if total <= 0 or not 1 < len(bins) < rows:
             return -1.0
-        return float(1 - (1 - between / total) * (rows - 1) / (rows - len(bands)))
+        return float(1 - (1 - between / total) * (rows - 1) / (rows - len(bins)))
 
     @cached_property
     def ranks(self) -> np.ndarray:
@@ -78,18 +78,18 @@ class Outcome:
         return pd.Series(self.truth).rank().to_numpy()
 
     @cached_property
-    def groups(self) -> Bands:
-        """The few groups of rows that get a colour: classes, or bands of the values."""
+    def groups(self) -> Bins:
+        """The few groups of rows that get a colour: classes, or bins of the values."""
         if not self.target.classes:
-            return banded(pd.Series(self.truth), most=VALUE_BANDS)
+            return binned(pd.Series(self.truth), most=VALUE_BINS)
         codes, classes = self.truth.astype(np.intp), self.target.classes
-        if self.target.task == "ordinal" and len(classes) > VALUE_BANDS:
-            return Bands.of(*quantiles(codes, pd.Index(classes), VALUE_BANDS))
+        if self.target.task == "ordinal" and len(classes) > VALUE_BINS:
+            return Bins.of(*quantiles(codes, pd.Index(classes), VALUE_BINS))
         most = MAX_COLOURED - (len(classes) > MAX_COLOURED)
         top = np.sort(np.argsort(-np.bincount(codes), kind="stable")[:most])
         places = np.full(len(classes), len(top))
         places[top] = np.arange(len(top))
-        return Bands.of(places[codes], [*(classes[code] for code in top), OTHER])
+        return Bins.of(places[codes], [*(classes[code] for code in top), OTHER])
 
     @property
     def colours(self) -> list[str]:

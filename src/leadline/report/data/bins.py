@@ -1,12 +1,12 @@
-"""Any column as a few named bands: its values, ranges of them, or the commonest and the rest."""
+"""Any column as a few named bins: its values, ranges of them, or the commonest and the rest."""
 
-import math
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
+from leadline.core.text import decimal_places
 from leadline.data.columns import is_date, is_number, is_text, spell
 from leadline.report.charts.formats import number
 
@@ -19,14 +19,14 @@ MISSING, OTHER, KNOWN = "(missing)", "(other)", "(known)"
 
 
 @dataclass
-class Bands:
-    """No band is empty."""
+class Bins:
+    """No bin is empty."""
 
     codes: np.ndarray
     names: list[str]
 
     @classmethod
-    def of(cls, codes: np.ndarray, names: list[str]) -> "Bands":
+    def of(cls, codes: np.ndarray, names: list[str]) -> "Bins":
         used = np.bincount(codes, minlength=len(names)) > 0
         kept = [name for name, is_used in zip(names, used, strict=True) if is_used]
         return cls((np.cumsum(used) - 1)[codes], kept)
@@ -38,12 +38,12 @@ class Bands:
     def sizes(self) -> np.ndarray:
         return np.bincount(self.codes, minlength=len(self))
 
-    def take(self, rows: np.ndarray | slice) -> "Bands":
-        return Bands.of(self.codes[rows], self.names)
+    def take(self, rows: np.ndarray | slice) -> "Bins":
+        return Bins.of(self.codes[rows], self.names)
 
 
-def banded(values: pd.Series, edges: list[float] | None = None, most: int = MAX_VALUES) -> Bands:
-    """Up to `most` distinct values each get a band. A range holds its upper edge."""
+def binned(values: pd.Series, edges: list[float] | None = None, most: int = MAX_VALUES) -> Bins:
+    """Up to `most` distinct values each get a bin. A range holds its upper edge."""
     codes, distinct = pd.factorize(values, sort=True)
     if edges:
         codes, names = ranges(values, np.unique(edges))
@@ -53,7 +53,7 @@ def banded(values: pd.Series, edges: list[float] | None = None, most: int = MAX_
         codes, names = commonest(codes, distinct, most)
     else:
         codes, names = quantiles(codes, distinct, min(QUANTILES, most))
-    return Bands.of(np.where(values.isna(), len(names), codes), [*names, MISSING])
+    return Bins.of(np.where(values.isna(), len(names), codes), [*names, MISSING])
 
 
 def commonest(codes: np.ndarray, distinct: pd.Index, most: int) -> tuple[np.ndarray, list[str]]:
@@ -74,7 +74,7 @@ def commonest(codes: np.ndarray, distinct: pd.Index, most: int) -> tuple[np.ndar
 def quantiles(codes: np.ndarray, distinct: pd.Index, count: int) -> tuple[np.ndarray, list[str]]:
     ordered = np.sort(codes[codes >= 0])
     cuts = ordered[np.arange(1, count) * len(ordered) // count]
-    # Where the largest value fills a band, it is set apart from those below it.
+    # Where the largest value fills a bin, it is set apart from those below it.
     cuts = np.unique(np.minimum(cuts, len(distinct) - 2))
     names = range_names(spelled(rounded(distinct[cuts])))
     if is_date(distinct):
@@ -92,9 +92,9 @@ def ranges(values: pd.Series, edges: np.ndarray) -> tuple[np.ndarray, list[str]]
 
 def rounded(edges: pd.Index) -> pd.Index:
     """To three figures of the narrowest range, so that an edge near zero stays short."""
-    if not is_number(edges) or len(edges) < 2 or (narrowest := np.diff(edges).min()) < 1e-12:
+    if not is_number(edges) or len(edges) < 2 or (narrowest := np.diff(edges).min()) <= 1e-9:
         return edges
-    return pd.Index(np.round(edges.to_numpy(), max(2 - math.floor(math.log10(narrowest)), 0)))
+    return pd.Index(np.round(edges.to_numpy(), decimal_places(narrowest)))
 
 
 def span_name(*ends: str) -> str:

@@ -1,4 +1,4 @@
-"""The submitted entry's out-of-fold predictions, beside the truth."""
+"""The submitted model's out-of-fold predictions, beside the truth."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,12 +7,12 @@ import numpy as np
 
 from leadline.artifacts.predictions import read_prediction
 from leadline.core import layout
+from leadline.core.text import counted
 from leadline.ensemble.evaluation import read_oof_answers
 from leadline.metrics.formulas import Weights
 from leadline.metrics.scorer import Scorer
 from leadline.metrics.target import by_class
 from leadline.metrics.task import Task
-from leadline.report.charts.formats import counted
 from leadline.report.handover import MAX_TARGETS
 from leadline.report.sampling import sample_positions
 from leadline.validation.folds import Folds
@@ -21,7 +21,7 @@ MAX_CELLS = 1_000_000
 
 
 @dataclass
-class Scored:
+class OofSample:
     scorer: Scorer
     rows: np.ndarray  # Positions in train.
     truth: np.ndarray
@@ -37,7 +37,7 @@ class Scored:
         return by_class(self.prediction).argmax(axis=1)
 
 
-def read_scored(task: Task, folds: Folds) -> tuple[list[Scored], str]:
+def read_oof_samples(task: Task, folds: Folds) -> tuple[list[OofSample], str]:
     """By target, with a sentence on which rows they are. Each row counts once."""
     first = int((folds.assignment[0] >= 0).sum())
     chosen = sample_positions(
@@ -47,8 +47,8 @@ def read_scored(task: Task, folds: Folds) -> tuple[list[Scored], str]:
         folds.oof_rows[chosen],
         read_prediction(layout.EVALUATION, "oof", task)[chosen],
     )
-    scored = [
-        Scored(
+    samples = [
+        OofSample(
             scorer,
             rows,
             task.labels[rows, index],
@@ -58,7 +58,8 @@ def read_scored(task: Task, folds: Folds) -> tuple[list[Scored], str]:
         )
         for index, (scorer, span) in enumerate(list(task.spans())[:MAX_TARGETS])
     ]
-    note = "Held-out predictions of "
-    note += f"a random {len(rows):,} of " * (len(rows) < first) + counted(first, "row")
-    note += f", in the first of {len(folds.assignment)} repeats" * (len(folds.assignment) > 1)
-    return scored, note + ", weighted" * (task.weights is not None) + "."
+    sampled = f"a random {len(rows):,} of " if len(rows) < first else ""
+    note = f"Out-of-fold predictions of {sampled}{counted(first, 'row')}"
+    if len(folds.assignment) > 1:
+        note += f", in the first of {len(folds.assignment)} repeats"
+    return samples, f"{note}." if task.weights is None else f"{note}, weighted."

@@ -11,8 +11,8 @@ from leadline.config.report import Exploring
 from leadline.core.errors import UserError
 from leadline.core.names import find_column
 from leadline.data.columns import is_number
-from leadline.report.data.bands import MAX_ASKED_VALUES, MAX_VALUES, Bands, banded
-from leadline.report.data.outcome import Outcome
+from leadline.report.data.bins import MAX_ASKED_VALUES, MAX_VALUES, Bins, binned
+from leadline.report.data.labels import Labels
 from leadline.report.handover import MIN_OF_FIRST
 
 # By chance, a column's strength times the rows is seldom above this.
@@ -20,12 +20,12 @@ BEYOND_CHANCE = 15
 
 
 @dataclass
-class Subject:
+class Dataset:
     """Tables hold train's sampled rows, then test's."""
 
     settings: Exploring
     digest: dict[str, Any]
-    outcomes: list[Outcome]
+    targets: list[Labels]
     table: pd.DataFrame  # The raw columns, and those that steps derived.
     offered: list[str]  # The columns that a figure may pick unasked.
     features: pd.DataFrame | None = None  # What report.recipe gives to models.
@@ -33,7 +33,7 @@ class Subject:
 
     @property
     def train_rows(self) -> int:
-        return len(self.outcomes[0].truth)
+        return len(self.targets[0].truth)
 
     @cached_property
     def train(self) -> pd.DataFrame:
@@ -58,35 +58,35 @@ class Subject:
     def edges(self) -> dict[str, list[float]]:
         return {self.number(name, "bands"): edges for name, edges in self.settings.bands.items()}
 
-    def bands(self, name: str, most: int = MAX_VALUES) -> Bands:
-        return banded(self.train[name], self.edges.get(name), most)
+    def bins(self, name: str, most: int = MAX_VALUES) -> Bins:
+        return binned(self.train[name], self.edges.get(name), most)
 
     @cached_property
-    def split(self) -> tuple[str, Bands] | None:
-        """The column that splits summaries and densities, with its bands over train and test."""
+    def split(self) -> tuple[str, Bins] | None:
+        """The column that splits summaries and densities, with its bins over train and test."""
         if self.settings.split_by is None:
             return None
         name = self.column(self.settings.split_by, "split_by")
-        return name, banded(self.table[name], self.edges.get(name), MAX_ASKED_VALUES // 3)
+        return name, binned(self.table[name], self.edges.get(name), MAX_ASKED_VALUES // 3)
 
     @cached_property
     def strengths(self) -> pd.DataFrame:
-        """(offered columns, targets): -1 where a column has a single band."""
+        """(offered columns, targets): -1 where a column has a single bin."""
         found = []
         for name in self.offered:
-            bands = self.bands(name)
-            found.append([outcome.strength(bands) for outcome in self.outcomes])
-        return pd.DataFrame(np.reshape(found, (-1, len(self.outcomes))), self.offered)
+            bins = self.bins(name)
+            found.append([labels.strength(bins) for labels in self.targets])
+        return pd.DataFrame(np.reshape(found, (-1, len(self.targets))), self.offered)
 
-    def strongest(self, outcome: Outcome | None = None) -> list[str]:
-        """The columns that say anything of this target, or of any, the most telling first."""
-        if outcome is None:
+    def strongest(self, labels: Labels | None = None) -> list[str]:
+        """The columns that say anything of this target, or of any, the most predictive first."""
+        if labels is None:
             strengths = self.strengths.max(axis=1)
         else:
-            strengths = self.strengths[[known is outcome for known in self.outcomes].index(True)]
+            strengths = self.strengths[[known is labels for known in self.targets].index(True)]
         return list(strengths[strengths > -1].sort_values(ascending=False, kind="stable").index)
 
-    def telling(self) -> list[str]:
+    def predictive(self) -> list[str]:
         """The strongest, less those near chance or far behind the first."""
         strengths = self.strengths.max(axis=1)
         least = max(BEYOND_CHANCE / self.train_rows, MIN_OF_FIRST * strengths.max())
@@ -103,10 +103,10 @@ class Subject:
     def numbers(self) -> list[str]:
         return [name for name in self.offered if is_number(self.table[name])]
 
-    def continuous(self, outcome: Outcome, most: int) -> list[str]:
+    def continuous(self, labels: Labels, most: int) -> list[str]:
         """The strongest numbers with too many values for a bar each."""
         numbers, found = set(self.numbers), list[str]()
-        for name in self.strongest(outcome):
+        for name in self.strongest(labels):
             if len(found) < most and name in numbers and self.train[name].nunique() > MAX_VALUES:
                 found.append(name)
         return found
