@@ -215,20 +215,20 @@ def test_scaled_errors_divide_by_the_naive_forecast_of_the_training_rows(metric,
     panel = panel.sample(70, random_state=seed, ignore_index=True).assign(p=random.normal(size=70))
     series = Series.of(panel.series.to_numpy(), panel.period.to_numpy(), lag)
     task = Task([scorer_of(metric)], panel[["y"]].to_numpy().copy(), series=series)
-    training, held = np.flatnonzero(panel.period < 15), np.flatnonzero(panel.period >= 15)
+    training, scored = np.flatnonzero(panel.period < 15), np.flatnonzero(panel.period >= 15)
 
     past = panel.iloc[training].pivot(index="period", columns="series", values="y")
     scales = (past.reindex(range(15)).diff(lag).abs() ** power).mean()
-    errors = ((panel.y - panel.p).abs() ** power).iloc[held].groupby(panel.series).mean()
+    errors = ((panel.y - panel.p).abs() ** power).iloc[scored].groupby(panel.series).mean()
     expected = ((errors / scales).drop(0) ** (1 / power)).mean()
-    assert task.plain_score(held, panel[["p"]].to_numpy()[held], training) == pytest.approx(
+    assert task.plain_score(scored, panel[["p"]].to_numpy()[scored], training) == pytest.approx(
         expected
     )
 
     weights = task.fitting_weights(0, training, training)
     scaled = weights * panel.series[training].map(scales)
     assert np.ptp(scaled[scaled > 0]) < 1e-9
-    task.labels[held] *= 100
+    task.labels[scored] *= 100
     assert (task.fitting_weights(0, training, training) == weights).all()
 
 

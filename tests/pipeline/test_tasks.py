@@ -7,6 +7,7 @@ from workspaces import Workspace, made_up_tables
 
 from leadline.artifacts.features import read_features
 from leadline.artifacts.folds import read_folds
+from leadline.config.metric import metric_of
 from leadline.core.errors import UserError
 from leadline.core.stage import read_plan
 from leadline.models.training.training_data import TrainingData
@@ -28,10 +29,11 @@ LABELS = {
     "regression": lambda signal: np.exp(signal / 2).round(3) + 0.1,
 }
 METRICS = {
-    "binary": ["accuracy", "f1", "mcc", "auc", "average_precision", "balanced_logloss"],
-    "multiclass": ["balanced_accuracy", "f1_macro", "f1_micro", "logloss", "map@3"],
-    "ordinal": ["qwk"],
-    "regression": ["rmse", "rmsle", "mae", "mape", "r2"],
+    "binary": "accuracy f1 f2 mcc auc gini average_precision balanced_logloss brier",
+    "multiclass": "balanced_accuracy f1_macro f1_micro f1_weighted kappa logloss map@3 ndcg@2",
+    "ordinal": "qwk",
+    "regression": "rmse mse rmsle msle mae medae wape mape smape rmspe r2 pinball@0.3 "
+    "poisson_deviance pearson spearman gini c_index",
 }
 
 
@@ -42,16 +44,13 @@ def assert_predict_gives_the_submission(workspace):
     assert again == workspace.results["submissions/submission.csv"]
 
 
-@pytest.mark.parametrize(("task", "metric"), [(t, m) for t in METRICS for m in METRICS[t]])
+@pytest.mark.parametrize(("task", "metric"), [(t, m) for t in METRICS for m in METRICS[t].split()])
 def test_each_metric_beats_a_constant_guess_and_predict_agrees(tmp_path, task, metric):
     train, test = made_up_tables(LABELS[task])
     settings = {"data": {"task": task}, "metric": metric, "recipes": RECIPES, "models": MODELS}
     workspace = Workspace.holding(tmp_path / "w", train, test, **settings).run_stages()
 
-    summary, lower = (
-        workspace.summary,
-        "logloss" in metric or metric[:3] in ("rms", "mae") or metric == "mape",
-    )
+    summary, lower = workspace.summary, not metric_of(metric).higher_is_better
     gain = summary["score"] - summary["models"]["constant"]["score"]
     assert (-gain if lower else gain) > 0.1
     assert workspace.submission["id"].tolist() == test["id"].astype(str).tolist()

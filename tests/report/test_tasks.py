@@ -210,7 +210,12 @@ def test_a_users_metric_that_refuses_constants(tmp_path, reported):
     train, test = made_up_tables(lambda signal: signal.round(2))
     given = {
         "data": {"task": "regression"},
-        "metric": {"use": "own.spread", "takes": "value", "higher_is_better": False},
+        "metric": {
+            "use": "own.spread",
+            "takes": "value",
+            "loss": "rmse",
+            "higher_is_better": False,
+        },
         "models": {"few": {"kind": "lightgbm", "recipe": "plain", "params": {"n_estimators": 5}}},
     }
     workspace = Workspace.holding(tmp_path / "w", train, test, validation=PLAIN, **given)

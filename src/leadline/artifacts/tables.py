@@ -97,15 +97,17 @@ def read_task(metric: str | dict[str, Any], extra_labels: pd.DataFrame | None = 
         task.groups = pd.factorize(column(task.metric.by, "by"), use_na_sentinel=False)[0]
     task.columns = {name: column(name, "columns").to_numpy() for name in task.metric.columns}
     if validation:
-        task.series = read_series(Validation(**validation), len(labels))
+        task.series = read_series(Validation(**validation), task.scorers[0], len(labels))
     return task
 
 
-def read_series(validation: Validation, count: int) -> Series:
+def read_series(validation: Validation, scorer: Scorer, count: int) -> Series:
     names = [validation.column or "", *as_list(validation.series), *as_list(validation.within)]
     columns = [read_train_column(name, "validation") for name in names]
     rows = pd.DataFrame({column.name: column for column in columns})
-    timeline, lag = Timeline.of(validation, rows), (validation.seasons or [1])[0]
+    timeline = Timeline.of(validation, rows)
+    # As in the M4 and M5 competitions, MASE looks back a season and RMSSE a period.
+    lag = validation.seasons[0] if validation.seasons and scorer.power == 1 else 1
     codes = timeline.series if validation.series else timeline.clocks
     return Series.of(codes, timeline.periods, lag, extra=count - len(rows))
 

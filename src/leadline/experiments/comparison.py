@@ -9,11 +9,11 @@ from leadline.experiments.changes import Change, changes_between
 from leadline.experiments.comparable import obstacle_between
 from leadline.experiments.ledger import read_ledger
 from leadline.experiments.predictions import PredictionChanges, Unmatched, compare_submissions
-from leadline.experiments.significance import Finding, leaderboard_noise, paired_test
+from leadline.experiments.significance import Finding, leaderboard_noise, one_line, paired_test
 from leadline.experiments.snapshot import Snapshot, find_snapshot
 
 
-@dataclass
+@dataclass(repr=False)
 class Comparison:
     old: Snapshot
     new: Snapshot
@@ -24,13 +24,27 @@ class Comparison:
     leaderboard_noise: float | None = None
     remarks: list[str] = field(default_factory=list)
 
+    @property
+    def verdict(self) -> str:
+        """Of the new against the old: better, worse, within noise or not comparable."""
+        return self.finding.verdict if self.finding else "not comparable"
+
+    @property
+    def difference(self) -> float | None:
+        return self.finding.difference if self.finding else None
+
+    def __repr__(self) -> str:
+        verdict = one_line(self.old.results, self.new.results, self.old.name, self.obstacle)
+        return "\n  ".join([verdict, *map(str, self.changes)])
+
     def as_json(self) -> dict[str, Any]:
         test = asdict(self.finding) if self.finding else {}
+        test.pop("verdict", None)
         return {
             "format": FORMAT,
             "a": side_as_json(self.old),
             "b": side_as_json(self.new),
-            "verdict": test.pop("verdict", "not comparable"),
+            "verdict": self.verdict,
             "obstacle": self.obstacle,
             "test": test or None,
             "leaderboard_noise": self.leaderboard_noise,

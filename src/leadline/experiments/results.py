@@ -61,8 +61,6 @@ class Results:
     def with_error(self) -> str:
         return f"{self.score:,.{self.places}f} ± {self.error:,.{self.places}f}"
 
-    estimate = with_error  # Until its users have moved.
-
     @property
     def heading(self) -> str:
         return f"{self.metric}, {'higher' if self.higher_is_better else 'lower'} is better"

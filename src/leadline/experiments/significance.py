@@ -147,6 +147,3 @@ def one_line(old: Results, new: Results, old_name: str, obstacle: str | None = N
     return (
         f"{finding.verdict.capitalize()} {link} {old_name}: {difference} {new.metric} ({interval})."
     )
-
-
-judge = paired_test  # Until its users have moved.

@@ -78,9 +78,8 @@ class Scorer:
             return np.sign(values) * np.expm1(np.minimum(np.abs(values), MAX_EXPONENT))
         return np.expm1(np.clip(values, 0, MAX_EXPONENT)) if self.metric.loss.scale else values
 
-    def fitting_weights(self, truth: Truth | np.ndarray, weights: Weights = None) -> Weights:
+    def fitting_weights(self, truth: Truth) -> Weights:
         """Row weights under which the objective is the metric."""
-        truth = truth if isinstance(truth, Truth) else Truth(truth, weights)
         if self.metric.loss.relative_to == "truth":
             sizes = np.where(truth.labels == 0, np.inf, np.abs(truth.labels))
         elif truth.scales is not None and not np.isnan(truth.scales).all():
