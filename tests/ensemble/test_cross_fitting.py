@@ -11,6 +11,7 @@ from leadline.config.submit import Blend, Submit
 from leadline.ensemble.candidates import BLEND, CrossFitter
 from leadline.ensemble.model_selection import ModelSelection
 from leadline.metrics.scorer import Scorer
+from leadline.metrics.series import Series
 from leadline.metrics.target import Target, softmax
 from leadline.metrics.task import Task
 from leadline.validation.folds import NEVER_SCORED, Folds
@@ -81,6 +82,19 @@ def test_a_poor_model_in_the_first_folds_equal_blend_does_not_sink_the_blend():
     members = {n: labels + random.normal(size=800) * s for n, s in {"a": 1, "b": 1, "c": 9}.items()}
 
     assert selection_of([Scorer(VALUE, "rmse")], labels, folds, members).run()[2].name == BLEND
+
+
+def test_by_series_one_large_series_does_not_choose_the_weights_for_all():
+    random, (times, codes) = np.random.default_rng(0), np.divmod(np.arange(600), 10)
+    size, folds = np.where(codes, 1, 100), Folds((times // 20 - 1)[None], times=times)
+    labels, noise = random.normal(size=(2, 600)) * size
+    members = {"most": labels + noise * (codes == 0), "large": labels + noise * (codes > 0)}
+
+    for series, heaviest in ((None, "large"), (Series.of(codes, times, 1), "most")):
+        fitter = selection_of([Scorer(VALUE, "mae")], labels, folds, members, series=series).fitter
+        assert fitter.ensemble(BLEND).shares == {heaviest: 1}
+        found = fitter.score(fitter.cross_fit("most").answers, np.arange(400))
+        assert found == pytest.approx(np.abs(labels - members["most"])[200:].mean())
 
 
 @pytest.mark.parametrize("average", ["micro", "macro"])

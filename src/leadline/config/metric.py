@@ -108,9 +108,3 @@ def custom(spec: MetricSpec) -> Metric:
             "poisson_deviance."
         )
     return replace(metric, loss=nearest.loss, refuses=nearest.refuses)
-
-
-# Until their users have moved to `metric_of`.
-CustomMetric = MetricSpec
-traits_of = metric_of
-__all__ = ["TASKS_BY_INPUT", "CustomMetric", "Metric", "MetricSpec", "metric_of", "traits_of"]

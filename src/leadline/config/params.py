@@ -96,6 +96,7 @@ class Params(Section):
             "submit.whole_numbers": self.submit.whole_numbers and task != "regression",
             "submit.tune_thresholds": self.submit.tune_thresholds and metric.takes != "label",
             "blend.calibrate": self.blend.calibrate and not classifies,
+            "blend.by_series": self.blend.by_series and (classifies or not self.validation.series),
             "blend.method: rank": self.blend.method == "rank"
             and not (metric.reads_order_only and classifies),
         }

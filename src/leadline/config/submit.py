@@ -18,9 +18,11 @@ class Blend(Section):
     members: list[str] | None = None
     rounds: Count = 40
     calibrate: bool = False
+    by_series: bool = False
 
     @model_validator(mode="after")
     def check_keys(self) -> Self:
         if self.method in ("mean", "stack"):
-            self.refuse_idle_keys(["method", "members", "calibrate"], f"in a {self.method} blend")
+            keys = ["method", "members", "calibrate", "by_series"]
+            self.refuse_idle_keys(keys, f"in a {self.method} blend")
         return self

@@ -43,6 +43,11 @@ def fit_mix(settings: Blend, oof: OofMatrix, positions: np.ndarray) -> Mix:
         return mix
     stride = max(cells // MAX_CELLS, cells * len(names) // MAX_CELLS_IN_ALL) + 1
     seen = oof.take(positions[::stride])
+    if seen.truth.scales is not None and not seen.scorer.metric.reads_series:
+        # Under `by_series`, so that a few large series do not choose the weights for all.
+        seen.truth = replace(
+            seen.truth, weights=seen.scorer.fitting_weights(seen.truth), scales=None
+        )
     if settings.method == "stack":
         row_weights = seen.scorer.fitting_weights(seen.truth)
         found, intercept = fit_stack(seen.scorer, seen.ideal(), row_weights, seen.members.values())

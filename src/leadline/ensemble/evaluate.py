@@ -1,9 +1,13 @@
 """Rank the candidates, choose one, and give its CV score."""
 
+from dataclasses import replace
+
 from leadline.artifacts.kept import basis_of
 from leadline.artifacts.predictions import read_prediction, write_predictions
 from leadline.artifacts.results import read_result
+from leadline.artifacts.tables import read_series
 from leadline.config.submit import Blend, Submit
+from leadline.config.validation import Validation
 from leadline.core import layout
 from leadline.core.stage import Plan
 from leadline.ensemble.candidates import BLEND, CrossFitter
@@ -20,6 +24,10 @@ from leadline.validation.folds import Folds
 def evaluate(plan: Plan, task: Task, folds: Folds) -> Evaluation:
     submit, blend = Submit(**plan["submit"]), Blend(**plan["blend"])
     folders, oof = gather(plan["models"], task, folds, [submit.model, *(blend.members or [])])
+    metric = task.metric
+    if blend.by_series and not (metric.loss.relative_to or metric.loss.scale or metric.is_custom):
+        series = read_series(Validation(**plan["validation"]), task.scorers[0], len(task.labels))
+        task = replace(task, series=series)
     fitter = CrossFitter(task, folds, oof, submit, blend)
     blends = submit.model == BLEND or plan["blend"] or (submit.model == "auto" and len(oof) > 1)
     selection = ModelSelection(fitter, [*oof, BLEND] if blends else list(oof))

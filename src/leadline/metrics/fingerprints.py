@@ -20,7 +20,7 @@ MAX_PROBED = 10_000
 
 def fingerprints(task: Task, truths: list[Truth]) -> dict[str, str]:
     """Each is named as a message names it. Those that do not apply are left out."""
-    scales = [truth.scales for truth in truths if truth.scales is not None]
+    scales = [np.asarray(truth.scales) for truth in truths if task.metric.reads_series]
     weights, groups = truths[0].weights, truths[0].groups
     parts = {
         "row weights": [] if weights is None or (weights == 1).all() else [weights],

@@ -65,7 +65,7 @@ class Task:
         """One target's, for some rows. A series' scale comes from the training rows alone."""
         truth = Truth(self.labels[:, index], self.weights, self.groups, columns=self.columns)
         if self.series:
-            truth.groups = self.series.codes
+            truth.groups = self.series.codes if self.metric.reads_series else self.groups
             truth.scales = self.series.scales(truth.labels, trained_on, self.scorers[index].power)
         return truth.take(rows)
 
