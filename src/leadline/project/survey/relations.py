@@ -55,6 +55,7 @@ class Events:
     pairs: dict[str, str]
     rows: pd.DataFrame
     lookups: dict[OtherTable, Arguments] = field(default_factory=dict)
+    parent_key: str | None = None
 
 
 @dataclass
@@ -165,7 +166,7 @@ class Finder:
             }
             rows = looked_up(other.rows, Lookup(**lookup), parent.other.rows)
             by = {ours: prefix + theirs for ours, theirs in parent.pairs.items()}
-            return Events(other, by, rows, {parent.other: lookup})
+            return Events(other, by, rows, {parent.other: lookup}, next(iter(pairs)))
         return None
 
     def key_into(self, rows: pd.DataFrame, other: OtherTable) -> dict[str, str] | None:
@@ -211,7 +212,9 @@ class Finder:
             if is_first:
                 self.found.decisions.append(f"Left out {listing(other.files)}: {error}")
             return
-        if is_first and (bags := columns.worth_bagging(other, join, table, self.scope)):
+        if is_first and (
+            bags := columns.worth_bagging(other, events.parent_key, join, table, self.scope)
+        ):
             arguments["bags"] = bags
         columns.describe_summaries(self.found, join, table, arguments.get("bags", []))
         when = f", from before each row's {join.clock_.row}" if join.clock_.row else ""

@@ -86,9 +86,14 @@ def worth_adding(
     return lent + plain[:MAX_SECOND_HOP_COLUMNS]
 
 
-def worth_bagging(other: OtherTable, join: Join, table: SideTable, scope: Scope) -> list[str]:
-    """In a table of little but items, those with too many values for a share each."""
-    names = [n for n in other.rows if n in join.columns_ and n != join.clock_.table]
+def worth_bagging(
+    other: OtherTable, parent: str | None, join: Join, table: SideTable, scope: Scope
+) -> list[str]:
+    """In a table of little but items, those with too many values for a share each.
+
+    `parent` is the key by which its rows reach the main table, if they do so through another.
+    """
+    names = [n for n in other.rows if n in join.columns_ and n not in (join.clock_.table, parent)]
     sizes = join.known_rows(table, scope).clip(max=MAX_BAG_ITEMS)
     if len(names) > MAX_COLUMNS_BESIDE_A_BAG or sizes.sum() > MAX_BAGGED_ITEMS:
         return []

@@ -1,0 +1,141 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from leadline.project.survey.survey import survey
+
+random = np.random.default_rng(0)
+USERS = 300
+
+
+def days(numbers):
+    return pd.Timestamp("2024-01-01") + pd.to_timedelta(numbers, "D")
+
+
+def some(high, rows):
+    return random.integers(high, size=rows)
+
+
+@pytest.fixture
+def relate(tmp_path):
+    """The steps that init finds for a main table, whose last third is test, and other tables."""
+    random.bit_generator.state = np.random.default_rng(0).bit_generator.state
+
+    def relate(main, **others):
+        download, cut = tmp_path / "download", len(main) * 2 // 3
+        download.mkdir()
+        main = main.assign(y=some(2, len(main)))
+        files = {"train": main[:cut], "test": main[cut:].drop(columns="y")} | others
+        for name, table in files.items():
+            table.to_csv(download / f"{name}.csv", index=False)
+        found = survey(download, tmp_path / "w", "auc", ["y"], train="train.csv", test="test.csv")
+        relate.found = found.side_tables
+        return [each for step, _ in relate.found.steps for each in step.values()]
+
+    return relate
+
+
+def users(**columns):
+    return pd.DataFrame({"user_id": random.permutation(USERS), "age": some(60, USERS)} | columns)
+
+
+def keys_of(steps):
+    return {str(step["path"]).removeprefix("data/raw/"): step["by"] for step in steps}
+
+
+def test_twins_are_stacked_and_cut_at_the_rows_date(relate):
+    main = users(applied=days(100 + some(50, USERS)))
+    loans = pd.DataFrame({"UserID": some(USERS, 1500), "lent": days(some(150, 1500))})
+    loans["due"] = loans.lent + pd.Timedelta(days=30)
+    is_train = loans.UserID.isin(main.user_id[:200])
+
+    [step] = relate(main, trainloans=loans[is_train], testloans=loans[~is_train])
+
+    assert step["path"] == ["data/raw/trainloans.csv", "data/raw/testloans.csv"]
+    assert (step["by"], step["time"], step["before"]) == ({"user_id": "UserID"}, "lent", "applied")
+
+
+def test_keys_are_found_by_value_but_row_numbers_are_no_keys(relate):
+    main = users(home=[f"team {n}" for n in some(25, USERS)], shop_id=some(40, USERS))
+    main["away"] = random.permutation(main.home)
+
+    steps = relate(
+        main,
+        calls=pd.DataFrame({"id": range(310), "client_id": some(USERS, 310), "x": some(9, 310)}),
+        clubs=pd.DataFrame({"name": [f"team {n}" for n in range(25)], "rating": some(99, 25)}),
+        shops=pd.DataFrame({"id": range(40), "size": some(99, 40)}),
+        planets=pd.DataFrame({"id": range(90), "mass": random.random(90)}),
+    )
+
+    assert sorted(str(step["by"]) for step in steps) == [
+        "{'away': 'name'}",
+        "{'home': 'name'}",
+        "{'shop_id': 'id'}",
+        "{'user_id': 'client_id'}",
+    ]
+    assert relate.found.unused == ["planets.csv"]
+
+
+def test_second_hops(relate):
+    steps = relate(
+        users(shop_id=some(30, USERS), applied=days(100 + some(50, USERS))),
+        shops=pd.DataFrame({"shop_id": range(30), "city_id": some(8, 30)}),
+        cities=pd.DataFrame({"city_id": range(8), "people": some(9999, 8)}),
+        orders=pd.DataFrame(
+            {"order_id": range(900), "user_id": some(USERS, 900), "date": days(some(150, 900))}
+        ),
+        lines=pd.DataFrame({"order_id": some(900, 3000), "product_id": some(50, 3000)}),
+        products=pd.DataFrame({"product_id": range(50), "price": random.random(50)}),
+    )
+
+    assert keys_of(steps) == {
+        "shops.csv": "shop_id",
+        "cities.csv": "city_id",
+        "orders.csv": "user_id",
+        "lines.csv": {"user_id": "orders_user_id"},
+    }
+    assert keys_of(steps[-1]["lookups"]) == {"orders.csv": "order_id", "products.csv": "product_id"}
+    assert (steps[-1]["time"], steps[-1]["bags"]) == ("orders_date", ["product_id"])
+
+
+def test_a_table_is_looked_up_by_date_only_if_it_covers_test(relate):
+    main = pd.DataFrame({"date": days(np.repeat(range(90), 5)), "store": np.tile(range(5), 90)})
+    feasts = pd.DataFrame({"day": days([*range(0, 90, 9), 9]), "kind": [*"ababababab", "c"]})
+
+    steps = relate(
+        main,
+        prices=main.assign(price=random.random(450)),
+        visits=main[:300].assign(visitors=some(99, 300)),
+        feasts=feasts,
+    )
+
+    by_file = {step["path"].removeprefix("data/raw/"): step for step in steps}
+    assert set(by_file["prices.csv"]["by"]) == {"date", "store"}
+    assert (by_file["visits.csv"]["by"], by_file["visits.csv"]["before"]) == ("store", "date")
+    assert (by_file["feasts.csv"]["by"], by_file["feasts.csv"]["keep"]) == ({"date": "day"}, "last")
+
+
+def test_items_become_a_bag_and_links_neighbours(relate):
+    bag, links = relate(
+        users(),
+        likes=pd.DataFrame({"user_id": some(USERS, 2000), "page": some(80, 2000)}),
+        friends=pd.DataFrame({"source": some(USERS, 900), "target": some(USERS, 900)}),
+    )
+
+    assert (bag["bags"], links["ends"]) == (["page"], ["source", "target"])
+    assert relate.found.bags == ["likes_page_bag", "friends_likes_page_bag_neighbours"]
+
+
+def test_tables_that_would_leak_or_miss_test_are_left_out(relate):
+    main = users(applied=days(some(50, USERS)))
+
+    [step] = relate(
+        main,
+        profiles=main[["user_id"]].assign(height=some(50, USERS), y=some(2, USERS)),
+        notes_on_staff=main[["user_id"]][:200].assign(grade=some(5, 200)),
+        refunds=pd.DataFrame({"user_id": some(USERS, 900), "date": days(60 + some(9, 900))}),
+        original=users(applied=days(some(50, USERS)), y=some(2, USERS)),
+    )
+
+    assert (step["path"], step["columns"]) == ("data/raw/profiles.csv", ["height"])
+    assert any("refunds.csv: it is all dated after" in line for line in relate.found.decisions)
