@@ -109,9 +109,12 @@ class Running:
         return np.sqrt(per_row(squares - per_row(sums**2, past.sizes), past.sizes - 1).clip(0))
 
     def nunique(self, past: Spans) -> np.ndarray:
-        codes, distinct = pd.factorize(self.values)
-        pairs = pd.Series(self.groups.astype(np.int64) * len(distinct) + codes, copy=False)
-        return count_true(~pairs.duplicated().to_numpy(), past)
+        codes, count = pd.factorize(self.values)[0], max(len(self.values), 1)
+        # By value and then by position, so a group's rows of one value lie side by side.
+        codes, positions = np.divmod(np.sort(codes * count + np.arange(len(codes))), count)
+        is_new = np.ones(len(codes), bool)
+        is_new[positions[1:]] = (np.diff(codes) != 0) | (np.diff(self.groups[positions]) != 0)
+        return count_true(is_new, past)
 
 
 def at_end(running: np.ndarray, spans: Spans, if_empty: float = np.nan) -> np.ndarray:
