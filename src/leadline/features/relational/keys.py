@@ -9,7 +9,7 @@ import pandas as pd
 
 from leadline.core.errors import UserError, listing
 from leadline.core.names import Names, find_column
-from leadline.data.columns import column_of, is_date, is_number, pick
+from leadline.data.columns import column_of, is_date, is_number, pick, spell
 from leadline.data.reading.cells import loose
 from leadline.data.reading.header import name_words
 from leadline.features.groups import Groups
@@ -71,6 +71,12 @@ class KeyIndex:
     def of_rows(self, rows: pd.DataFrame) -> np.ndarray:
         return self.groups.codes(comparable({a: rows[a] for a in self.pairs}, self.numeric))
 
+    def positions(self, rows: pd.DataFrame, keep: str = "last") -> np.ndarray:
+        """For each row, the side table's first or last one with its key, or -1."""
+        groups = self.of_table
+        kept = np.flatnonzero(~pd.Series(groups).duplicated(keep).to_numpy() & (groups >= 0))
+        return np.append(kept[np.argsort(groups[kept])], -1)[self.of_rows(rows)]
+
 
 def comparable(keys: dict[str, pd.Series], numeric: list[str]) -> pd.DataFrame:
     converted = {name: as_numbers(keys[name]) for name in numeric}
@@ -98,7 +104,7 @@ def refuse_poor_matches(index: KeyIndex, rows: pd.DataFrame, labelled: int, path
     unmatched = keys[~matched].iloc[-1 if matched[:labelled].any() else 0]
     raise UserError(
         f"{path} matches {shares_of(matched, labelled)}, so models could not use it. It has no row "
-        f"where {listing(keys)} is {listing(unmatched)}. Check `by`. If the missing rows are in "
+        f"where {listing(keys)} is {listing(map(spell, unmatched))}. Check `by`. If the missing rows are in "
         "another file, list both under `path`. If the table stops before test begins, match by "
         "keys other than the date, and add `aggregates: auto`."
     )

@@ -12,7 +12,8 @@ from leadline.data.reading.header import name_words
 from leadline.features.relational.history import History
 from leadline.features.relational.keys import is_named_as_id
 from leadline.features.relational.summaries import Summary
-from leadline.features.relational.timing import BIRTH, DAY, Clock, is_announced, is_named, sampled
+from leadline.features.relational.time_columns import BIRTH, is_announced, is_named, sampled
+from leadline.features.relational.timing import DAY, Clock
 
 CATEGORY_WORDS = {"type", "status", "category", "class", "kind"}
 MAX_SHARES = 8

@@ -16,7 +16,8 @@ from leadline.data.formula import calculate, rows_where
 from leadline.features.relational.history import History
 from leadline.features.relational.keys import KeyIndex, Keys, key_pairs
 from leadline.features.relational.reading import read_table, stack_parts, version_of
-from leadline.features.relational.timing import Clock, is_announced
+from leadline.features.relational.time_columns import is_announced
+from leadline.features.relational.timing import Clock
 
 Reader = Callable[[str], pd.DataFrame]
 
@@ -70,9 +71,8 @@ def read_parts(paths: Names, read: Reader) -> pd.DataFrame:
 def looked_up(rows: pd.DataFrame, lookup: Lookup, table: pd.DataFrame) -> pd.DataFrame:
     name = listing(as_list(lookup.path))
     index = KeyIndex.of(key_pairs(lookup.by, rows, table, name), rows, table)
-    if ((groups := index.of_rows(rows)) < 0).all():
+    if ((positions := index.positions(rows)) < 0).all():
         raise UserError(f"{name} matches no row by {listing(index.pairs)}. Check its `by`.")
-    positions = np.append(one_row_of_each(index.of_table, "last"), -1)[groups]
     new = taken(table, other_columns(table, lookup.columns, index), positions)
     return added(rows, new, lookup.prefix, name)
 
@@ -80,12 +80,6 @@ def looked_up(rows: pd.DataFrame, lookup: Lookup, table: pd.DataFrame) -> pd.Dat
 def other_columns(table: pd.DataFrame, wanted: Names | None, index: KeyIndex) -> list[str]:
     names = list(table) if wanted is None else pick(table, wanted)
     return [name for name in names if name not in index.pairs.values()]
-
-
-def one_row_of_each(groups: np.ndarray, keep: str) -> np.ndarray:
-    """The position of each group's first or last row."""
-    kept = np.flatnonzero(~pd.Series(groups).duplicated(keep).to_numpy() & (groups >= 0))
-    return kept[np.argsort(groups[kept])]
 
 
 def taken(table: pd.DataFrame, names: list[str], positions: np.ndarray) -> dict[str, object]:

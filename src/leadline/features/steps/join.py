@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from annotated_types import Ge, Gt
 
-from leadline.core.errors import UserError, listing
+from leadline.core.errors import UserError
 from leadline.core.names import Names, as_list, find_column
 from leadline.data.columns import is_date, pick
 from leadline.features.relational import keys
+from leadline.features.relational.lookups import MatchedRows
 from leadline.features.relational.planning import Planner, usual_spells
 from leadline.features.relational.reading import workspace_schema
 from leadline.features.relational.side_table import (
@@ -20,12 +21,11 @@ from leadline.features.relational.side_table import (
     SideTable,
     Source,
     added,
-    one_row_of_each,
     other_columns,
-    taken,
 )
 from leadline.features.relational.summaries import Aggregate, Summariser, Summary
-from leadline.features.relational.timing import Clock, TimeColumn, may_date_a_row
+from leadline.features.relational.time_columns import TimeColumn, may_date_a_row
+from leadline.features.relational.timing import Clock
 from leadline.features.step import FittedStep, Scope
 from leadline.validation.timeline import Timeline
 
@@ -101,9 +101,11 @@ class Join(FittedStep):
         if self.sums_up:
             self.clock_.note_where_table_stops(timeline, scope.labelled)
             self.summaries_ = self.plan(table, index)
-        else:
-            self.refuse_repeated_keys(table, index)
-            self.refuse_lopsided_columns(table, rows, scope.labelled)
+            return
+        matched = self.matched(table, rows)
+        if self.keep is None:
+            matched.refuse_repeated_keys()
+        matched.refuse_columns_that_test_lacks(rows, scope.labelled)
 
     def plan(self, table: SideTable, index: keys.KeyIndex) -> list[Summary]:
         if self.clock_.table is None and (self.windows or self.recent):
@@ -137,26 +139,16 @@ class Join(FittedStep):
     def new_columns(
         self, table: SideTable, rows: pd.DataFrame, timeline: Timeline | None
     ) -> dict[str, object]:
-        index, clock = table.index(self.pairs_, rows), self.clock_
-        groups, cutoffs = index.of_rows(rows), clock.cutoffs(rows, timeline)
-        if self.sums_up:
-            now = clock.now(rows, timeline)
-            return Summariser(table, index, clock, groups, now, cutoffs).calculate(self.summaries_)
-        positions = self.positions(index, groups)
-        new: dict[str, object] = {}
-        for name in self.columns_:
-            known = positions
-            if clock.row is not None:
-                # A row that has no date at all is taken to have always been there.
-                is_later = table.known_at(clock)[positions] > cutoffs
-                if table.awaited(clock, [name]):
-                    is_later |= ~(table.known_at(clock, [name])[positions] <= cutoffs)
-                known = np.where(is_later, -1, positions)
-            new |= taken(table.rows, [name], known)
-        return new
+        clock, cutoffs = self.clock_, self.clock_.cutoffs(rows, timeline)
+        if not self.sums_up:
+            return self.matched(table, rows).known_by(clock, cutoffs)
+        index, now = table.index(self.pairs_, rows), clock.now(rows, timeline)
+        summariser = Summariser(table, index, clock, index.of_rows(rows), now, cutoffs)
+        return summariser.calculate(self.summaries_)
 
-    def positions(self, index: keys.KeyIndex, groups: np.ndarray) -> np.ndarray:
-        return np.append(one_row_of_each(index.of_table, self.keep or "last"), -1)[groups]
+    def matched(self, table: SideTable, rows: pd.DataFrame) -> MatchedRows:
+        index = table.index(self.pairs_, rows)
+        return MatchedRows(table, index, self.columns_, index.positions(rows, self.keep or "last"))
 
     def refuse_idle_keys(self) -> None:
         if self.sums_up and self.keep:
@@ -165,41 +157,6 @@ class Join(FittedStep):
             raise UserError("`windows` and `recent` do nothing without `aggregates`. Add those.")
         if self.sums_up and self.aggregates != "auto" and self.columns:
             raise UserError("`columns` does nothing beside a list of aggregates. Remove it.")
-
-    def refuse_repeated_keys(self, table: SideTable, index: keys.KeyIndex) -> None:
-        """Rows that say the same twice do no harm."""
-        groups = pd.Series(index.of_table)
-        repeats = groups.duplicated(keep=False) & (groups >= 0)
-        if self.keep or not repeats.any():
-            return
-        names = list(self.pairs_.values())
-        distinct = table.rows.loc[repeats, names + self.columns_].drop_duplicates()
-        if (differs := groups[distinct.index].duplicated()).any():
-            raise UserError(
-                f"{table.name} has several rows where {listing(names)} is "
-                f"{listing(distinct.loc[differs, names].iloc[0])}. Add `aggregates`, such as "
-                "{amount: [sum, mean]} or auto, or choose one row with `keep: last`."
-            )
-
-    def refuse_lopsided_columns(self, table: SideTable, rows: pd.DataFrame, labelled: int) -> None:
-        for name, is_filled in self.lopsided_columns(table, rows, labelled).items():
-            if is_filled[:labelled].mean() > is_filled[labelled:].mean():
-                raise UserError(
-                    f"{table.name} has '{name}' for {keys.shares_of(is_filled, labelled)}, so "
-                    "models would lean on what test lacks. List the others under `columns`."
-                )
-
-    def lopsided_columns(
-        self, table: SideTable, rows: pd.DataFrame, labelled: int
-    ) -> dict[str, np.ndarray]:
-        """Columns that just one of train and test has, each with the rows that have it."""
-        index = table.index(self.pairs_, rows)
-        positions, found = self.positions(index, index.of_rows(rows)), {}
-        for name in self.columns_:
-            is_filled = np.append(table.rows[name].notna(), False)[positions]
-            if keys.is_lopsided(is_filled, rows[list(self.pairs_)], labelled):
-                found[name] = is_filled
-        return found
 
     def refuse_lost_dates(self, table: SideTable, rows: pd.DataFrame) -> None:
         for name, kind in workspace_schema().columns.items():

@@ -14,7 +14,8 @@ from leadline.features.relational.keys import refuse_poor_matches
 from leadline.features.relational.links import Graph, Pairs
 from leadline.features.relational.side_table import Source, added
 from leadline.features.relational.summaries import concatenated
-from leadline.features.relational.timing import Clock, TimeColumn
+from leadline.features.relational.time_columns import TimeColumn
+from leadline.features.relational.timing import Clock
 from leadline.features.step import FittedStep, Labels, LabelStep, Scope
 from leadline.validation.timeline import Timeline
 

@@ -15,7 +15,7 @@ from leadline.data.columns import is_number
 from leadline.features.recipe import Pool
 from leadline.features.relational.keys import is_lopsided, is_named_as_id
 from leadline.features.relational.side_table import Lookup, SideTable, added, looked_up
-from leadline.features.relational.timing import may_date_a_row, ranked_times, sampled
+from leadline.features.relational.time_columns import may_date_a_row, ranked_times, sampled
 from leadline.features.step import Scope
 from leadline.features.steps.join import Join
 from leadline.project.survey import relations_columns as columns

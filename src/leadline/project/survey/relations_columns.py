@@ -9,9 +9,10 @@ from leadline.core.names import match_column
 from leadline.data.columns import is_date, is_number
 from leadline.features.relational.keys import KeyIndex, is_lopsided, is_named_as_id
 from leadline.features.relational.planning import MAX_LEVELS_OF_LAST, MAX_SHARES
-from leadline.features.relational.side_table import SideTable, one_row_of_each, taken
+from leadline.features.relational.side_table import SideTable, taken
 from leadline.features.relational.summaries import MAX_BAG_ITEMS
-from leadline.features.relational.timing import Clock, is_announced, ranked_times, sampled
+from leadline.features.relational.time_columns import is_announced, ranked_times, sampled
+from leadline.features.relational.timing import Clock
 from leadline.features.step import Scope
 from leadline.features.steps.join import Join
 from leadline.project.survey.kinds import is_free_text
@@ -28,8 +29,7 @@ def matched_columns(
     rows: pd.DataFrame, other: OtherTable, pairs: dict[str, str], is_target: Callable[[str], bool]
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """The table's columns that tell these rows something new, and which rows have a match."""
-    index = KeyIndex.of(pairs, rows, other.rows)
-    positions = np.append(one_row_of_each(index.of_table, "last"), -1)[index.of_rows(rows)]
+    positions = KeyIndex.of(pairs, rows, other.rows).positions(rows)
     names = [name for name in other.rows if name not in pairs.values() and not is_target(name)]
     new, matched = pd.DataFrame(taken(other.rows, names, positions), rows.index), positions >= 0
 

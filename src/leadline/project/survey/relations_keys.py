@@ -10,7 +10,7 @@ import pandas as pd
 
 from leadline.data.columns import is_date, is_number
 from leadline.features.relational.keys import KeyIndex, is_lopsided, is_named_as_id
-from leadline.features.relational.timing import ranked_times
+from leadline.features.relational.time_columns import ranked_times
 from leadline.project.survey.relations_tables import OtherTable
 
 GENERIC_NAMES = {"id", "index", "key", "rowid", "code", "no", "uid", "uuid"}

@@ -13,7 +13,7 @@ from leadline.core.errors import UserError
 from leadline.core.names import Names, plain
 from leadline.data.reading.more_rows import convert_side_table
 from leadline.features.relational.reading import stack_parts
-from leadline.features.relational.timing import sampled
+from leadline.features.relational.time_columns import sampled
 from leadline.project.survey.download import Download, stem
 
 SPLIT_WORDS = re.compile(r"train(ing)?|test(ing)?|(?<![a-z])(val|valid|validation|part)(?![a-z])")
