@@ -138,4 +138,4 @@ def test_tables_that_would_leak_or_miss_test_are_left_out(relate):
     )
 
     assert (step["path"], step["columns"]) == ("data/raw/profiles.csv", ["height"])
-    assert any("refunds.csv: it is all dated after" in line for line in relate.found.decisions)
+    assert any("refunds.csv is all dated after" in line for line in relate.found.decisions)

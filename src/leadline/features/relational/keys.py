@@ -104,9 +104,9 @@ def refuse_poor_matches(index: KeyIndex, rows: pd.DataFrame, labelled: int, path
     unmatched = keys[~matched].iloc[-1 if matched[:labelled].any() else 0]
     raise UserError(
         f"{path} matches {shares_of(matched, labelled)}, so models could not use it. It has no row "
-        f"where {listing(keys)} is {listing(map(spell, unmatched))}. Check `by`. If the missing rows are in "
-        "another file, list both under `path`. If the table stops before test begins, match by "
-        "keys other than the date, and add `aggregates: auto`."
+        f"where {listing(keys)} is {listing(map(spell, unmatched))}. Check `by`. If the "
+        "missing rows are in another file, list both under `path`. If the table stops before test "
+        "begins, match by keys other than the date, and add `aggregates: auto`."
     )
 
 

@@ -26,6 +26,7 @@ BEGINNING = re.compile(r"sign(ed)? ?up|regist|join|enrol|\bfirst\b|\bsince\b|acc
 # Of two counters such as year and month, the one that orders rows by itself comes first.
 TIME_WORDS = ["timestamp", "datetime", "date", "time", "ts", "dt", "period", "year"]
 TIME_WORDS += ["quarter", "month", "week", "day"]
+UNITS = {"seconds", "minutes", "hours", "days", "weeks", "months", "years"}
 QUALIFIERS = {"event", "snapshot", "ref", "reference", "unix", "epoch", "stamp", "ms", "at", "id"}
 QUALIFIERS |= {"num", "no", "number", "index", "block", "cutoff", "as", "of"}
 SAMPLED_ROWS = 100_000
@@ -84,6 +85,14 @@ def ranked_times(table: pd.DataFrame, latest_first: bool = True) -> list[str]:
         for word in TIME_WORDS
         for name in names
         if set(name_words(name)) - QUALIFIERS == {word} and is_number(table[name])
+    ]
+    # Such as MONTHS_BALANCE, which counts back from the moment of prediction.
+    counters += [
+        name
+        for name in names
+        if not UNITS.isdisjoint(name_words(name))
+        and is_number(table[name])
+        and table[name].max() <= 0
     ]
     return list(dict.fromkeys(sorted(dates, key=rank) + counters))
 

@@ -59,15 +59,18 @@ class Clock:
             # A lookup's row exists from its first date. An event is taken as known at its last.
             theirs = ranked_times(table, latest_first=not is_lookup)
             theirs = [name for name in theirs if not (is_lookup and is_announced(name))]
+        table = table[theirs] if time else table
         clock = cls(table=theirs[0], table_scale=scale_of(table[theirs[0]])) if theirs else cls()
         for name, scale in row_times(rows, timeline, before).items():
             if name in keys and not before:
                 break  # Such keys already pick the rows of that date.
-            if timeline and name == timeline.column and is_text(rows.dtypes.get(name)):
+            is_timeline = timeline is not None and name == timeline.column
+            is_stated = bool(time and (before or is_timeline))
+            if is_timeline and is_text(rows.dtypes.get(name)):
                 partner = match_column(time or name, table.columns)
                 levels = pd.Index(rows[name].dropna().unique()).sort_values()
                 clock = cls(name, partner, levels=levels) if partner else clock
-            elif partner := partner_of(name, scale, table, theirs, bool(time), is_lookup):
+            elif partner := partner_of(name, scale, table, theirs, is_stated, is_lookup):
                 clock = cls(name, partner, scale, scale_of(table[partner]))
             if clock.row:
                 break
@@ -77,9 +80,8 @@ class Clock:
                 "`time`. Both must hold dates, or both numbers."
             )
         moments = clock.table_moments(table)
-        by_day = bool(
-            clock.table_scale and not (moments[:: len(moments) // 100_000 + 1] % DAY > 0).any()
-        )
+        probe = moments[:: len(moments) // 100_000 + 1]
+        by_day = bool(clock.table_scale and not (probe % DAY > 0).any())
         return replace(clock, inclusive=is_lookup, by_day=by_day, last=float(np.nanmax(moments)))
 
     @property

@@ -52,6 +52,8 @@ def worth_looking_up(
     """None if the table's rows are events, though few keys have more than one."""
     rows = scope.pooled
     new, matched = matched_columns(rows, other, pairs, is_target)
+    if new.columns.empty and matched.mean() < 0.9:
+        return None  # Being listed is all that it tells.
     clock = Clock.find(rows, other.rows, scope.timeline, pairs, is_lookup=True)
     late: list[str] = []
     if clock.row and clock.table:

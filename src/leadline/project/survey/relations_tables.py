@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -31,6 +32,16 @@ class OtherTable:
         paths = [(layout.RAW / name).as_posix() for name in self.files]
         return paths if len(paths) > 1 else paths[0]
 
+    @property
+    def name(self) -> str:
+        return " and ".join(self.files)
+
+    def arguments(self, pairs: dict[str, str]) -> dict[str, Any]:
+        """A step's `path` and `by`, as briefly as they can be written."""
+        names = list(pairs)
+        by = pairs if names != list(pairs.values()) else names[0] if len(names) == 1 else names
+        return {"path": self.path, "by": by}
+
     @cached_property
     def sample(self) -> pd.DataFrame:
         return sampled(self.rows)
@@ -52,7 +63,7 @@ def gather_tables(download: Download, names: list[str], main: Tables) -> list[Ot
             and own <= columns
             and len(columns) <= len(main.train.columns) + len(targets)
         )
-        if title_of(name) and len(columns) > 1 and not holds_more_rows:
+        if title_of(name) and not holds_more_rows:
             twins.setdefault((title_of(name), frozenset(columns)), []).append(name)
     tables: list[OtherTable] = []
     for (title, _), files in twins.items():

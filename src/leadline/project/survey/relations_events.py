@@ -1,0 +1,60 @@
+"""Tables with several rows for a key, and the second hops that lead to them or from them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import pandas as pd
+
+from leadline.features.relational.side_table import Lookup, looked_up
+from leadline.features.relational.time_columns import ranked_times, sampled
+from leadline.project.survey.relations_columns import worth_adding
+from leadline.project.survey.relations_keys import find_matches, lookup_keys, matched_rows
+from leadline.project.survey.relations_tables import OtherTable
+
+
+@dataclass
+class Events:
+    other: OtherTable
+    pairs: dict[str, str]  # The main table's keys, and their names in `rows`.
+    rows: pd.DataFrame  # The table's own columns, and those that it looks up.
+    lookups: dict[OtherTable, dict[str, Any]] = field(default_factory=dict)
+    parent_key: str | None = None  # Set if it reaches the main table only through another.
+
+    @classmethod
+    def under(cls, parent: "Events", other: OtherTable) -> Self | None:
+        """Payments belong to a loan, and so reach the loan's customer."""
+        if (pairs := key_into(other.rows, parent.other)) is None:
+            return None
+        by = {ours: f"{parent.other.title}_{theirs}" for ours, theirs in parent.pairs.items()}
+        child = cls(other, by, other.rows, parent_key=next(iter(pairs)))
+        date = [] if ranked_times(other.rows) else ranked_times(parent.other.rows)[:1]
+        child.look_up(parent.other, pairs, [*parent.pairs.values(), *date])
+        return child
+
+    def look_up_all(self, others: list[OtherTable], is_target: Callable[[str], bool]) -> None:
+        for other in others:
+            if other is self.other or other in self.lookups:
+                continue
+            pairs = key_into(self.other.rows, other)
+            # What the main table's own key picks is the same in all of a row's events.
+            if pairs is None or not pairs.keys().isdisjoint(self.pairs.values()):
+                continue
+            if wanted := worth_adding(self.rows, other, pairs, is_target):
+                self.look_up(other, pairs, wanted)
+
+    def look_up(self, other: OtherTable, pairs: dict[str, str], columns: list[str]) -> None:
+        arguments = other.arguments(pairs)
+        arguments.update(columns=columns, prefix=f"{other.title}_")
+        self.rows = looked_up(self.rows, Lookup(**arguments), other.rows)
+        self.lookups[other] = arguments
+
+
+def key_into(rows: pd.DataFrame, other: OtherTable) -> dict[str, str] | None:
+    """The column by which most of these rows pick one of the table's."""
+    sample = sampled(rows)
+    matches = [match for match in find_matches(sample, other) if not match.is_time]
+    for pairs in lookup_keys(sample, len(sample), other, matches):
+        if len(pairs) == 1 and matched_rows(pairs, sample, other).mean() > 0.5:
+            return pairs
+    return None
