@@ -3,15 +3,21 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["UserError", "Workspace", "init"]
+__all__ = ["UserError", "Workspace", "init", "kaggle_download"]
 
 if TYPE_CHECKING:
+    from leadline.api.attempts import kaggle_download
     from leadline.api.creation import init
     from leadline.api.workspace import Workspace
     from leadline.core.errors import UserError
 else:
     # Every stage imports this file, so the API is imported on use.
-    MODULES = {"UserError": "core.errors", "Workspace": "api.workspace", "init": "api.creation"}
+    MODULES = {
+        "UserError": "core.errors",
+        "Workspace": "api.workspace",
+        "init": "api.creation",
+        "kaggle_download": "api.attempts",
+    }
 
     def __getattr__(name: str) -> object:
         if name not in MODULES:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shutil
 import subprocess
 import sys
 from unittest import mock
@@ -26,7 +27,7 @@ class Bench(Workspace):
 
     def rerun(self):
         """What `dvc repro` leaves, for a fraction of its cost."""
-        self.run_stages()
+        self.run_stages("side_tables")
         with self.entered(), Repo() as repo, repo.lock:
             for stage in repo.index.stages:
                 if not only_reports(stage.addressing) and "held" not in stage.addressing:
@@ -100,7 +101,8 @@ def contents_of(folder):
 def with_two_attempts(tmp_path_factory):
     """Attempt 1 groups by `c`, and attempt 2, where it stands, by `side`."""
     root = tmp_path_factory.getbasetemp() / "two attempts"
-    if not root.exists():
+    if not any(root.glob("submissions/attempts/0002-*")):
+        shutil.rmtree(root, ignore_errors=True)
         train, test = (
             t.assign(side=1.5 * t.a + 2 * (t.c == "red") > 0.7, coin=t.b > 0)
             for t in made_up_tables(rows=900)
@@ -115,7 +117,7 @@ def with_two_attempts(tmp_path_factory):
 
 def results_of(scores, rows=1000, **given):
     """Of one round of cross-validation."""
-    known, held = [score for score in scores if score is not None], rows // len(scores)
+    known, scored = [score for score in scores if score is not None], rows // len(scores)
     defaults = {
         "metric": "accuracy",
         "higher_is_better": True,
@@ -127,8 +129,8 @@ def results_of(scores, rows=1000, **given):
         "test_rows": 400,
         "grouped": False,
         "repeats": 1,
-        "training_rows": [rows - held] * len(scores),
-        "scored_rows": [held] * len(scores),
+        "training_rows": [rows - scored] * len(scores),
+        "scored_rows": [scored] * len(scores),
         "scores": list(scores),
     }
     return Results(**defaults | given)

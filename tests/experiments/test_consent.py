@@ -1,5 +1,8 @@
 """No file leaves the machine for the first time unless params.yaml names it or the user adds it."""
 
+import sys
+from unittest import mock
+
 import pytest
 from experiments.driving import contents_of
 
@@ -79,3 +82,28 @@ def test_dvc_takes_no_folder_with_a_file_that_nobody_named(bench, monkeypatch):
     bench.write("kept/rule-1/notes.txt", "swordfish")
     assert "would share kept/rule-1/notes.txt" in bench.rerun().refusal("record", "-m", "Kept")
     assert b"swordfish" not in published(bench)
+
+
+def test_a_helper_found_through_sys_path_is_in_the_attempt(bench):
+    bench.write("mine.py", 'import sys\nsys.path.append("lib")\n' + STEP.replace("settings", "far"))
+    bench.write("lib/far.py", "FACTOR = 2\n")
+    with mock.patch.object(sys, "path", sys.path.copy()), mock.patch.dict(sys.modules):
+        bench.rerun()
+    assert "a password: lib/far.py." in bench.says("record", "-m", "Here only")
+    bench.leadline("record", "-m", "Shared", "--add", "lib/far.py")
+    assert bench.git("show", "attempt-4:lib/far.py") == "FACTOR = 2\n"
+
+    (bench.root / "lib/far.py").unlink()
+    bench.leadline("restore", 3)
+    assert bench.read("lib/far.py") == b"FACTOR = 2\n"
+
+
+def test_kaggles_key_beside_the_data_is_no_part_of_an_attempt(bench):
+    bench.write("data/raw/kaggle.json", '{"key": "swordfish"}')
+    bench.write("data/raw/train.csv", bench.read("data/raw/train.csv").replace(b"green", b"olive"))
+    bench.rerun().leadline("record", "-m", "New data")
+
+    assert b"olive" in (shared := published(bench))
+    assert b"swordfish" not in shared
+    bench.leadline("restore", 1)
+    assert b"swordfish" in bench.read("data/raw/kaggle.json")

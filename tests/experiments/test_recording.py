@@ -7,7 +7,7 @@ from dvc.repo import Repo
 from experiments.driving import Bench
 
 from leadline.experiments import commits, git, recording, since_last
-from leadline.pipeline.plan import plans
+from leadline.pipeline.plan import sources
 
 STEP = "from helper import FACTOR\n\ndef double(rows):\n    return rows.assign(d=rows.a * FACTOR)\n"
 
@@ -42,13 +42,13 @@ def test_an_attempt_is_its_own_files_and_nothing_else(bench):
     assert bench.git("show", "attempt-3:helper.py").endswith("FACTOR = 2\r\n")
     assert bench.git("status", "--short").splitlines() == [
         *(" M .dvc/config", " M README.md", "A  staged.txt"),
-        *("?? .env", "?? kaggle.json", "?? scratch.py"),
+        "?? scratch.py",
     ]
     assert bench.git("log", "-1", "--format=%B").startswith(f"Attempt 3: {message}\n")
     attempt = bench.attempts[-1]
     assert attempt["message"] == message
     assert attempt["changes"] == ["recipes.plain.steps: added {custom: mine.double}"]
-    assert attempt["versions"]["numpy"] == plans.version_of("numpy")
+    assert attempt["versions"]["numpy"] == sources.version_of("numpy")
 
     bench.write("helper.py", "FACTOR = 3\n")
     assert "helper.py changed" in bench.refusal("record", "-m", "Stale")
@@ -58,7 +58,7 @@ def test_an_attempt_is_its_own_files_and_nothing_else(bench):
     ("path", "old", "new", "reason"),
     [
         ("params.yaml", b"by: side", b"by: coin", "params.yaml changed for train@rule"),
-        ("data/raw/train.csv", b"red", b"blue", "data/raw changed"),
+        ("data/raw/train.csv", b"red", b"blue", "data/raw/train.csv changed"),
         ("stages/train.py", b"import", b"import ", "stages/train.py changed"),
         ("submissions/submission.csv", b",1", b",0", "submissions/submission.csv changed"),
     ],
@@ -72,8 +72,8 @@ def test_stale_results_are_refused(bench, path, old, new, reason):
 def test_an_upgrade_or_an_unfinished_stage_is_refused(bench, monkeypatch):
     shutil.rmtree(bench.root / "data/evaluation")
     assert "evaluate has not finished" in bench.refusal("record", "-m", "Failed")
-    installed = plans.version_of
-    monkeypatch.setattr(plans, "version_of", lambda n: "99" if n == "numpy" else installed(n))
+    installed = sources.version_of
+    monkeypatch.setattr(sources, "version_of", lambda n: "99" if n == "numpy" else installed(n))
     assert f"numpy went from {installed('numpy')} to 99" in bench.refusal("record", "-m", "New")
 
 

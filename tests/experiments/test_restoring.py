@@ -176,3 +176,17 @@ def test_clean_deletes_only_what_a_run_can_make_again(bench, monkeypatch):
     assert b"only another branch points to this" in contents_of(cache)
     bench.leadline("restore", 3, "--set-aside")
     assert bench.files == third
+
+
+def test_data_behind_a_symlink_is_hashed_but_never_overwritten(bench, tmp_path):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    test = (bench.root / "data/raw/test.csv").rename(elsewhere / "test.csv")
+    (bench.root / "data/raw/linked").symlink_to(elsewhere)
+    with bench.params() as params:
+        params["data"]["test"] = "data/raw/linked/test.csv"
+    assert f"only its hash is kept: {test}" in bench.rerun().says("record", "-m", "Linked")
+
+    test.write_bytes(edited := test.read_bytes().replace(b"red", b"blue"))
+
+    assert f"made with another {test}" in bench.says("restore", 3)
+    assert test.read_bytes() == edited

@@ -10,39 +10,56 @@ import subprocess
 import sys
 import tempfile
 import traceback
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from leadline.core import layout
 from leadline.core.errors import UserError, plain_errors
+from leadline.core.files import write_bytes
 from leadline.core.process import end_with_parent, use_one_thread
 
+SECONDS_TO_END = 2
 
-def call_isolated(folder: Path, function: str, /, *arguments: Any, **options: Any) -> Any:
-    """Call `module:name` there. What it prints is printed here, and its errors are raised here."""
+
+def show(line: str) -> None:
+    print(line, flush=True)
+
+
+def call_isolated(
+    folder: Path,
+    function: str,
+    /,
+    *arguments: Any,
+    relay: Callable[[str], None] = show,
+    **options: Any,
+) -> Any:
+    """Call `module:name` there. Each line that it prints is relayed, and its errors are raised."""
     with tempfile.TemporaryDirectory(prefix="leadline-") as aside:
         request, reply = Path(aside, "request"), Path(aside, "reply")
         request.write_bytes(pickle.dumps((function, arguments, options)))
         with subprocess.Popen(
             # -P: a file in the workspace must not shadow a module that leadline imports.
-            [sys.executable, "-P", "-u", "-m", __name__, request, reply],
+            [sys.executable, "-P", "-m", __name__, request, reply],
             cwd=folder,
-            env=os.environ | {"PYTHONIOENCODING": "utf-8:replace"},
+            env=child_environment(),
             stdin=subprocess.DEVNULL,
+            # A notebook shows what goes through sys.stdout, not what a child inherits.
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
         ) as child:
             try:
-                # A notebook shows what goes through sys.stdout, not what a child inherits.
                 for line in child.stdout or ():
-                    print(line, end="", flush=True)
-            except BaseException:
+                    relay(line.removesuffix("\n"))
+            finally:
+                # Ctrl-C reaches the child too, unless a notebook sent it.
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(SECONDS_TO_END)
                 child.kill()
-                raise
-        if child.returncode:
+        if not reply.exists():
             raise UserError(
                 f"leadline's process ended with status {child.returncode}. If it printed no "
                 "reason, it probably ran out of memory."
@@ -53,27 +70,28 @@ def call_isolated(folder: Path, function: str, /, *arguments: Any, **options: An
     return result
 
 
-def call_here(folder: Path, function: str, /, *arguments: Any, **options: Any) -> Any:
-    """The same, for a process that does nothing else."""
-    os.chdir(folder)
-    sys.path += [str(folder / root) for root in layout.CODE_ROOTS]
-    return resolve_name(function)(*arguments, **options)
+def child_environment() -> dict[str, str]:
+    changed = {"PYTHONIOENCODING": "utf-8:replace", "PYTHONUNBUFFERED": "1"}
+    if search_path := os.environ.get("PYTHONPATH"):
+        places = (str(Path(place).absolute()) for place in search_path.split(os.pathsep))
+        changed["PYTHONPATH"] = os.pathsep.join(places)
+    return os.environ | changed
 
 
 def serve(request: Path, reply: Path) -> None:
     use_one_thread()
     end_with_parent()
-    function, arguments, options = pickle.loads(request.read_bytes())
     outcome: tuple[Any, Exception | None]
     try:
         with plain_errors():
-            outcome = call_here(Path.cwd(), function, *arguments, **options), None
+            function, arguments, options = pickle.loads(request.read_bytes())
+            outcome = resolve_name(function)(*arguments, **options), None
     except SystemExit as stop:
         outcome = None, UserError(str(stop.code).removeprefix("Error: "))
     except Exception:
         # As text, since the error's class may be one that only this process can import.
-        outcome = None, RuntimeError(f"{function} failed.\n\n{traceback.format_exc()}")
-    reply.write_bytes(pickle.dumps(outcome))
+        outcome = None, RuntimeError(f"leadline's process failed.\n\n{traceback.format_exc()}")
+    write_bytes(reply, pickle.dumps(outcome))
 
 
 if __name__ == "__main__":

@@ -1,47 +1,38 @@
-"""`leadline record`, `score`, `history`, `compare` and `restore`."""
+"""`leadline record`, `score`, `history`, `compare`, `restore` and `clean`."""
 
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from leadline.cli.location import enter_workspace
-from leadline.core.errors import listing
+from leadline.cli.location import current_workspace
+from leadline.cli.predictions import EXISTING
 
-if TYPE_CHECKING:
-    from leadline.experiments.attempt import Board
-    from leadline.experiments.recording import Recorded
-
-EXISTING = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+ADD = click.option(
+    "--add", multiple=True, type=EXISTING, help="A file that is new to git, and may enter it."
+)
 
 
 def show(lines: Iterable[str]) -> None:
     click.echo("\n".join(lines))
 
 
-def show_recorded(recorded: "Recorded") -> None:
+def show_outcome(outcome: object) -> None:
+    """Its first line in bold, and the others wrapped."""
     from leadline.cli.columns import wrapped
 
-    attempt, results = recorded.attempt, recorded.attempt.results
-    headline = click.style(f"Recorded attempt {attempt.number}", bold=True)
-    click.echo(f"{headline}: {results.metric} {results.with_error}, tagged {recorded.tag}")
-    for line in filter(None, [recorded.verdict, *attempt.changes, *recorded.remarks]):
-        click.echo(wrapped(line, "  "))
+    headline, *details = str(outcome).split("\n")
+    show([click.style(headline, bold=True), *(wrapped(line.strip(), "  ") for line in details)])
 
 
 @click.command()
 @click.option("-m", "--message", required=True, help="What you tried.")
-@click.option("--add", multiple=True, type=EXISTING, help="A file, new to git, that it may share.")
+@ADD
 def record(message: str, add: tuple[Path, ...]) -> None:
     """Commit the current results as a numbered attempt."""
-    from leadline.experiments import recording
-
-    enter_workspace()
-    recorded = recording.record(message, map(str, add))
-    show_recorded(recorded)
+    show_outcome(recorded := current_workspace().record(message, add=add))
     click.echo(f"Once it has a leaderboard score: leadline score {recorded.attempt.number} VALUE")
 
 
@@ -52,19 +43,7 @@ def record(message: str, add: tuple[Path, ...]) -> None:
 @click.option("--private", is_flag=True, help="It is the private leaderboard's.")
 def score(attempt: str, value: str, private: bool) -> None:
     """Store an attempt's leaderboard score. Give it again to correct it."""
-    from leadline.experiments.ledger import read_ledger
-    from leadline.experiments.scoring import parse_value, refuse_impossible, store_score
-
-    enter_workspace()
-    number = parse_value(value)
-    refuse_impossible(read_ledger().find(attempt), number)
-    board: Board = "private" if private else "public"
-    scored = store_score(attempt, board, number)
-    before = "" if scored.replaced in (None, number) else f", in place of {scored.replaced}"
-    click.echo(
-        f"Attempt {scored.attempt.number} scored {number} on the {board} leaderboard{before}. "
-        f"Its CV score was {scored.attempt.results.with_error}."
-    )
+    click.echo(current_workspace().score(attempt, value, private=private))
 
 
 @click.command()
@@ -74,16 +53,13 @@ def score(attempt: str, value: str, private: bool) -> None:
 )
 def history(as_json: bool, mend: bool) -> None:
     """List every attempt, on every branch."""
-    from leadline.cli.history_view import history_json, history_lines
-    from leadline.experiments.ledger import read_ledger
+    from leadline.cli.history_view import history_lines
 
-    enter_workspace()
+    workspace = current_workspace()
     if mend:
-        from leadline.experiments import repair
-
-        click.echo(f"Attempts tagged: {len(repair.repair())}", err=True)
-    ledger = read_ledger()
-    show([json.dumps(history_json(ledger), indent=2)] if as_json else history_lines(ledger))
+        click.echo(f"Attempts tagged: {len(workspace.repair_history())}", err=True)
+    found = workspace.attempts()
+    show([json.dumps(found.as_json(), indent=2)] if as_json else history_lines(found))
 
 
 @click.command()
@@ -97,10 +73,8 @@ def compare(a: str | None, b: str, as_json: bool) -> None:
     workspace.
     """
     from leadline.cli.comparison_view import comparison_lines
-    from leadline.experiments import comparison
 
-    enter_workspace()
-    found = comparison.compare(a, b)
+    found = current_workspace().compare(a, b)
     show(
         [json.dumps(found.as_json(), indent=2, default=str)] if as_json else comparison_lines(found)
     )
@@ -115,17 +89,7 @@ def restore(attempt: str, set_aside: bool) -> None:
     Those are its params, code, data, metrics and submission. Later attempts stay in the history,
     and nothing is committed.
     """
-    from leadline.cli.columns import printable, wrapped
-    from leadline.experiments import restoring
-
-    enter_workspace()
-    done = restoring.restore(attempt, set_aside)
-    headline = click.style(f"Restored attempt {done.attempt.number}", bold=True)
-    click.echo(f"{headline}: {printable(done.attempt.subject)}")
-    touched = {"Brought back": done.written, "Removed": done.removed}
-    lines = [f"{verb} {listing(paths, 8)}" for verb, paths in touched.items() if paths]
-    for line in [*(lines or ["The workspace already had its files."]), *done.remarks]:
-        click.echo(wrapped(line, "  "))
+    show_outcome(current_workspace().restore(attempt, set_aside=set_aside))
     click.echo(
         "submissions/submission.csv is ready to upload. `leadline run` brings back the rest."
     )
@@ -134,10 +98,7 @@ def restore(attempt: str, set_aside: bool) -> None:
 @click.command()
 def clean() -> None:
     """Free the disk space of earlier runs' models and features. Every attempt stays."""
-    from leadline.experiments import cleaning
-
-    enter_workspace()
-    click.echo(f"Freed {cleaning.clean() / 1e6:,.1f} MB.")
+    click.echo(f"Freed {current_workspace().clean() / 1e6:,.1f} MB.")
 
 
 COMMANDS = [record, score, history, compare, restore, clean]

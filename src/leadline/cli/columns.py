@@ -1,6 +1,5 @@
 """Aligned text for the terminal. Rich's tables would take a second over 500 attempts."""
 
-import re
 import shutil
 import textwrap
 from collections.abc import Collection
@@ -8,13 +7,10 @@ from collections.abc import Collection
 import click
 from rich.cells import cell_len, set_cell_size
 
+from leadline.experiments.attempt import printable
+
 COLOURS = {"better": "green", "worse": "red", "within noise": "yellow", "not comparable": "magenta"}
 WIDEST_PROSE = 100
-
-
-def printable(text: str) -> str:
-    """A message from someone else's commit must not steer the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
 def screen_width() -> int:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
 
 from click import style
 
+from leadline.api.history import History
 from leadline.cli.columns import (
     COLOURS,
     aligned,
@@ -15,7 +15,7 @@ from leadline.cli.columns import (
     wrapped,
 )
 from leadline.cli.scatter import scatter
-from leadline.experiments.attempt import FORMAT, Attempt
+from leadline.experiments.attempt import Attempt
 from leadline.experiments.ledger import Ledger
 from leadline.experiments.significance import places_for
 from leadline.experiments.tracking import MIN_SCORES, Tracking, merit, public, track
@@ -31,11 +31,12 @@ TRACKS = {
 }
 
 
-def history_lines(ledger: Ledger) -> Iterator[str]:
+def history_lines(history: History) -> Iterator[str]:
+    ledger = history.ledger
     if not ledger.attempts:
         yield f"No attempts yet. {ledger.choices()}"
         return
-    yield from table(ledger)
+    yield from table(ledger, history.base)
     if tracking := track(ledger.attempts):
         yield from tracking_lines(tracking, ledger)
     else:
@@ -46,8 +47,8 @@ def history_lines(ledger: Ledger) -> Iterator[str]:
         )
 
 
-def table(ledger: Ledger) -> Iterator[str]:
-    attempts, base = ledger.attempts, ledger.base()
+def table(ledger: Ledger, base: Attempt | None) -> Iterator[str]:
+    attempts = ledger.attempts
     latest = attempts[-1].results
     best = max((a for a in attempts if not a.results.obstacle(latest)), key=merit)
     one_metric = len({attempt.results.heading for attempt in attempts}) == 1
@@ -134,33 +135,3 @@ def tracking_lines(tracking: Tracking, ledger: Ledger) -> Iterator[str]:
         )
     if tracking.untried:
         yield f"  Attempt {ledger.label(tracking.untried)} has a better CV score, but no score yet."
-
-
-def history_json(ledger: Ledger) -> dict[str, Any]:
-    found, tracking = track(ledger.attempts), None
-    if found:
-        tracking = {
-            "verdict": found.verdict,
-            "submissions": len(found.attempts),
-            **{key: getattr(found, key) for key in ("rank_correlation", "low", "high", "offset")},
-            "finals": [{"id": a.id, "number": a.number, "reason": why} for a, why in found.finals],
-        }
-    return {
-        "format": FORMAT,
-        "attempts": list(map(attempt_json, ledger.attempts)),
-        "tracking": tracking,
-    }
-
-
-def attempt_json(attempt: Attempt) -> dict[str, Any]:
-    results, boards = attempt.results, attempt.leaderboard
-    return (
-        {key: getattr(attempt, key) for key in ("number", "id", "recorded", "message", "branch")}
-        | {"commit": attempt.commits[0]}
-        | {
-            key: getattr(results, key)
-            for key in ("metric", "higher_is_better", "score", "error", "submitted")
-        }
-        | {"public": boards.get("public"), "private": boards.get("private")}
-        | {key: getattr(attempt, key) for key in ("previous", "changes", "submission", "versions")}
-    )

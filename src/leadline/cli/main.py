@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from leadline.cli import attempts, init, kaggle, predictions, run
+from leadline.cli import attempts, init, kaggle, predictions, run, upgrade
 from leadline.core.errors import plain_errors
 from leadline.core.process import use_one_thread
 
@@ -15,6 +15,7 @@ COMMANDS = [
     *attempts.COMMANDS,
     *predictions.COMMANDS,
     *kaggle.COMMANDS,
+    *upgrade.COMMANDS,
 ]
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from leadline.cli.location import enter_fresh_workspace
+from leadline.cli.location import current_workspace
 
 EXISTING = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 WRITTEN = click.Path(dir_okay=False, resolve_path=True, path_type=Path)
@@ -15,10 +15,7 @@ WRITTEN = click.Path(dir_okay=False, resolve_path=True, path_type=Path)
 @click.option("-o", "--out", type=WRITTEN, required=True, help="The CSV file to write.")
 def predict(file: Path, out: Path) -> None:
     """Apply the current attempt to new rows, without training."""
-    from leadline.pipeline.predict import predict_file
-
-    enter_fresh_workspace()
-    click.echo(f"Wrote {predict_file(file, out):,} rows to {out}")
+    click.echo(f"Wrote {current_workspace().predict_file(file, out):,} rows to {out}")
 
 
 @click.command()
@@ -32,23 +29,20 @@ def keep(model: str, name: str | None, oof: Path | None, test: Path | None) -> N
     With --oof and --test, take predictions made elsewhere on the folds that `leadline folds`
     exports, and keep them under the name MODEL.
     """
-    from leadline.experiments.kept import keep_model, keep_outside
-
     if bool(oof) != bool(test):
         raise click.UsageError("Give both --oof and --test.")
-    enter_fresh_workspace(only_models=True)
-    folder = keep_outside(name or model, oof, test) if oof and test else keep_model(model, name)
-    click.echo(f"Kept as {folder.as_posix()}. It stands for the blend from the next run on.")
+    if oof and test:
+        name = current_workspace().keep_predictions(name or model, oof, test)
+    else:
+        name = current_workspace().keep(model, name)
+    click.echo(f"Kept as kept/{name}. It is a candidate for the blend from the next run on.")
 
 
 @click.command()
 @click.option("-o", "--out", type=WRITTEN, required=True, help="The CSV file to write.")
 def folds(out: Path) -> None:
     """Export each train row's fold, for models made elsewhere."""
-    from leadline.experiments.kept import export_folds
-
-    enter_fresh_workspace(only_models=True)
-    columns = ", ".join(export_folds(out))
+    columns = ", ".join(current_workspace().export_folds(out))
     click.echo(f"Wrote {out}. Add each row's out-of-fold prediction under: {columns}")
 
 

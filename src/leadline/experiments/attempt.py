@@ -75,6 +75,11 @@ class Attempt:
         return {score.board: score.value for score in self.scores}
 
 
+def printable(text: str) -> str:
+    """A message from someone else's commit, or from a server, must not steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
 def new_id() -> str:
     """It starts with a letter, so that it is never taken for an attempt's number."""
     return secrets.choice("abcdef") + secrets.token_hex(4)[1:]

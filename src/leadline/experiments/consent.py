@@ -13,15 +13,17 @@ from leadline.core import layout
 from leadline.experiments.contents import is_code, relative
 from leadline.experiments.git import blobs_of, committed_objects, list_files
 from leadline.experiments.lock_file import Lock, parse_yaml
+from leadline.pipeline.template import is_shipped
 
-WRITTEN_BY_LEADLINE = re.compile(
-    r"stages/(__init__\.py|confusion\.vl\.json)"
-    r"|kept/(README\.md|[^/]+/(about\.json|oof\.parquet|test\.parquet))"
-)
+KEPT_FILE = re.compile(r"kept/[^/]+/(about\.json|oof\.parquet|test\.parquet)")
 
 
 def private_among(paths: Collection[str], agreed: Collection[str]) -> list[str]:
-    new = [path for path in paths if path not in agreed and not WRITTEN_BY_LEADLINE.fullmatch(path)]
+    new = [
+        path
+        for path in paths
+        if path not in agreed and not (KEPT_FILE.fullmatch(path) or is_shipped(path))
+    ]
     if not new:
         return []
     # Code is ignored for a reason, even where params.yaml names it.

@@ -1,7 +1,7 @@
 """Whether the workspace's results are those of its current params, code, libraries and data."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from leadline.config.load import load_params
@@ -10,15 +10,25 @@ from leadline.core.dvc import opened_dvc
 from leadline.core.errors import UserError, listing
 from leadline.core.files import read_json
 from leadline.core.stage import Plan
+from leadline.experiments import OnlyKeptChanged
 from leadline.pipeline.plan.plans import REPORT_STAGES, make_plans
+from leadline.pipeline.template import require_current_pipeline
 
 MAX_REASONS = 4
 AFTER_TRAINING = ("evaluate", "submit", "kept.dvc")
 
 
-def require_fresh(only_models: bool = False) -> None:
+Wanted = Callable[[str], bool]
+
+
+def require_fresh(only_models: bool = False, with_report: bool = False) -> None:
     """With `only_models`, what follows training may be out of date, as it is after a `keep`."""
-    ignored = AFTER_TRAINING if only_models else ()
+
+    def is_wanted(stage: str) -> bool:
+        is_ignored = only_models and stage in AFTER_TRAINING
+        return not is_ignored and (with_report or not only_reports(stage))
+
+    require_current_pipeline()
     if not layout.PIPELINE_LOCK.exists() or not layout.PLAN.exists():
         raise UserError("This workspace has not been run yet. Run `leadline run` first.")
     for folder in (layout.RAW, layout.KEPT):
@@ -27,11 +37,23 @@ def require_fresh(only_models: bool = False) -> None:
                 f"DVC tracks {folder.as_posix()}, which is missing. Run `dvc checkout "
                 f"{pointer.as_posix()}`, or `dvc pull` in a clone, and then `leadline run`."
             )
-    if reasons := list(dict.fromkeys(changes_since_plan(ignored))) or changes_since_lock(ignored):
-        raise UserError(
+    if reasons := reasons_to_run(is_wanted):
+        kind = OnlyKeptChanged if all(map(concerns_kept, reasons)) else UserError
+        raise kind(
             f"The results are out of date: {listing(reasons, MAX_REASONS)}. "
             "Run `leadline run` first."
         )
+
+
+def reasons_to_run(is_wanted: Wanted) -> list[str]:
+    reasons = list(changes_since_plan(is_wanted))
+    if all(map(concerns_kept, reasons)):
+        reasons += changes_since_lock(is_wanted)
+    return list(dict.fromkeys(reasons))
+
+
+def concerns_kept(reason: str) -> bool:
+    return reason.startswith((f"{layout.KEPT}/", f"{layout.KEPT} "))
 
 
 def current_plans() -> dict[Path, Plan]:
@@ -48,10 +70,10 @@ def only_reports(stage: str) -> bool:
     return stage.partition("@")[0] in REPORT_STAGES
 
 
-def changes_since_plan(ignored: Collection[str]) -> Iterator[str]:
+def changes_since_plan(is_wanted: Wanted) -> Iterator[str]:
     """What DVC cannot see until the plan stage has run again."""
-    for path, plan in current_plans().items():
-        if stage_of(path) in ignored:
+    for path, plan in make_plans(load_params()):
+        if not is_wanted(stage_of(path)):
             continue
         planned = read_json(path) if path.exists() else {}
         if settings_of(plan) != settings_of(planned):
@@ -71,14 +93,14 @@ def settings_of(plan: Plan) -> str:
     return json.dumps({key: plan[key] for key in plan if key not in ("sources", "versions")})
 
 
-def changes_since_lock(ignored: Collection[str]) -> list[str]:
+def changes_since_lock(is_wanted: Wanted) -> list[str]:
     with opened_dvc() as dvc:
         status = dvc.status([str(layout.PIPELINE)])
     changed, unfinished = [], []
     for address, findings in status.items():
         # DVC gives names relative to its root, which may lie above the workspace.
         stage = address.rpartition(":")[2]
-        if stage in ("plan", *ignored) or only_reports(stage):
+        if stage == "plan" or not is_wanted(stage):
             continue
         for finding in findings:
             if isinstance(finding, str):
@@ -96,7 +118,7 @@ def changes_since_lock(ignored: Collection[str]) -> list[str]:
                         changed.append(f"{path.as_posix()} changed")
                     else:
                         unfinished.append(f"{stage} has not finished")
-    return list(dict.fromkeys(changed or unfinished))
+    return changed or unfinished
 
 
 def is_generated(path: Path) -> bool:

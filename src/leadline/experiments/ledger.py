@@ -19,6 +19,7 @@ from leadline.experiments.attempt import (
     Attempt,
     parse_attempt,
     parse_score,
+    printable,
 )
 from leadline.experiments.git import find_commit, git, prefix, read_blobs, tree_of
 
@@ -42,7 +43,9 @@ class Ledger:
         wanted = bare.lstrip("0") if bare[:1] == "0" else bare
         found = [a for a in self.attempts if wanted in names_of(a)]
         if len(found) > 1:
-            choices = "".join(f"\n  {a.id}  {a.recorded[:10]}  {a.subject}" for a in found)
+            choices = "".join(
+                f"\n  {a.id}  {a.recorded[:10]}  {printable(a.subject)}" for a in found
+            )
             raise UserError(f"Two clones each recorded an attempt {wanted}. Give its id:{choices}")
         return found[0] if found else None
 
@@ -82,9 +85,10 @@ class Ledger:
             return self.by_id.get(note["restored"], last)
         return last
 
-    def note_restored(self, attempt: Attempt) -> None:
+    def note_restored(self, attempt: Attempt, upgraded: dict[str, str]) -> None:
+        """`upgraded` has the md5 of its files after an upgrade, if one followed."""
         last = self.last_on_branch() or attempt
-        write_json(RESTORED, {"restored": attempt.id, "after": last.id})
+        write_json(RESTORED, {"restored": attempt.id, "after": last.id, "upgraded": upgraded})
 
 
 def names_of(attempt: Attempt) -> list[str]:

@@ -9,7 +9,7 @@ from leadline.core import layout
 from leadline.core.dvc import opened_dvc
 from leadline.core.errors import UserError, listing
 from leadline.experiments import contents
-from leadline.experiments.attempt import Attempt, as_text, new_id, now
+from leadline.experiments.attempt import Attempt, as_text, new_id, now, printable
 from leadline.experiments.changes import changes_between
 from leadline.experiments.commits import Draft, writing_history
 from leadline.experiments.contents import Provenance
@@ -30,6 +30,13 @@ class Recorded:
     tag: str
     verdict: str | None
     remarks: list[str]
+
+    def __repr__(self) -> str:
+        attempt, results = self.attempt, self.attempt.results
+        score = f"{results.metric} {results.with_error}"
+        details = filter(None, [self.verdict, *attempt.changes, *self.remarks])
+        lines = [f"Recorded attempt {attempt.number}: {score}, tagged {self.tag}", *details]
+        return "\n  ".join(map(printable, lines))
 
 
 def record(message: str, add: Iterable[str] = ()) -> Recorded:

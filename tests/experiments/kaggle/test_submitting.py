@@ -101,3 +101,16 @@ def test_a_rejected_file_and_a_wrong_competition(bench, kaggle):
     kaggle.outcome = {"status": "ERROR", "errorDescription": "Expected 61 rows."}
     assert 'rejected the file of attempt 2: "Expected 61 rows."' in bench.refusal(*SUBMIT, 2)
     assert bench.attempts[1]["public"] is None
+
+
+def test_submitting_shares_no_file_unasked(bench, kaggle):
+    bench.write("mine.py", "import settings\n\ndef same(rows):\n    return rows\n")
+    bench.write("settings.py", "KEY = 'swordfish'\n")
+    with bench.params() as params:
+        params["recipes"]["plain"]["steps"] = [{"custom": "mine.same"}]
+
+    assert "not recorded yet" in bench.rerun().refusal(*SUBMIT)
+    assert "a password: settings.py" in bench.says(*SUBMIT, "-m", "Private")
+    assert "swordfish" not in bench.git("log", "--all", "--patch")
+    bench.leadline(*SUBMIT, "-m", "Shared", "--add", "settings.py")
+    assert "swordfish" in bench.git("show", "attempt-4:settings.py")

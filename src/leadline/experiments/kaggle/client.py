@@ -14,6 +14,7 @@ from kagglesdk import KaggleClient
 from kagglesdk.competitions.types import competition_api_service as messages
 
 from leadline.core.errors import UserError
+from leadline.experiments.attempt import printable
 from leadline.experiments.kaggle.credentials import ADVICE, Credentials, find_credentials
 
 TIMEOUT = 60.0
@@ -187,6 +188,4 @@ class Competition:
 
     def cleaned(self, text: str) -> str:
         """Kaggle's words, fit to print."""
-        return re.sub(
-            r"[\x00-\x1f\x7f-\x9f]+", " ", text.replace(self.credentials.secret, "***")
-        ).strip()
+        return printable(text.replace(self.credentials.secret, "***")).strip()

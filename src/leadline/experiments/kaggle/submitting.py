@@ -6,7 +6,6 @@ a submission, and that call is never repeated blindly.
 
 import math
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +16,13 @@ from leadline.core.errors import UserError
 from leadline.core.files import read_json, write_json
 from leadline.experiments.attempt import Attempt
 from leadline.experiments.changes import changes_between
-from leadline.experiments.contents import SUBMISSION
+from leadline.experiments.contents import SUBMISSION, relative
 from leadline.experiments.git import private_folder
-from leadline.experiments.kaggle.choice import remember
-from leadline.experiments.kaggle.client import Competition, Refused, Unanswered
+from leadline.experiments.kaggle.choice import chosen_slug, remember
+from leadline.experiments.kaggle.client import Competition, Refused, Unanswered, connect
 from leadline.experiments.kaggle.syncing import attempt_named_in, description_of, store_scores
 from leadline.experiments.ledger import Ledger, read_ledger
+from leadline.experiments.recording import record
 from leadline.experiments.snapshot import WORKSPACE, find_snapshot, missing_commit, of_attempt
 from leadline.experiments.tracked import Store, tracked_files
 
@@ -30,7 +30,26 @@ FIRST_POLL, SLOWEST_POLL = 2.0, 15.0
 # After this long, a submission that Kaggle does not list never arrived.
 SECONDS_IN_DOUBT = 600
 
-Say = Callable[[str], None]
+
+def record_and_submit(
+    slug: str | None,
+    name: str | None,
+    message: str | None,
+    add: list[str],
+    wait: float,
+    again: bool,
+) -> Attempt:
+    if name and (message or add):
+        raise UserError("Name an attempt, or give a message to record a new one, but not both.")
+    with connect(chosen_slug(slug)) as competition:
+        ledger = read_ledger()
+        attempt = ledger.find(name) if name else already_recorded(ledger)
+        if attempt is None or attempt.private.keys() & map(relative, add):
+            if message is None:
+                raise UserError("These results are not recorded yet. Describe them with -m.")
+            print(recorded := record(message, add))
+            attempt = recorded.attempt
+        return submit(competition, attempt, wait, again)
 
 
 def already_recorded(ledger: Ledger) -> Attempt | None:
@@ -41,22 +60,20 @@ def already_recorded(ledger: Ledger) -> Attempt | None:
     return None if changes_between(of_attempt(base, ledger), current) else base
 
 
-def submit(
-    competition: Competition, attempt: Attempt, wait: float, again: bool, say: Say
-) -> Attempt:
+def submit(competition: Competition, attempt: Attempt, wait: float, again: bool) -> Attempt:
     """Returns the attempt with whatever scores came within `wait` seconds."""
     note = private_folder() / "sent" / competition.slug / f"{attempt.submission['md5']}.json"
     with FileLock(private_folder() / "submitting"):
         ledger = read_ledger()
         ref = None if again else earlier_submission(competition, attempt, ledger, note)
         if ref:
-            say("Kaggle has this file already, so no submission is spent. --again sends it anew.")
+            print("Kaggle has this file already, so no submission is spent. --again sends it anew.")
         else:
-            ref = send(competition, attempt, file_of(attempt, ledger), note, say)
+            ref = send(competition, attempt, file_of(attempt, ledger), note)
         remember(competition.slug)
     submission = await_score(competition, ref, wait)
     if submission is None:
-        say("Kaggle has not scored it yet. `leadline kaggle sync` stores the score later.")
+        print("Kaggle has not scored it yet. `leadline kaggle sync` stores the score later.")
     elif submission.status.name == "ERROR":
         reason = competition.cleaned(submission.error_description or "no reason given")
         raise UserError(
@@ -95,7 +112,7 @@ def file_of(attempt: Attempt, ledger: Ledger) -> bytes:
         return Store(dvc).retrieve({SUBMISSION: attempt.submission["md5"]})[SUBMISSION].read_bytes()
 
 
-def send(competition: Competition, attempt: Attempt, content: bytes, note: Path, say: Say) -> int:
+def send(competition: Competition, attempt: Attempt, content: bytes, note: Path) -> int:
     limits = competition.limits()
     later = f"Send it then with `leadline kaggle submit {attempt.number} -c {competition.slug}`."
     if limits.num_allowed_now < 1:
@@ -127,7 +144,7 @@ def send(competition: Competition, attempt: Attempt, content: bytes, note: Path,
         reason = competition.cleaned(created.message)
         raise UserError(f'Kaggle did not confirm the submission. It says: "{reason}"')
     write_json(note, noted | {"ref": created.ref})
-    say(
+    print(
         f"Submitted attempt {attempt.number} to {competition.slug}. "
         f"Submissions left today: {limits.num_allowed_now - 1}."
     )

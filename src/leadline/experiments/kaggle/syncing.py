@@ -11,8 +11,8 @@ from typing import Any
 from leadline.core.errors import UserError
 from leadline.experiments.attempt import Attempt, Board
 from leadline.experiments.contents import md5_of
-from leadline.experiments.kaggle.choice import remember
-from leadline.experiments.kaggle.client import Competition, Refused
+from leadline.experiments.kaggle.choice import chosen_slug, remember
+from leadline.experiments.kaggle.client import Competition, Refused, connect
 from leadline.experiments.ledger import Ledger, read_ledger
 from leadline.experiments.scoring import parse_value, store_score
 
@@ -23,7 +23,7 @@ LONGEST_SUBJECT = 200
 class Synced:
     seen: int = 0
     pending: int = 0
-    strangers: int = 0
+    unmatched: int = 0
     stored: list[tuple[Attempt, Board, float]] = field(default_factory=list)
 
 
@@ -55,7 +55,12 @@ def store_scores(attempt: Attempt, submission: Any) -> Iterator[tuple[Attempt, B
             yield store_score(attempt.id, board, value).attempt, board, value
 
 
-def sync(competition: Competition) -> Synced:
+def sync(slug: str | None) -> Synced:
+    with connect(chosen_slug(slug)) as competition:
+        return store_all_scores(competition)
+
+
+def store_all_scores(competition: Competition) -> Synced:
     submissions, ledger, done = list(competition.submissions()), read_ledger(), Synced()
     remember(competition.slug)
     newest: dict[str, Any] = {}
@@ -68,11 +73,11 @@ def sync(competition: Competition) -> Synced:
         if attempt := attempt_named_in(submission, ledger):
             newest.setdefault(attempt.submission["md5"], submission)
             continue
-        unmatched = [a for a in ledger.attempts if a.submission["md5"] not in newest]
-        if md5 := identify(competition, submission, unmatched):
+        remaining = [a for a in ledger.attempts if a.submission["md5"] not in newest]
+        if md5 := identify(competition, submission, remaining):
             newest[md5] = submission
         else:
-            done.strangers += 1
+            done.unmatched += 1
     for attempt in ledger.attempts:
         if submission := newest.get(attempt.submission["md5"]):
             done.stored += store_scores(attempt, submission)
