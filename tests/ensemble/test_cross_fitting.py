@@ -131,7 +131,7 @@ def test_the_error_is_that_of_resampling_the_rows(assignment):
 
 @pytest.mark.parametrize("tie", ["groups", "times", "scored groups"])
 def test_rows_that_share_their_luck_count_once(tie):
-    units = np.arange(4000) // 50
+    units = np.arange(80).repeat([45, 55] * 40 if tie == "scored groups" else 50)
     luck = np.random.default_rng(0).uniform(size=80)
     folds = Folds((units // 16)[None], **{tie: units} if tie != "scored groups" else {})
     by = {"by": "unit"} if tie == "scored groups" else {}

@@ -52,7 +52,9 @@ class CrossFitter:
     @cached_property
     def plain_rules(self) -> list[list[Rule]]:
         """By block, then by target."""
-        return [self.task.plain_rules(block.training_rows) for block in self.blocks]
+        return [
+            self.task.plain_rules(self.folds.training_rows(block.split)) for block in self.blocks
+        ]
 
     def fit(self, name: str, known: np.ndarray, plain: list[Rule]) -> Ensemble:
         """With no known predictions, a blend has equal weights and the rules stay plain."""
@@ -86,7 +88,7 @@ class CrossFitter:
     def cross_fit(self, name: str) -> Candidate:
         predictions, answers = [], []
         for block, plain in zip(self.blocks, self.plain_rules, strict=True):
-            ensemble = self.fit(name, block.known, plain)
+            ensemble = self.fit(name, block.known(), plain)
             predictions.append(self.predict(ensemble, block.positions))
             answers.append(ensemble.answers(self.task, predictions[-1]))
         by_target = [assemble(self.blocks, list(pieces)) for pieces in zip(*answers, strict=True)]

@@ -1,6 +1,6 @@
 """Scoring every candidate on the folds, choosing one, and scoring that choice too."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 import numpy as np
@@ -14,7 +14,7 @@ from leadline.metrics.formulas import mean_of_known
 
 
 @dataclass
-class Heldout:
+class BlockScores:
     """How the candidates did on one block, or on as much of it as another block knows."""
 
     block: Block
@@ -32,7 +32,7 @@ class ModelSelection:
     def run(self) -> tuple[list[CvResult], CvResult, Candidate]:
         """The ranking, the submission's CV score, and the candidate to submit."""
         fitter, blocks, sign = self.fitter, self.fitter.blocks, self.fitter.task.sign
-        whole = [Heldout(block, block.positions) for block in blocks]
+        whole = [BlockScores(block, block.positions) for block in blocks]
         known = [known_to(block, whole) for block in blocks]
         pieces = {id(piece): piece for each in (whole, *known) for piece in each}.values()
         results, remembered = {}, {}
@@ -51,25 +51,26 @@ class ModelSelection:
             # Hundreds of candidates would not fit in memory, and a model's is quickly remade.
             return remembered.get(name) or remembered.setdefault(name, fitter.cross_fit(name))
 
-        if fitter.submit.model != "auto":
-            return ranking, results[fitter.submit.model], candidate_of(fitter.submit.model)
-        chosen, self.winners = self.best(whole), [self.best(each) for each in known]
-        cv_score = results[chosen]
-        if set(self.winners) != {chosen}:
-            # The best of many scores is optimistic. Choosing anew for each block is not.
-            choices = zip(map(candidate_of, self.winners), blocks, strict=True)
-            by_block = [[each[block.positions] for each in won.answers] for won, block in choices]
-            answers = [assemble(blocks, list(each)) for each in zip(*by_block, strict=True)]
-            nested = self.result(chosen, answers)
-            cv_score = min(cv_score, nested, key=lambda result: sign * result.score)
-        return ranking, replace(cv_score), candidate_of(chosen)
+        chosen, self.winners = self.choose(whole), list(map(self.choose, known))
+        # The best of many scores is optimistic. Choosing anew for each block is not.
+        choices = zip(map(candidate_of, self.winners), blocks, strict=True)
+        by_block = [[each[block.positions] for each in won.answers] for won, block in choices]
+        nested = [assemble(blocks, list(each)) for each in zip(*by_block, strict=True)]
+        is_worse = sign * mean_of_known(self.fold_scores(nested)) < sign * results[chosen].score
+        answers = nested if is_worse else candidate_of(chosen).answers
+        cv_score = self.result(chosen, answers, every_repeat=True)
+        if not is_worse:
+            results[chosen].error = cv_score.error
+        return ranking, cv_score, candidate_of(chosen)
 
-    def best(self, pieces: list[Heldout]) -> str:
-        """The best score on these pieces. A blend must beat every single model.
+    def choose(self, pieces: list[BlockScores]) -> str:
+        """The best score on these pieces, unless params.yaml names one. A blend must beat them all.
 
         Under a threshold metric, all within one standard error of the best are tied, and the smooth
         loss, which is far less noisy, decides.
         """
+        if self.fitter.submit.model != "auto":
+            return self.fitter.submit.model
         if not pieces:
             return BLEND if BLEND in self.names else self.names[0]
         merits = np.nan_to_num(np.array([piece.merits for piece in pieces]).T)
@@ -77,7 +78,7 @@ class ModelSelection:
         is_blend = np.array(self.names) == BLEND
         single = np.argmax(np.where(is_blend, -np.inf, merits.mean(axis=1)))
         # Equal weights, where none could be fitted, say little of the blend that would be sent.
-        unfitted = np.array([not len(piece.block.known) for piece in pieces])
+        unfitted = np.array([piece.block.knows_nothing for piece in pieces])
         if not unfitted.all():
             for table in (merits, losses) if losses.size else (merits,):
                 table[np.ix_(is_blend, unfitted)] = table[single, unfitted]
@@ -87,40 +88,45 @@ class ModelSelection:
         if not losses.size or len(pieces) < 2:
             return self.names[best]
         # Repeats reuse the rows, so they do not shrink the error.
-        independent = sum(piece.block.repeat == pieces[0].block.repeat for piece in pieces)
+        repeats = [piece.block.split.repeat for piece in pieces]
+        independent = repeats.count(repeats[0])
         errors = (merits[best] - merits).std(axis=1, ddof=1) / np.sqrt(independent)
         tied = eligible & (means[best] - means <= errors + 1e-12)
         return self.names[np.argmin(np.where(tied, losses.mean(axis=1), np.inf))]
 
     @cached_property
     def jackknife(self) -> Jackknife:
-        task = self.fitter.task
-        return Jackknife.of(self.fitter.folds, task.groups)
+        return Jackknife.of(self.fitter.folds, self.fitter.task.groups)
 
-    def result(self, name: str, answers: list[np.ndarray]) -> CvResult:
-        score_at = partial(self.fitter.score, answers)
-        scores = [score_at(positions) for positions in self.jackknife.splits]
+    def fold_scores(self, answers: list[np.ndarray]) -> list[float]:
+        return [self.fitter.score(answers, positions) for positions in self.jackknife.splits]
+
+    def result(self, name: str, answers: list[np.ndarray], every_repeat: bool = False) -> CvResult:
+        score_at, scores = partial(self.fitter.score, answers), self.fold_scores(answers)
         if np.isnan(scores).all():
             raise UserError(
                 f"{self.fitter.task.metric_name} is undefined on every fold, as it is where a fold "
                 "or a group holds only one label. Use fewer folds, or a stratified scheme."
             )
-        influences = self.jackknife.influences(score_at, scores)
+        # A first repeat that scores every row gives nearly the same error, in far fewer steps.
+        first = self.fitter.folds.assignment[0]
+        used = scores if every_repeat or first.min() < 0 else scores[: first.max() + 1]
+        influences = self.jackknife.influences(score_at, used)
         error = standard_error(influences)
         if self.jackknife.count < TIME_BLOCKS:
             # A few blocks may agree by chance, but tied rows are no surer than independent ones.
-            by_rows = Jackknife.over_rows(self.fitter.folds).influences(score_at, scores)
+            by_rows = Jackknife.over_rows(self.fitter.folds).influences(score_at, used)
             error = max(error, standard_error(by_rows))
         return CvResult(name, "model", mean_of_known(scores), error, scores, influences.tolist())
 
 
-def known_to(block: Block, whole: list[Heldout]) -> list[Heldout]:
+def known_to(block: Block, whole: list[BlockScores]) -> list[BlockScores]:
     """The pieces that a block may choose on. A gap in time can cut one short."""
     is_known = np.zeros(sum(len(piece.positions) for piece in whole), bool)
-    is_known[block.known] = True
+    is_known[block.known()] = True
     found = [(piece, piece.positions[is_known[piece.positions]]) for piece in whole]
     return [
-        piece if len(known) == len(piece.positions) else Heldout(piece.block, known)
+        piece if len(known) == len(piece.positions) else BlockScores(piece.block, known)
         for piece, known in found
         if len(known)
     ]

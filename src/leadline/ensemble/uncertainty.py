@@ -47,8 +47,9 @@ class Jackknife:
     folds: Folds
     unit: str  # What a block holds whole.
     blocks: np.ndarray  # Of each out-of-fold prediction. A row's is the same in every repeat.
-    # Whether the metric is a mean over these units, so that a block can be scored by itself.
-    is_mean: bool = False
+    # Set where the metric is a mean over groups that blocks hold whole: a block's own score is
+    # then as good as that of all the others, and far quicker.
+    averaged: np.ndarray | None = None
 
     @classmethod
     def of(cls, folds: Folds, scored_groups: np.ndarray | None = None) -> "Jackknife":
@@ -56,7 +57,8 @@ class Jackknife:
         choices = [("times", folds.times), ("groups", folds.groups), ("groups", scored_groups)]
         for unit, ties in choices:
             if ties is not None and (found := cls.over(folds, unit, ties)).count >= MIN_BLOCKS:
-                found.is_mean = scored_groups is not None and found.keeps_whole(scored_groups)
+                if scored_groups is not None and found.keeps_whole(scored_groups):
+                    found.averaged = scored_groups[folds.oof_rows]
                 return found
         return cls.over_rows(folds)
 
@@ -97,19 +99,26 @@ class Jackknife:
         return [np.flatnonzero(self.folds.oof_splits == number) for number in numbers]
 
     def influences(self, score_at: ScoreAt, fold_scores: list[float]) -> np.ndarray:
-        """For a mean over rows, each is the block's share times its distance from the CV score."""
+        """On the first splits, as many as have a score here.
+
+        For a mean over rows, each is the block's share times its distance from the CV score.
+        """
         found, cv_score = np.zeros(self.count), mean_of_known(fold_scores)
-        for positions, whole in zip(self.splits, fold_scores, strict=True):
-            own = self.blocks[positions]
-            for block in np.unique(own) if not np.isnan(whole) else ():
-                inside = own == block
-                share = inside.mean()
-                if self.is_mean or share == 1:
+        for positions, whole in zip(self.splits, fold_scores, strict=False):
+            if np.isnan(whole):
+                continue
+            own = counted = self.blocks[positions]
+            if self.averaged is not None:
+                counted = own[np.unique(self.averaged[positions], return_index=True)[1]]
+            shares = np.bincount(counted) / len(counted)
+            for block in np.flatnonzero(shares):
+                inside, share = own == block, shares[block]
+                if self.averaged is not None or share == 1:
                     moved = share * (score_at(positions[inside]) - whole)
                 else:
                     moved = (1 - share) * (whole - score_at(positions[~inside]))
                 found[block] += share * (whole - cv_score) + (moved if np.isfinite(moved) else 0)
-        return (found - found.mean()) / np.sum(~np.isnan(fold_scores))
+        return (found - found.mean()) / max(np.sum(~np.isnan(fold_scores)), 1)
 
 
 def standard_error(influences: np.ndarray) -> float:
