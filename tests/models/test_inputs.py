@@ -48,16 +48,18 @@ def test_a_missing_number_can_be_the_signal(kind):
 
 
 def crowded(shape):
-    """Numbers that float32 cannot tell apart, of which the later half have the label."""
+    """Numbers that differ in their last digits, of which the later half have the label."""
     values = EPOCH + 100.0 * ROWS
     if shape == "outlier":
         values[0] = 0
     if shape == "wide":
         values[:40], values[-40:] = np.linspace(0, 1e12, 40), np.linspace(2e12, 4e12, 40)
+    if shape == "days":
+        values = EPOCH + 8.64e7 * ROWS
     return 1e-12 * ROWS if shape == "tiny" else values
 
 
-@pytest.mark.parametrize("shape", ["close", "outlier", "wide", "tiny"])
+@pytest.mark.parametrize("shape", ["close", "outlier", "wide", "days", "tiny"])
 @pytest.mark.parametrize("kind", [*GENERAL, "sklearn.tree.DecisionTreeClassifier"])
 def test_numbers_that_differ_in_their_last_digits_keep_their_signal(kind, shape):
     assert accuracy(spec_of(kind), crowded(shape), ROWS >= 200) >= 0.93
@@ -69,6 +71,15 @@ def test_a_line_through_timestamps_stays_a_line():
 
     fit = Fit(Estimator(kind="linear"), LearnerConfig("squared", 0, seed=0), sample)
     np.testing.assert_allclose(fit.predict(features)[:, 0], 3 * ROWS, atol=1e-6)
+
+
+def test_minutes_between_two_timestamps_outlast_a_range_of_years():
+    random = np.random.default_rng(0)
+    start, minutes = EPOCH + random.uniform(0, 6e10, 400), random.uniform(0, 9, 400)
+    features = Matrix.of(pd.DataFrame({"start": start, "end": start + 6e4 * minutes}))
+
+    fit = Fit(Estimator(kind="linear"), LearnerConfig("squared", 0, 0), Sample(features, minutes))
+    np.testing.assert_allclose(fit.predict(features)[:, 0], minutes, atol=0.01)
 
 
 @given(st.lists(st.integers(0, 10**13), min_size=2, max_size=60), st.integers(0, 10**13))

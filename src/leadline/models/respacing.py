@@ -39,14 +39,32 @@ class Respacing:
         knots = np.concatenate([[values.min()], knots, [values.max()]])
         noise = min(ROUNDING_ERROR * float(np.median(np.abs(knots))), 1e-3)
         knots = knots[np.append(True, np.diff(knots) > noise)]
-        gaps = np.diff(knots)
-        lost = gaps < RESOLUTION * np.maximum(np.abs(knots[1:]), 1)
-        if lost.sum() <= MAX_SHARE_LOST * len(gaps):
+        if len(knots) < 2 or not (is_blurred(knots) or is_far_from_zero(knots)):
             return None
+        gaps = np.diff(knots)
         usual = np.median(gaps)
-        images = np.cumsum(np.append(0, gaps.clip(usual / 64, usual * len(gaps))))
+        respacing = cls.with_gaps(knots, np.minimum(gaps, usual * len(gaps)))
+        if not is_blurred(respacing.images):
+            return respacing
+        return cls.with_gaps(knots, gaps.clip(usual / 64, usual * len(gaps)))
+
+    @classmethod
+    def with_gaps(cls, knots: np.ndarray, gaps: np.ndarray) -> "Respacing":
+        images = np.cumsum(np.append(0, gaps))
         return cls(knots, (images - images.mean()) / images.std(), 1 / images.std())
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         beyond = (values - values.clip(self.knots[0], self.knots[-1])) * self.slope
         return np.interp(values, self.knots, self.images) + beyond.clip(-LIMIT, LIMIT)
+
+
+def is_blurred(knots: np.ndarray) -> bool:
+    """Whether float32 merges more than a few neighbours."""
+    lost = np.diff(knots) < RESOLUTION * np.maximum(np.abs(knots[1:]), 1)
+    return bool(lost.mean() > MAX_SHARE_LOST)
+
+
+def is_far_from_zero(knots: np.ndarray) -> bool:
+    """Whether the middle half are huge and within a tenth of each other."""
+    low, high = knots[len(knots) // 4], knots[3 * len(knots) // 4]
+    return abs(low) > 1 / RESOLUTION and high - low < abs(low) / 10

@@ -9,13 +9,16 @@ from leadline.metrics.scorer import Scorer
 from leadline.models.learner import USE_CUDA, Learner, LearnerConfig, make_learner
 
 DEVICES = "device device_type devices gpu_id predictor task_type"
+STOPPING = (
+    "early_stopping early_stopping_round early_stopping_rounds eval_set n_iter_no_change "
+    "od_pval od_type od_wait use_best_model"
+)
 # The libraries' arguments that a setting of leadline's stands in for.
 ADVICE = {
     "n_jobs nthread nthreads num_thread num_threads thread_count": (
         "Remove it: every core is used. To use fewer, set `compute: {workers: 2}` at the top level."
     ),
-    "early_stopping early_stopping_round early_stopping_rounds eval_set n_iter_no_change "
-    "od_pval od_type od_wait use_best_model": (
+    STOPPING: (
         "Remove it, and beside `params` write `early_stopping: {patience: 50}`, with your number."
     ),
     "cat_column cat_feature cat_features categorical_column categorical_feature "
@@ -48,19 +51,20 @@ def check_arguments(planned: dict[str, Any], scorer: Scorer) -> None:
 
 
 def argument_faults(names: list[str], learner: Learner) -> Iterator[str]:
-    known, first_names = learner.arguments(), dict[str, str]()
+    kind, known, first_names = learner.spec.kind, learner.arguments(), dict[str, str]()
     for name in names:
-        if name not in known:
-            yield f"{learner.spec.kind} has no argument '{name}'. {advice(name, learner)}"
+        if name not in known and (instead := advice(name, learner)):
+            yield f"leadline does not pass '{name}' to {kind}. {instead}"
+        elif name not in known:
+            yield f"{kind} has no argument '{name}'. {suggest(name, learner.usual_arguments())}"
         elif (first := first_names.setdefault(learner.main_name(name), name)) != name:
             yield f"'{first}' and '{name}' are two names for one argument. Remove one."
 
 
-def advice(name: str, learner: Learner) -> str:
+def advice(name: str, learner: Learner) -> str | None:
     traits = learner.spec.traits
     if name in DEVICES.split() and not traits.runs_on_cuda:
         return "Remove it: this kind trains on the CPU."
-    for names, text in ADVICE.items():
-        if name in names.split() and (traits.stops_early or "early_stopping" not in text):
-            return text
-    return suggest(name, learner.usual_arguments())
+    if name in STOPPING.split() and not traits.stops_early:
+        return "Remove it: this kind cannot stop early."
+    return next((text for names, text in ADVICE.items() if name in names.split()), None)
