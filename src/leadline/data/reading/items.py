@@ -59,7 +59,7 @@ def are_listed_numbers(text: Column) -> bool:
     if are_thousands or any(len(item) > 1 and item.startswith("0") for item in later):
         return False
     pairs = {(int(items[0]), items[1]) for items in lists if len(items) == 2}
-    return (
+    return bool(
         sum(len(items) > 2 for items in lists) > 0.02 * len(lists)
         or as_mask(pc.match_substring(cells, ", ")).any()
         or any((first, second + "0") in pairs for first, second in pairs)

@@ -125,7 +125,7 @@ def parse_quantities(column: Column, unit: str, mark: DecimalMark | None) -> num
     unparsable = np.isnan(values) & as_mask(text.is_valid())
     ambiguous = parsed.ambiguous
     if ambiguous is not None:
-        ambiguous = ambiguous.reshape(MAX_TERMS, -1).any(axis=0)[rows]
+        ambiguous = ambiguous.reshape(MAX_TERMS, -1)[:, rows].max(axis=0)
     return numbers.Parsed(values[rows], unparsable[rows], ambiguous)
 
 

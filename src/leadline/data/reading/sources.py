@@ -1,6 +1,6 @@
 """The tables that the `data` section names: stacked from parts, or split from one file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -81,7 +81,7 @@ def concatenated(columns: list[Column]) -> Column:
     return pa.chunked_array(chunks, columns[0].type)
 
 
-def split(cells: Cells, flag: dict[str, str | bool], targets: list[str]) -> tuple[Cells, Cells]:
+def split(cells: Cells, flag: Mapping[str, str | bool], targets: list[str]) -> tuple[Cells, Cells]:
     """Train and test from one table: by the flag, which then goes, or else by blank targets."""
     columns = dict(cells.columns)
     if flag:

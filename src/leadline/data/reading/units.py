@@ -63,7 +63,7 @@ def size_in(unit: str, written: str) -> float | None:
     """How many of `unit` make one of the `written` unit, if they measure the same thing."""
     for spellings in SPELLINGS.values():
         name, size = spellings.get(unit, ("", 0))
-        if name == unit and (found := look_up(written, spellings)):
+        if size and name == unit and (found := look_up(written, spellings)):
             return found[1] / size
     return 1 if stem(written) == stem(unit) else None
 

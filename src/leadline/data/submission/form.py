@@ -32,7 +32,7 @@ def default_slots(scorers: list[Scorer]) -> dict[str, Slot]:
     first = scorers[0].target
     if first.separator and scorers[0].takes == "label":
         return {str(first.column): Slot(0, holds="list")}
-    slots = {}
+    slots: dict[str, Slot] = {}
     for index, scorer in enumerate(scorers):
         target = scorer.target
         if target.column == ONE_HOT:

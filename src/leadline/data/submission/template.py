@@ -39,8 +39,8 @@ def lay_out(
     wanted = sum(len(s.target.classes) if needs_class_columns(s) else 1 for s in scorers)
     may_be_long = wanted > 1 and len(sample.columns) <= len(ids.columns) + 2
     for form in long_forms(sample) if may_be_long else ():
-        if slots := slots_by_key(scorers, form):
-            return lay_out_long(form, slots, ids, sample, match_rows)
+        if by_key := slots_by_key(scorers, form):
+            return lay_out_long(form, by_key, ids, sample, match_rows)
     template = lay_out_wide(scorers, ids, sample, is_test, match_rows)
     template.shown = {name: set(sample[name].head(1_000)) - {""} for name in template.slots}
     return template

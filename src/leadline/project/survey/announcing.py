@@ -118,7 +118,9 @@ def describe_validation(found: Survey) -> str:
     section = found.validation
     part = "the first part of " if "pattern" in section else ""
     by = f" by {part}{section['column']}" if "column" in section else ""
-    within = f" within {section['within']}" if "within" in section else ""
+    within = f" within {listing(as_list(section['within']))}" if "within" in section else ""
+    if "series" in section:
+        within += f", a series for each {listing(as_list(section['series']))}"
     return f"{section['scheme']}{by}{within} ({found.reasons['validation.scheme']})"
 
 

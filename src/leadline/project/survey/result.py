@@ -5,6 +5,7 @@ from typing import Any
 
 from leadline.config.data import ColumnType, Data
 from leadline.config.metric import MetricSetting
+from leadline.project.survey.panel import Panel
 from leadline.project.survey.relations_result import SideTables
 
 
@@ -22,6 +23,7 @@ class Survey:
     levels: dict[str, int]  # Train's distinct values in each category column.
     codes: dict[str, tuple[str, int]]  # Compound codes: their separator and number of parts.
     reasons: dict[str, str]  # Comments for params.yaml, by dotted key.
+    panel: Panel | None = None  # Set where test lies in the future.
     lists: dict[str, str] = field(default_factory=dict)  # Columns of listed items: the separator.
     texts: dict[str, list[str]] = field(default_factory=dict)  # Some cells of each text column.
     side_tables: SideTables = field(default_factory=SideTables)

@@ -26,7 +26,7 @@ from leadline.project.survey.roles import Files, find_files, role_by_name
 from leadline.project.survey.screening import is_description, is_prose, screen
 from leadline.project.survey.settings import as_data, find_settings
 from leadline.project.survey.unpacking import bring_in, is_one_table
-from leadline.project.survey.validation import find_validation
+from leadline.project.survey.validation import choose_scheme
 
 SAMPLED_TEXTS = 300
 
@@ -58,7 +58,11 @@ def survey(source: Path, workspace: Path, metric: str, **given: Any) -> Survey:
     stated = {
         name: "mixed" if name in tables.schema.spelling["mixed"] else types[name] for name in why
     }
-    validation, why_validation = find_validation(tables)
+    validation, why_validation, panel = choose_scheme(tables)
+    if "column" not in validation and are_new_groups(scored_by.by, tables):
+        scheme = "stratified_group" if tables.schema.targets[0].classes else "group"
+        validation = {"scheme": scheme, "column": scored_by.by}
+        why_validation = "the metric scores whole groups, and test's are new"
     reasons = {f"data.columns.{name}": reason for name, reason in why.items()}
     if data.classes and not options.classes:
         reasons["data.classes"] = "the second is the positive one"
@@ -77,6 +81,7 @@ def survey(source: Path, workspace: Path, metric: str, **given: Any) -> Survey:
         levels={name: tables.train[name].nunique() for name in categories},
         codes=find_codes(tables, categories),
         reasons=reasons | {"validation.scheme": why_validation},
+        panel=panel,
         lists=lists,
         texts={name: some_texts(tables, name) for name, kind in types.items() if kind == "text"},
         target_count=len(scorers),
@@ -94,6 +99,12 @@ def check_metric(metric: Metric, data: Data, tables: Tables) -> None:
     for option, names in {"--metric-by": [metric.by], "--metric-column": metric.columns}.items():
         for name in filter(None, names):
             find_column(name, known, option, "train")
+
+
+def are_new_groups(column: str | None, tables: Tables) -> bool:
+    if column not in tables.train:
+        return False
+    return column not in tables.test or tables.test[column].isin(tables.train[column]).mean() < 0.5
 
 
 def other_tables(download: Download, files: Files) -> list[str]:
