@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from features.examples import EXAMPLES, table
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_selection import f_classif, f_regression
@@ -24,57 +25,6 @@ def fit(spec, rows, labels, target=BINARY):
     step, folds = build_step(spec), Folds(np.zeros((1, len(labels)), int))
     pool = Pool(rows, pd.DataFrame({"y": np.array(labels, float)}), [target], folds)
     return step, pool.fit(step, rows, None)
-
-
-def table(rows=160, seed=0):
-    random = np.random.default_rng(seed)
-    made = pd.DataFrame(
-        {
-            "a": random.normal(size=rows),
-            "b": random.integers(4, size=rows).astype(float),
-            "code": [
-                f"{c}/{n}"
-                for c, n in zip(
-                    random.choice(list("xyz"), rows), random.integers(9, size=rows), strict=True
-                )
-            ],
-            "words": random.choice(["red fox", "blue fox", "red hen", "a"], rows),
-            "when": pd.Timestamp("2020-01-01")
-            + pd.to_timedelta(random.integers(900, size=rows), "D"),
-        }
-    )
-    return made.mask(random.random(made.shape) < 0.1)
-
-
-EXAMPLES = {
-    "extract": {"column": "code", "pattern": "^(.)/", "into": "letter"},
-    "split": {"column": "code", "separator": "/", "into": ["letter", "digit"]},
-    "tfidf": {"column": "words", "components": 2},
-    "compute": {"into": "ratio", "formula": "a / b"},
-    "map": {"column": "b", "values": {"0": "none"}, "other": "some"},
-    "merge_rare": {"columns": "code", "fewer_than": 6},
-    "as_category": "b",
-    "cross": ["b", "words"],
-    "bins": {"column": "a", "quantiles": 3},
-    "date_parts": "all dates",
-    "index": "code",
-    "one_hot": "all categories",
-    "fill": {"columns": ["a", "words"], "by": "b"},
-    "count": ["code", ["b", "words"]],
-    "aggregate": {"columns": "a", "by": "words", "statistics": ["mean", "std"]},
-    "link": {"keys": ["code", ["b", "when"]], "into": "group"},
-    "target_encode": ["code", ["b", "words"]],
-    "group_outcome": {"by": "code", "into": "mates"},
-    "generate": {"top": 2},
-    "select": ["w*", "a"],
-    "drop": "when",
-    "select_best": 1,
-    "custom": {"use": "sklearn.preprocessing.TargetEncoder", "columns": "words", "labels": True},
-}
-
-
-def test_every_step_that_needs_no_file_has_an_example():
-    assert set(STEPS) - set(EXAMPLES) == {"join", "add_rows"}
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -120,6 +70,11 @@ def test_a_row_is_never_shown_its_own_label(name, row, seed):
         ("`the word` in ['b', 'c']", [0, 1, 0]),
         ("max(x, 0.5)", [1, 0.5, 0.5]),
         ("X == '1'", [1, 0, 0]),
+        ("round(x / 3, 2)", [0.33, 0, NAN]),
+        ("round(1234 * x, -2)", [1200, 0, NAN]),
+        ("round(x / 1.6)", [1, 0, NAN]),
+        ("log(1000 * x, 10)", [3, NAN, NAN]),
+        ("log(exp(x))", [1, 0, NAN]),
         ("'low' if x < 1 else `the word`", ["a", "low", NAN]),
         ("`the word` + text(x)", ["a1", "b0", NAN]),
     ],
@@ -137,6 +92,28 @@ def test_formulas(formula, expected):
 def test_a_formula_is_never_run_as_code(formula):
     with pytest.raises(UserError):
         fit({"compute": {"into": "out", "formula": formula}}, pd.DataFrame({"x": [1.0]}), [0])
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("sqrt(x, x)", "'sqrt' does not take 2 arguments"),
+        ("round(x, 1, 2)", "'round' does not take 3 arguments"),
+        ("round(x, 0.5)", "whole number of decimal places"),
+        (" + ".join(["x"] * 600), "too many terms"),
+        (" + ".join(["x"] * 60_000), "too many terms"),
+    ],
+    ids=range(5),
+)
+def test_a_formula_that_cannot_be_calculated_says_why(formula, message):
+    with pytest.raises(UserError, match=message):
+        fit({"compute": {"into": "out", "formula": formula}}, pd.DataFrame({"x": [1.0]}), [0])
+
+
+def test_a_formula_of_the_advised_length_works():
+    spec = {"compute": {"into": "out", "formula": " + ".join(["x"] * 200)}}
+
+    assert fit(spec, pd.DataFrame({"x": [1.0]}), [0])[1].out[0] == 200
 
 
 @pytest.mark.parametrize(

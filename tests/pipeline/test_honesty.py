@@ -117,3 +117,57 @@ def test_a_rare_class_runs_and_keeps_its_column(tmp_path, capsys):
     assert len(workspace.submission.columns) == 4
     with workspace.entered():
         assert len(read_folds().oof_rows) == len(train)
+
+
+def test_a_count_cannot_tell_who_stays_on(tmp_path):
+    """A customer who leaves has no later rows, so a count over all rows gives the label away."""
+    random, rows, active = np.random.default_rng(0), [], list(range(150))
+    for week in range(12):
+        leaves = random.integers(2, size=len(active))
+        rows += [(f"c{c}", week, left) for c, left in zip(active, leaves, strict=True)]
+        stayers = [c for c, left in zip(active, leaves, strict=True) if not left]
+        active = stayers + list(range(1000 * (week + 1), 1000 * (week + 1) + leaves.sum()))
+    table = pd.DataFrame(rows, columns=["customer", "week", "y"]).reset_index(names="id")
+    steps = [{"count": "customer"}, {"aggregate": {"columns": "week", "by": "customer"}}]
+    settings = {
+        "metric": "auc",
+        "validation": {"scheme": "time", "column": "week", "folds": 3, "share": 0.4},
+        "recipes": {"counted": {"steps": [*steps, {"drop": "customer"}]}},
+        "models": {"m": {"kind": "lightgbm", "recipe": "counted"}},
+    }
+    train, test = table[table.week < 10], table[table.week >= 10].drop(columns="y")
+
+    workspace = Workspace.holding(tmp_path / "w", train, test, **settings).run_stages()
+    assert workspace.summary["score"] == pytest.approx(0.5, abs=0.07)
+
+
+@pytest.mark.parametrize("test_has_copies", [False, True])
+def test_copies_of_a_row_help_only_if_they_would_in_test(tmp_path, capsys, test_has_copies):
+    train, test = noise(0)
+    train = pd.concat([train] * 3, ignore_index=True).assign(id=range(600))
+    test = (train[:20].drop(columns="y") if test_has_copies else test).assign(id=range(600, 620))
+    models = {"m": {"kind": "knn", "recipe": "plain", "params": {"n_neighbors": 1}}}
+
+    workspace = Workspace.holding(tmp_path / "w", train, test, models=models).run_stages()
+    assert workspace.summary["score"] == pytest.approx(0.95 if test_has_copies else 0.5, abs=0.09)
+    assert "away almost exactly" not in capsys.readouterr().out
+
+
+def test_predict_gives_the_submission_when_a_function_looks_across_rows(tmp_path):
+    train, test = made_up_tables()
+    steps = [{"add_rows": "data/raw/more.csv"}, {"target_encode": "c"}, {"custom": "mine.ranked"}]
+    settings = {
+        "metric": "auc",
+        "recipes": {"plain": {"steps": steps}},
+        "models": {"m": {"kind": "logistic", "recipe": "plain", "predict": "both"}},
+    }
+    workspace = Workspace.holding(tmp_path / "w", train, test, **settings)
+    made_up_tables(seed=1)[0].to_csv(workspace.root / "data/raw/more.csv", index=False)
+    (workspace.root / "mine.py").write_text(
+        "def ranked(rows):\n"
+        "    return rows.assign(a=rows.a.rank() / 99, c_target=rows.c_target.rank() / 99)\n"
+    )
+
+    with workspace.run_stages().entered():
+        predict_file(workspace.root / "data/raw/test.csv", tmp_path / "again.csv")
+    assert (tmp_path / "again.csv").read_bytes() == workspace.results["submissions/submission.csv"]
