@@ -66,3 +66,19 @@ IN_TIME = {
     "calendar": {"harmonics": 1},
     "timeline": {},
 }
+
+
+def add_group_size(rows):
+    return rows.assign(size=rows.groupby("words")["words"].transform("size"))
+
+
+def add_shop_mean(rows, history):
+    return rows.assign(usual=history.mean(axis=1).groupby(rows.shop).transform("mean"))
+
+
+class GroupSize:
+    def fit(self, rows, labels):
+        return self
+
+    def transform(self, rows):
+        return add_group_size(rows)

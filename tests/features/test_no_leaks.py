@@ -32,7 +32,6 @@ SCHEMES = {
     "time within": TIME | {"within": "shop"},
     "time replayed": TIME | {"horizon": 3, "gap": 1, "seasons": [2], "frequency": 1},
 }
-HERE = "features.test_no_leaks"
 MORE = {
     "pooled fill": [{"fill": {"columns": "a", "fit_on": "pooled"}}],
     "test's vocabulary": [{"one_hot": {"columns": "code", "fit_on": "test"}}],
@@ -45,13 +44,13 @@ MORE = {
             }
         }
     ],
-    "function": [{"custom": f"{HERE}.add_group_size"}],
-    "class": [{"custom": {"use": f"{HERE}.GroupSize", "fit_on": "pooled"}}],
+    "function": [{"custom": "features.examples.add_group_size"}],
+    "class": [{"custom": {"use": "features.examples.GroupSize", "fit_on": "pooled"}}],
 }
 RECIPES = {name: [{name: arguments}] for name, arguments in (EXAMPLES | WITH_FILES).items()} | MORE
 RECIPES_IN_TIME = {name: [{name: arguments}] for name, arguments in IN_TIME.items()} | {
     "relative": [{"lags": {}}, {"relative": {}}],
-    "history": [{"custom": {"use": f"{HERE}.add_shop_mean", "history": 2}}],
+    "history": [{"custom": {"use": "features.examples.add_shop_mean", "history": 2}}],
 }
 CASES = [
     (recipe, scheme)
@@ -59,22 +58,6 @@ CASES = [
     for recipe in RECIPES | (RECIPES_IN_TIME if "time" in scheme else {})
     if recipe != "leads" or "horizon" in SCHEMES[scheme]
 ]
-
-
-def add_group_size(rows):
-    return rows.assign(size=rows.groupby("words")["words"].transform("size"))
-
-
-def add_shop_mean(rows, history):
-    return rows.assign(usual=history.mean(axis=1).groupby(rows.shop).transform("mean"))
-
-
-class GroupSize:
-    def fit(self, rows, labels):
-        return self
-
-    def transform(self, rows):
-        return add_group_size(rows)
 
 
 def made_up(seed):

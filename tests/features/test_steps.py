@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_selection import f_classif, f_regression
 
-from leadline.config.steps import STEPS
 from leadline.core.errors import UserError
 from leadline.features.recipe import Pool
 from leadline.features.registry import build_step

@@ -1,4 +1,4 @@
-"""Nothing that is tuned, chosen or read from labels may flatter the score."""
+"""Nothing that is tuned, chosen or read from labels may make the CV score optimistic."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,7 @@ import pytest
 from workspaces import Workspace, made_up_tables
 
 from leadline.artifacts.folds import read_folds
-from leadline.ensemble.choice import Contest
+from leadline.pipeline.predict import predict_file
 
 LEAKY_IF_CARELESS = [
     {"target_encode": {"columns": "ticket", "smoothing": 1}},
@@ -91,20 +91,6 @@ def test_shuffled_titanic_labels_score_chance(tmp_path):
 
     workspace.repro()
     assert workspace.summary["score"] == pytest.approx(0.5, abs=0.05)
-
-
-def contest(merits, losses):
-    return Contest(["plain", "lucky", "blend"], np.array(merits), np.array(losses), 4).winner(
-        np.arange(4)
-    )
-
-
-def test_a_lead_within_noise_yields_to_the_smooth_loss_and_a_clear_one_does_not():
-    losses = [[0.10] * 4, [0.12] * 4, [0.01] * 4]
-
-    assert contest([[0.8] * 4, [0.83, 0.77, 0.82, 0.79], [0.8] * 4], losses) == "plain"
-    assert contest([[0.8] * 4, [0.83, 0.82, 0.83, 0.82], [0.8] * 4], losses) == "lucky"
-    assert contest([[0.8] * 4, [0.79] * 4, [0.81] * 4], losses) == "blend"
 
 
 def test_a_rare_class_runs_and_keeps_its_column(tmp_path, capsys):

@@ -29,7 +29,12 @@ def test_inner_splits_keep_groups_whole(seed, n_splits):
     assert not set(groups[fit_on]) & set(groups[held_out])
 
 
-@given(seed=st.integers(0, 100), times=st.integers(5, 40), index=st.integers(0, 4), gap=st.integers(0, 2))
+@given(
+    seed=st.integers(0, 100),
+    times=st.integers(5, 40),
+    index=st.integers(0, 4),
+    gap=st.integers(0, 2),
+)
 def test_inner_splits_in_time_look_forward_over_whole_times(seed, times, index, gap):
     times = np.random.default_rng(seed).permutation(80) % times
 
@@ -68,7 +73,9 @@ def test_copies_stay_in_one_fold_and_one_inner_fold(settings):
 def test_folds_replay_tests_gap_and_length():
     train = pd.DataFrame({"month": pd.date_range("2018-01-31", periods=40, freq="ME").repeat(2)})
 
-    folds = folds_of(train, scheme="time", column="month", frequency="month", folds=2, gap=2, horizon=6)
+    folds = folds_of(
+        train, scheme="time", column="month", frequency="month", folds=2, gap=2, horizon=6
+    )
     spans = [
         (folds.training_rows(split).max() // 2, *folds.scored_rows(split)[[0, -1]] // 2)
         for split in folds.splits
