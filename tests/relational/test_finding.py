@@ -28,7 +28,9 @@ def relate(tmp_path):
         files = {"train": main[:cut], "test": main[cut:].drop(columns="y")} | others
         for name, table in files.items():
             table.to_csv(download / f"{name}.csv", index=False)
-        found = survey(download, tmp_path / "w", "auc", ["y"], train="train.csv", test="test.csv")
+        found = survey(
+            download, tmp_path / "w", "auc", target=["y"], train="train.csv", test="test.csv"
+        )
         relate.found = found.side_tables
         return [each for step, _ in relate.found.steps for each in step.values()]
 
