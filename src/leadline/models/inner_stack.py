@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.optimize import minimize
 
-from leadline.metrics.losses import indicators, losses_and_slopes
+from leadline.metrics.losses import indicators, losses_and_gradients
 from leadline.metrics.target import softmax
 from leadline.models.learner import Encoded, LearnerConfig
 from leadline.validation.folds import Folds
@@ -64,7 +64,7 @@ class InnerStack:
 
         def loss_and_gradient(point: np.ndarray) -> tuple[float, np.ndarray]:
             output = (point[:count] @ inputs).reshape(-1, width) + point[count:]
-            losses, errors = losses_and_slopes(config.objective, output, ideal)
+            losses, errors = losses_and_gradients(config.objective, output, ideal)
             errors, away = errors * mass[:, None], (point - start) * pulls
             gradient = np.append(inputs @ errors.ravel(), errors.sum(axis=0)) + away
             return losses @ mass + away @ (point - start) / 2, gradient

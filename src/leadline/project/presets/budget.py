@@ -39,7 +39,7 @@ class Budget:
     @property
     def columns(self) -> int:
         kinds = list(self.found.columns.values())
-        return len(kinds) + COLUMNS_PER_TEXT * kinds.count("text")
+        return len(kinds) + COLUMNS_PER_TEXT * (kinds.count("text") + len(self.found.lists))
 
     @property
     def bags(self) -> list[str]:

@@ -35,6 +35,9 @@ def automatic_steps(found: Survey) -> Commented:
     if len(prose := [name for name in texts if name not in found.side_tables.bags]) > 1:
         steps.append(({"similarity": prose[:MAX_COMPARED_TEXTS]}, "How much these texts overlap."))
     steps += [({"tfidf": name}, "Reduce a text to its length and 32 topics.") for name in texts]
+    for name, separator in found.lists.items():
+        items = {"column": name, "separator": separator}
+        steps.append(({"items": items}, "A one-hot column for each common item."))
 
     lone_id = [name for name in ids if len(ids) == 1 and found.columns.get(name, "date") != "date"]
     high_cardinality = [

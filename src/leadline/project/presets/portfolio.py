@@ -16,7 +16,7 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
     has_lightgbm = boosts or best or not non_tree
     has_catboost = full and boosts and (narrow or best)
     wanted = {
-        text.text: bool(budget.prose or budget.bags),
+        text.text: bool(budget.prose or budget.bags or budget.found.lists),
         text.embeddings: budget.found.pretrained and bool(budget.prose) and budget.rows < HUGE,
         boosters.lightgbm: has_lightgbm and (full or not budget.in_time),
         boosters.lightgbm_greedy: has_lightgbm and full and not budget.in_time,

@@ -28,8 +28,10 @@ def choose_recipes(budget: Budget, read: set[str]) -> dict[str, DraftRecipe]:
         steps += GENERATE
     recipes = {"base": DraftRecipe(steps)}
     if "text" in read:
-        # `tfidf` replaces a text, which the text model needs whole.
-        cut = next(index for index, (step, _) in enumerate(steps) if "tfidf" in step)
+        # These steps replace the columns that the text model needs whole.
+        cut = next(
+            index for index, (step, _) in enumerate(steps) if step.keys() & {"tfidf", "items"}
+        )
         recipes = {"text": DraftRecipe(steps[:cut]), "base": DraftRecipe(steps[cut:], "text")}
     if "generated" in read:
         recipes["generated"] = DraftRecipe(GENERATE, "base")

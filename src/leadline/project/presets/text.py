@@ -13,17 +13,19 @@ MIN_ENGLISH_SHARE = 0.04
 
 
 def text(budget: Budget) -> Settings:
-    params: Settings = {"columns": budget.prose} | ({"bags": budget.bags} if budget.bags else {})
-    if budget.prose:
-        params["characters"] = characters_each(budget)
+    # `items` keeps only a list's commonest items, and this model reads the rest too.
+    columns = [*budget.prose, *budget.found.lists]
+    params: Settings = {"columns": columns} | ({"bags": budget.bags} if budget.bags else {})
+    if columns:
+        params["characters"] = characters_each(budget, budget.rows * len(columns))
     return {"kind": "text", "recipe": "text", "params": params}
 
 
-def characters_each(budget: Budget) -> int:
+def characters_each(budget: Budget, texts: int) -> int:
     """How much of each text is read in character n-grams. Words are always read in full."""
     outputs = budget.found.target_count * (budget.outputs + 1) / 2
     total = MAX_CHARACTERS / (4 if budget.is_fast else 1) / max(outputs / 2, 1)
-    each = round(total / budget.rows / len(budget.prose), -1)
+    each = round(total / texts, -1)
     return int(min(each, MAX_CHARACTERS_EACH)) if each >= MIN_CHARACTERS_EACH else 0
 
 
