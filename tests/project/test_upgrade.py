@@ -1,5 +1,6 @@
 """A workspace of the first release survives, with its user's stages and edits."""
 
+import shutil
 import sys
 from pathlib import Path
 
@@ -166,6 +167,15 @@ def test_an_old_custom_metric_keeps_its_loss_in_any_locale(old):
     assert "loss: rmse" in old.run(sys.executable, "-c", code, env=ascii_locale)
     text = Path("params.yaml").read_text("utf-8")
     assert "Größe zählt" in text and "higher_is_better: false, loss: rmse}" in text
+
+
+def test_files_that_the_user_removed_stay_away(old):
+    shutil.rmtree(".dvc")
+    shutil.rmtree("kept")
+
+    upgrade.upgrade_pipeline()
+
+    assert not Path(".dvc").exists() and not Path("kept").exists()
 
 
 def test_windows_line_endings_are_no_edit(old):

@@ -31,7 +31,7 @@ def content_hash(path: Path) -> str:
         and current["hash"] != noted["hash"]
     ):
         # Or DVC would keep the old content's md5, and an attempt would hold the old content.
-        with suppress(PermissionError):
+        with suppress(OSError):
             path.touch()
     if current != noted:
         write_json(note, current)

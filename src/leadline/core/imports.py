@@ -1,6 +1,11 @@
 """Importing what params.yaml names, and the optional extras."""
 
 import importlib
+import os
+import sysconfig
+from contextlib import suppress
+from importlib.util import cache_from_source
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -35,3 +40,18 @@ def import_extra(module: str, extra: str, needed_by: str) -> ModuleType:
             f"{needed_by} needs {package}, which is not installed. It comes with leadline's "
             f"'{extra}' extra; to add it now, run: pip install -c constraints.txt {package}"
         ) from error
+
+
+def is_installed(path: str | Path) -> bool:
+    """Whether this belongs to Python or to a released library, which nobody edits."""
+    in_packages = {"site-packages", "dist-packages"} & set(Path(path).parts)
+    return bool(in_packages) or os.fspath(path).startswith(sysconfig.get_path("stdlib"))
+
+
+def discard_old_bytecode(file: Path) -> None:
+    """Python trusts bytecode if its source has the same size and second, as it may after `mv`."""
+    with suppress(OSError):
+        bytecode = Path(cache_from_source(os.fspath(file)))
+        changed = max(file.stat().st_ctime_ns, file.lstat().st_ctime_ns)
+        if bytecode.stat().st_mtime_ns <= changed and not is_installed(file):
+            bytecode.unlink()

@@ -1,8 +1,5 @@
 """A stage's plan: its settings, and hashes of the code and the files that it reads."""
 
-import os
-from contextlib import suppress
-from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any
 
@@ -40,11 +37,3 @@ def hash_source(source: str) -> str | None:
         beside = sorted(file.parent.glob("[!.]*.*")) if file.stem == "__init__" else []
         return hash_files(file, *(other for other in beside if other.suffix != ".py"))
     return content_hash(Path(source)) if Path(source).is_file() else None
-
-
-def discard_old_bytecode(file: Path) -> None:
-    """Python trusts bytecode if its source has the same size and second, as it may after `mv`."""
-    with suppress(OSError):
-        bytecode, source = Path(cache_from_source(os.fspath(file))), file.stat()
-        if bytecode.stat().st_mtime_ns <= max(source.st_ctime_ns, file.lstat().st_ctime_ns):
-            bytecode.unlink()

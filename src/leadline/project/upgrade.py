@@ -43,7 +43,9 @@ def upgrade_workspace() -> list[str]:
 def upgrade_pipeline() -> list[str]:
     if (version := workspace_version()) == PIPELINE_VERSION:
         return []
-    names = sorted(shipped_files(), key=lambda name: Path(name) == STAMPED)
+    # What the user removed stays away: .dvc, for one, may lie in a folder above the workspace.
+    removed = {n for n in shipped_files(version) if not (Path(n).exists() or is_script(n))}
+    names = sorted(shipped_files().keys() - removed, key=lambda name: (Path(name) == STAMPED, name))
     # Every merge comes first, since one may refuse.
     upgraded = {name: upgraded_text(name, version) for name in names}
     remarks = list(upgrade_params())
@@ -74,6 +76,10 @@ def upgrade_params() -> Iterator[str]:
         )
 
 
+def is_script(name: str) -> bool:
+    return Path(name).is_relative_to(layout.STAGES)
+
+
 def read(path: Path) -> str:
     return path.read_text("utf-8", "surrogateescape")
 
@@ -89,7 +95,7 @@ def upgraded_text(name: str, version: int) -> str | None:
         raise name_taken(name)
     # A killed upgrade has already done some scripts. The other merges can be made twice.
     nearest = min(versions, key=lambda shipped: distance(shipped, yours))
-    base = nearest if name.startswith("stages/") else shipped_files(version).get(name, b"").decode()
+    base = nearest if is_script(name) else shipped_files(version).get(name, b"").decode()
     return merge(name, base, yours, versions[-1])
 
 

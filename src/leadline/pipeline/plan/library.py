@@ -7,7 +7,8 @@ from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
 
-from leadline.core.stage import discard_old_bytecode, module_file
+from leadline.core.imports import discard_old_bytecode
+from leadline.core.stage import module_file
 from leadline.core.versions import version_of
 
 # leadline's own source is uniformly formatted, and parsing all of it would double the stage's time.
@@ -34,7 +35,7 @@ def follow(modules: Iterable[str]) -> tuple[set[str], set[str]]:
             if (imported := imports_of_module(name)) is not None:
                 own.add(name)
                 waiting += imported
-    return own, packages - {"leadline", "", *sys.stdlib_module_names}
+    return own, set(filter(str.isidentifier, packages)) - {"leadline", *sys.stdlib_module_names}
 
 
 @cache
@@ -56,7 +57,7 @@ def distributions_of(package: str) -> list[str]:
     """What pip calls it. Nothing, if it is not installed."""
     if package == "sklearn":
         return ["scikit-learn", "scipy"]
-    if not package.isidentifier() or version_of(package):
-        return [package] if package.isidentifier() else []
+    if version_of(package):
+        return [package]
     # The full index takes a good part of a second, so it is the last resort.
     return metadata.packages_distributions().get(package, []) if find_spec(package) else []

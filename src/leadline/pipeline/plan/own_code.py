@@ -7,7 +7,6 @@ can spell is searched for its imports. A file too many costs a rerun; one too fe
 import ast
 import os
 import sys
-import sysconfig
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -15,6 +14,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 from leadline.core import layout
+from leadline.core.imports import is_installed
 
 LOADERS = {"import_module", "__import__", "run_module", "run_path", "spec_from_file_location"}
 MAX_PATH_PARTS = 4
@@ -62,11 +62,6 @@ def code_roots() -> list[Path]:
     """With any that PYTHONPATH or an editable install has in the workspace."""
     listed = (nearest_form(entry) for entry in sys.path if not is_installed(entry))
     return [*layout.CODE_ROOTS, *(root for root in listed if ".." not in root.parts)]
-
-
-def is_installed(path: str) -> bool:
-    in_packages = {"site-packages", "dist-packages"} & set(Path(path).parts)
-    return bool(in_packages) or path.startswith(sysconfig.get_path("stdlib"))
 
 
 def nearest_form(path: str | Path) -> Path:

@@ -61,8 +61,8 @@ def strings_in(given: Any) -> list[str]:
 
 
 def raw_files_in(given: Any) -> list[str]:
-    """Any argument that names something in data/raw is taken to be read."""
-    return [file for text in strings_in(given) if is_raw(text) for file in files_in(text)]
+    """Any argument that names a file in data/raw is taken to be read."""
+    return [normal(text) for text in filter(os.path.isfile, strings_in(given)) if is_raw(text)]
 
 
 def tables_read(place: str, step: StepSpec) -> list[str]:

@@ -7,7 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from leadline.core.files import hash_files
-from leadline.core.stage import Plan, discard_old_bytecode, hash_source
+from leadline.core.imports import discard_old_bytecode, is_installed
+from leadline.core.stage import Plan, hash_source
 from leadline.core.versions import version_of
 from leadline.pipeline.plan import library, own_code
 
@@ -27,8 +28,9 @@ def describe_sources(modules: Iterable[str], files: Iterable[str], unused: Itera
     for file in own_files:
         discard_old_bytecode(file)
     own_modules, packages = library.follow(imported)
-    packages -= {*library.PLUMBING, *unused}
-    packages -= {p for p in packages for root in own_code.code_roots() if is_own(p, root)}
+    roots = own_code.code_roots()
+    traced = {n.partition(".")[0] for n in imported for root in roots if own_code.files_of(n, root)}
+    packages -= {*library.PLUMBING, *unused, *traced}
     sources = sorted({*own_modules, *(file.as_posix() for file in own_files)})
     libraries = sorted({name for package in packages for name in library.distributions_of(package)})
     unreleased = {name: hashed for name in sorted(packages) if (hashed := hash_unreleased(name))}
@@ -39,28 +41,13 @@ def describe_sources(modules: Iterable[str], files: Iterable[str], unused: Itera
     }
 
 
-def is_own(package: str, root: Path) -> bool:
-    return bool(own_code.files_of(package, root))
-
-
 @cache
 def hash_unreleased(package: str) -> str | None:
-    """For a package outside the workspace that can change under one version: an editable one."""
-    if not (package.isidentifier() and (spec := find_spec(package))):
-        return None
-    places = spec.submodule_search_locations or filter(None, [spec.origin])
-    outside = [own_code.nearest_form(p) for p in places if not own_code.is_installed(p)]
-    files = [
-        file
-        for place in outside
-        if ".." in place.parts or not is_on_path(place.parent)
-        for file in sorted([place, *place.rglob("*.py")])
-        if file.is_file()
-    ]
+    """For a package that can change under one version: editable, or on PYTHONPATH."""
+    spec = find_spec(package)
+    places = (spec.submodule_search_locations or filter(None, [spec.origin])) if spec else ()
+    editable = [Path(place) for place in places if not is_installed(place)]
+    files = sorted(f for place in editable for f in (place, *place.rglob("*.py")) if f.is_file())
     for file in files:
         discard_old_bytecode(file)
     return hash_files(*files) if files else None
-
-
-def is_on_path(folder: Path) -> bool:
-    return folder in own_code.code_roots()
