@@ -1,4 +1,4 @@
-# binned-network: 25 flags into a PyTorch network, and the vote that its author announced.
+# binned-network: 25 one-hot columns into a PyTorch network, and the vote that its author announced.
 # It needs leadline's `torch` extra.
 
 data:

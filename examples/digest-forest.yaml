@@ -64,7 +64,7 @@ models:
     kind: random_forest
     recipe: predictors
     params: {n_estimators: 500, min_samples_split: 8, min_samples_leaf: 2}
-  # A grid's score is honest: each fold picks a candidate on a holdout of its own training rows.
+  # A grid's score is nested CV: each fold picks a candidate on a holdout of its own training rows.
   # best_candidate, beside it, is the author's figure. For random search, write
   # `method: random` and `trials: 10`.
   forest_grid:

@@ -15,12 +15,15 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 from leadline.config.load import load_params
+from leadline.core.files import write_text, yaml_text
 from leadline.experiments.git import identity
 from leadline.pipeline.running import call_stage
 from leadline.project.create import create_for_titanic
 
 CHECKOUT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
+# Stricter than Windows' cp1252, and present on every machine.
+ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 
 @dataclass
@@ -59,7 +62,7 @@ class Workspace:
             },
             "submit": {"model": "auto"},
         }
-        YAML().dump(defaults | params, root / "params.yaml")
+        write_text(root / "params.yaml", yaml_text(defaults | params, YAML()))
         return workspace
 
     def copy(self, root):
@@ -120,7 +123,7 @@ class Workspace:
         """Yield params.yaml's content, and write it back."""
         content = YAML().load(self.root / "params.yaml")
         yield content
-        YAML().dump(content, self.root / "params.yaml")
+        write_text(self.root / "params.yaml", yaml_text(content, YAML()))
 
     @property
     def summary(self):

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
-from workspaces import Workspace
+from workspaces import ASCII_LOCALE, Workspace
 
 from leadline.core.errors import UserError
 from leadline.pipeline.template import PIPELINE_VERSION, is_shipped, shipped_files
@@ -161,10 +161,9 @@ def test_imports_of_modules_that_have_moved_are_named(old):
 
 def test_an_old_custom_metric_keeps_its_loss_in_any_locale(old):
     edit("params.yaml", "metric: auc", "metric: {use: a.b, takes: value, higher_is_better: false}")
-    ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     code = "from leadline.project.upgrade import upgrade_pipeline; print(upgrade_pipeline())"
 
-    assert "loss: rmse" in old.run(sys.executable, "-c", code, env=ascii_locale)
+    assert "loss: rmse" in old.run(sys.executable, "-c", code, env=ASCII_LOCALE)
     text = Path("params.yaml").read_text("utf-8")
     assert "Größe zählt" in text and "higher_is_better: false, loss: rmse}" in text
 

@@ -12,10 +12,8 @@ from leadline.core.stage import module_file
 from leadline.core.versions import version_of
 
 # leadline's own source is uniformly formatted, and parsing all of it would double the stage's time.
-IMPORT = re.compile(
-    r"^ *(?:from ([\w.]+) import (\([^)]*\)|[\w, ]+$)|import ([\w.]+)(?: as \w+)?$)", re.MULTILINE
-)
-ONLY_FOR_TYPES = re.compile(r"^if TYPE_CHECKING:\n(?:    .*\n|\n)*| +#.*", re.MULTILINE)
+IMPORT = re.compile(r"(?m)^ *(?:from ([\w.]+) import (\([^)]*\)|[\w, ]+$)|import ([\w.]+)$)")
+TYPES_COMMENTS_AND_ALIASES = re.compile(r"(?m)^if TYPE_CHECKING:\n(?:    .*\n|\n)*| +#.*| as \w+")
 # These check settings, move work or draw on the terminal, so their versions change no result.
 PLUMBING = {
     *("annotated_types", "dask", "distributed", "dvc", "dvc_data", "filelock", "psutil"),
@@ -44,8 +42,8 @@ def imports_of_module(name: str) -> list[str] | None:
     if (file := module_file(name)) is None:
         return None
     discard_old_bytecode(file)
-    imported = []
-    for package, names, plain in IMPORT.findall(ONLY_FOR_TYPES.sub("", file.read_text("utf-8"))):
+    imported, source = [], TYPES_COMMENTS_AND_ALIASES.sub("", file.read_text("utf-8"))
+    for package, names, plain in IMPORT.findall(source):
         # Only what starts in lower case can be a module.
         inner = [f"{package}.{name}" for name in re.findall(r"\b[a-z]\w*", names)]
         imported += [plain] if plain else [package, *inner]

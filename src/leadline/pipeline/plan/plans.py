@@ -182,6 +182,7 @@ def result_plans(params: Params) -> Iterator[Planned]:
         models=list(models),
         submit=params.submit.given(),
         blend=params.blend.given(),
+        validation=params.validation.given() if params.blend.by_series else None,
         **scoring(params),
     )
     yield plan("submit", **scoring(params))
