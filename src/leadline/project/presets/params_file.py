@@ -7,7 +7,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from leadline.config.load import parse_params, styled_yaml
 from leadline.config.metric import MetricSetting
-from leadline.project.presets import side_tables
+from leadline.project.presets import forecasting, side_tables
 from leadline.project.presets.budget import Budget
 from leadline.project.presets.portfolio import choose_blend, choose_models, choose_validation
 from leadline.project.presets.recipes import choose_recipes
@@ -36,6 +36,8 @@ def compose_params(found: Survey, metric: MetricSetting, preset: str) -> tuple[s
         **({"blend": choose_blend(budget)} if len(models) > 1 else {}),
         "submit": submit | ({"whole_numbers": True} if found.whole_numbers else {}),
     }
+    if found.panel:
+        recipes = forecasting.look_ahead(budget, found.panel, content, recipes)
     parse_params(content)
 
     document = laid_out(content)
