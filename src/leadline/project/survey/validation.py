@@ -10,10 +10,6 @@ from leadline.data.audit.split_detection import MIN_TIMES, find_future, find_gro
 from leadline.project.survey.panel import Panel, find_panel
 
 
-def find_validation(tables: Tables) -> tuple[dict[str, Any], str]:
-    return choose_scheme(tables)[:2]
-
-
 def choose_scheme(tables: Tables) -> tuple[dict[str, Any], str, Panel | None]:
     """The validation section that mirrors how test was set apart, why, and the panel if any."""
     future = find_future(tables)
