@@ -47,6 +47,8 @@ EXAMPLES = {
     "select": ["w*", "a"],
     "drop": "when",
     "select_best": 1,
+    "similarity": ["code", "words"],
+    "items": {"column": "words", "separator": " "},
     "custom": {"use": "sklearn.preprocessing.TargetEncoder", "columns": "words", "labels": True},
     "select_by_gain": {"columns": ["a", "b"], "k": 1},
 }

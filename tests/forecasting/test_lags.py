@@ -13,7 +13,11 @@ from leadline.validation.timeline import Timeline
 NAN = np.nan
 # Train is periods 0 to 5 of two shops, in no order, and test periods 6 to 8 of three.
 TRAIN = pd.DataFrame(
-    {"shop": ["a"] * 6 + ["b"] * 5, "t": [*range(6), 0, 1, 2, 3, 5], "y": [*range(1, 7), 0, 7, 0, 0, 0]}
+    {
+        "shop": ["a"] * 6 + ["b"] * 5,
+        "t": [*range(6), 0, 1, 2, 3, 5],
+        "y": [*range(1, 7), 0, 7, 0, 0, 0],
+    }
 ).sample(frac=1, random_state=0)
 TEST = pd.DataFrame({"shop": list("aaabbc"), "t": [6, 7, 8, 6, 7, 6]})
 
@@ -21,7 +25,9 @@ TEST = pd.DataFrame({"shop": list("aaabbc"), "t": [6, 7, 8, 6, 7, 6]})
 def made(*specs, train=TRAIN, test=TEST, in_time=True):
     rows = pd.concat([train.drop(columns="y"), test], ignore_index=True).astype({"t": float})
     rows["price"] = 10 * rows.t
-    validation = Validation(scheme="time", column="t", series="shop", horizon=3, seasons=[2])
+    validation = Validation(
+        scheme="time", column="t", series="shop", frequency=1, horizon=3, seasons=[2]
+    )
     folds, timeline = Folds(np.zeros((1, len(train)))), Timeline.of(validation, rows, len(train))
     targets = [Target("y", "regression")]
     pool = Pool(rows, train[["y"]], targets, folds, timeline=timeline if in_time else None)
@@ -43,13 +49,21 @@ def plus_last(rows, history):
         ({"lags": {"log": True}}, "y_lag1", [np.log(7)] * 3 + [0, 0, NAN]),
         ({"lags": {"columns": "price"}}, "price_lag1", [50, 60, 70, 50, 60, NAN]),
         ({"rolling": [3]}, "y_mean3", [5, 5, 5, 0, 0, NAN]),
-        ({"rolling": {"windows": ["all"], "statistics": ["max"]}}, "y_max_all", [6, 6, 6, 7, 7, NAN]),
+        (
+            {"rolling": {"windows": ["all"], "statistics": ["max"]}},
+            "y_max_all",
+            [6, 6, 6, 7, 7, NAN],
+        ),
         ({"time_since": {}}, "y_since", [1, 2, 3, 5, 6, NAN]),
         ({"leads": "price"}, "price_lead1", [70, 80, NAN, 70, NAN, NAN]),
         ({"calendar": {}}, "horizon", [1, 2, 3, 1, 2, 1]),
         ({"calendar": {}}, "season2", [0, 1, 0, 0, 1, 0]),
         ({"smooth": {}}, "y_drift_long", [1, 2, 3, None, None, NAN]),
-        ({"custom": {"use": "forecasting.test_lags.plus_last", "history": 2}}, "total", [11, 11, 11, 0, 0, 0]),
+        (
+            {"custom": {"use": "forecasting.test_lags.plus_last", "history": 2}},
+            "total",
+            [11, 11, 11, 0, 0, 0],
+        ),
     ],
 )
 def test_features_count_back_from_what_test_knows(spec, column, expected):

@@ -17,7 +17,9 @@ def surveyed(train, test):
     columns = {name: TYPES[test[name].dtype.kind] for name in test}
     schema = Schema([], [Target("y", "regression")], None, columns, {})
     train = train.reset_index(drop=True)
-    section, _, found = choose_scheme(Tables(schema, train.drop(columns="y"), test, None, None, train[["y"]]))
+    section, _, found = choose_scheme(
+        Tables(schema, train.drop(columns="y"), test, None, None, train[["y"]])
+    )
     return section, found
 
 
@@ -48,7 +50,10 @@ def test_keys_gap_and_horizon_of_a_ragged_gappy_panel_with_other_columns():
     def dressed(rows):
         number = rows.shop.str[1:].astype(int)
         keys = {"store": number // 4, "item": number % 4, "size": 100 * (number // 4) ** 0}
-        others = {"december": (rows.date.dt.month == 12) * 1, "stock": random.integers(9, size=len(rows))}
+        others = {
+            "december": (rows.date.dt.month == 12) * 1,
+            "stock": random.integers(9, size=len(rows)),
+        }
         return rows.drop(columns="shop").assign(**keys, **others)
 
     train, test = map(dressed, panel(gap=2, horizon=5))
@@ -75,7 +80,9 @@ def test_one_series_needs_no_keys():
 
 def test_series_that_end_at_their_own_times():
     def shifted(rows):
-        return rows.assign(date=rows.date + pd.to_timedelta(70 * rows.shop.str[1:].astype(int), "D"))
+        return rows.assign(
+            date=rows.date + pd.to_timedelta(70 * rows.shop.str[1:].astype(int), "D")
+        )
 
     section, _ = surveyed(*map(shifted, panel(frequency="W")))
     assert (section["within"], section["gap"], section["horizon"]) == ("shop", 0, 6)

@@ -12,7 +12,7 @@ from leadline.config.validation import Validation
 from leadline.core.names import as_list
 from leadline.data.audit.split_detection import Future
 from leadline.project.survey.panel_frequency import find_frequency, usual_seasons
-from leadline.validation.timeline import Timeline
+from leadline.validation.timeline import Timeline, codes_of, periods_of
 
 MAX_KEYS, MAX_CANDIDATES = 4, 10
 SAMPLED_ROWS = 200_000
@@ -46,32 +46,40 @@ class Panel:
 def find_panel(tables: Tables, future: Future) -> Panel:
     time, keys = future.column, find_keys(tables, future)
     frequency = find_frequency(tables.train, time, keys)
-    entity = find_entity(tables, time) if keys is None else keys
-    named = {"within": future.within, "series": entity[0] if len(entity) == 1 else entity}
-    settings: dict[str, Any] = {key: value for key, value in named.items() if value}
-    settings |= {"frequency": frequency} if frequency else {}
+    length = None if keys is None else regular_length(tables.train, time, keys, frequency)
+    is_regular = length is not None
+    if not is_regular and not keys:
+        keys = find_entity(tables, time)
+    keys = keys or []
+    named = {"within": future.within, "series": keys[0] if len(keys) == 1 else keys}
+    settings: dict[str, Any] = {k: v for k, v in (named | {"frequency": frequency}).items() if v}
 
-    count, used = len(tables.train), list({time, *entity, *filter(None, [future.within])})
+    count, used = len(tables.train), list({time, *keys, *filter(None, [future.within])})
     rows = pd.concat([tables.train[used], tables.test[used]])
     timeline = Timeline.of(Validation(scheme="time", column=time, **settings), rows)
     periods = pd.Series(timeline.periods)
-    by_series = periods[:count].groupby(timeline.series[:count])
-    spans = by_series.max() - by_series.min() + 1
-    length = int(np.median(np.repeat(spans, by_series.size())))
-    is_regular = keys is not None and count >= MIN_DENSITY * spans.sum()
-
-    ends = periods[:count].groupby(timeline.clocks[:count]).max()
-    # A stray test row from long before or after must not stretch the horizon.
-    ahead = (periods[count:] - ends.reindex(timeline.clocks[count:]).to_numpy()).dropna()
-    first, last = (ahead.quantile(q, interpolation="nearest") for q in (0.001, 0.999))
-    if not is_regular:
-        length = int(periods[:count].groupby(timeline.clocks[:count]).agg(np.ptp).median()) + 1
-    gap = int(np.clip(first - 1, 0, length // 3))
+    by_clock = periods[:count].groupby(timeline.clocks[:count])
+    length = length or int((by_clock.max() - by_clock.min()).median()) + 1
     if is_regular and (seasons := [s for s in usual_seasons(frequency, time) if s < length]):
         settings["seasons"] = seasons
-    settings |= {"gap": gap, "horizon": max(int(last - max(first, 1)) + 1, 1)}
+    ahead = periods[count:] - by_clock.max().reindex(timeline.clocks[count:]).to_numpy()
+    # A stray test row from long before or after must not stretch the horizon.
+    first, last = ahead.quantile([0.001, 0.999], interpolation="nearest").clip(lower=1)
+    settings |= {"gap": min(int(first) - 1, length // 3), "horizon": int(last - first) + 1}
     labels = tables.labels[[target.name for target in tables.schema.targets]].to_numpy()
-    return Panel(settings, is_regular, len(spans), length, float(np.mean(labels == 0)))
+    series_count = int(timeline.series[:count].max()) + 1
+    return Panel(settings, is_regular, series_count, length, float(np.mean(labels == 0)))
+
+
+def regular_length(
+    train: pd.DataFrame, time: str, keys: list[str], frequency: float | str | None
+) -> int | None:
+    """The periods that a typical row's series spans, if series have one row in most periods."""
+    by_series = periods_of(train[time], frequency).groupby(codes_of(train, keys, "series"))
+    spans, filled = by_series.max() - by_series.min() + 1, by_series.nunique().sum()
+    if filled < max((1 - MAX_REPEATED) * len(train), MIN_DENSITY * spans.sum()):
+        return None
+    return int(np.median(np.repeat(spans, by_series.size())))
 
 
 def key_candidates(tables: Tables, time: str, rows: pd.DataFrame) -> list[str]:
