@@ -172,6 +172,11 @@ def test_an_objective_that_predicts_something_else_is_refused(kind, objective, c
         predicted(kind, {"objective": objective}, classes)
 
 
+def test_an_imported_booster_cannot_pass_margins_as_probabilities():
+    with pytest.raises(UserError, match="predicts a probability of -"):
+        predicted("xgboost.XGBClassifier", {"objective": "binary:logitraw"})
+
+
 def test_several_values_a_row_are_refused():
     with pytest.raises(UserError, match="gives 2 values a row"):
         predicted("xgboost", {"objective": "reg:quantileerror", "quantile_alpha": [0.1, 0.9]}, 0)

@@ -30,7 +30,7 @@ KINDS = {
     "linear": Kind("scikit.Linear"),
     "sgd": Kind("scikit.Sgd"),
     "naive_bayes": Kind("scikit.NaiveBayes"),
-    "knn": Kind("scikit.Neighbours"),
+    "knn": Kind("scikit.NearestNeighbours"),
     "svc": Kind("scikit.SupportVectors"),
     "random_forest": Kind("forests.RandomForest"),
     "extra_trees": Kind("forests.ExtraTrees"),

@@ -50,7 +50,13 @@ class Scikit(Learner):
         if not self.config.classes:
             return self.estimator.predict(x)
         if hasattr(self.estimator, "predict_proba"):
-            return normalised(np.asarray(self.estimator.predict_proba(x), float))
+            shares = np.asarray(self.estimator.predict_proba(x), float)
+            if shares.min() < 0:
+                raise UserError(
+                    f"{self.spec.kind} predicts a probability of {shares.min():.3g}. "
+                    "Remove the objective from its params, or name one that gives probabilities."
+                )
+            return normalised(shares)
         if hasattr(self.estimator, "decision_function"):
             return softmax(self.estimator.decision_function(x).reshape(len(x), -1))
         labels = np.ravel(self.estimator.predict(x))
@@ -132,7 +138,7 @@ class NaiveBayes(Scikit):
     }
 
 
-class Neighbours(Scikit):
+class NearestNeighbours(Scikit):
     classifier = "sklearn.neighbors.KNeighborsClassifier"
     regressor = "sklearn.neighbors.KNeighborsRegressor"
     space: ClassVar[Space] = {
