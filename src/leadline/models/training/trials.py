@@ -26,7 +26,7 @@ class SearchSplit(NamedTuple):
 
 
 @dataclass
-class Trial:
+class TrialFit:
     """One fit. It scores `params` at each of `sizes`, or just as they are if that is [None]."""
 
     split: SearchSplit
@@ -47,7 +47,7 @@ def search_splits(data: TrainingData) -> dict[str, list[SearchSplit]]:
     return splits | {FULL_REFIT: [SearchSplit(split.name) for split in data.folds.splits]}
 
 
-def run_trial(data: TrainingData, trial: Trial) -> list[float]:
+def run_trial(data: TrainingData, trial: TrialFit) -> list[float]:
     split = data.folds.by_name[trial.split.name]
     assert split and data.model.search
     rows, validation_rows = data.folds.training_rows(split), data.folds.scored_rows(split)
@@ -76,11 +76,11 @@ class CandidateEvaluator:
         trials = {}
         for position, (split, params) in enumerate(asked):
             argument = self.shared_argument(params)
-            family = Trial(split, {k: v for k, v in params.items() if k != argument}, []).key
+            family = TrialFit(split, {k: v for k, v in params.items() if k != argument}, []).key
             families[family].append((position, params.get(argument or "")))
             sizes = [size for _, size in families[family]]
             largest = {argument: max(filter(None, sizes))} if argument else {}
-            trials[family] = Trial(split, params | largest, sizes)
+            trials[family] = TrialFit(split, params | largest, sizes)
 
         known = self.journal.scores
         fresh = self.workers.map(run_trial, [t for t in trials.values() if t.key not in known])
