@@ -1,7 +1,10 @@
+import bz2
 import csv
 import datetime
 import gzip
 import io
+import json
+import lzma
 import zipfile
 from pathlib import Path
 
@@ -13,7 +16,7 @@ from hypothesis import strategies as st
 
 from leadline.core.errors import UserError
 from leadline.data.reading import archives, header
-from leadline.data.reading.formats import read_text
+from leadline.data.reading.formats import read_cells, read_text, text_frame
 
 CLEAN = 'id,city,note\n007,Zürich,"a, b"\n1e5,NA,\n12345678901234567890,Köln,"say ""hi"""\n'
 CELLS = {
@@ -52,6 +55,12 @@ def workbook(**sheets):
     return content.getvalue()
 
 
+def feather(frame):
+    frame.to_feather(content := io.BytesIO())
+    return content.getvalue()
+
+
+FRAME = pd.DataFrame(CELLS)
 ROWS = list(csv.reader(io.StringIO(CLEAN)))
 SAVED = {
     "clean": CLEAN,
@@ -76,6 +85,17 @@ SAVED = {
     "gzip": gzip.compress(CLEAN.encode()),
     "zip": zipped(**{"in/table.csv": CLEAN, "__MACOSX/._table.csv": "x"}),
     "parquet": pd.DataFrame(CELLS).to_parquet(),
+    "feather": feather(FRAME),
+    "JSON Lines": FRAME.to_json(orient="records", lines=True),
+    "JSON in UTF-16": FRAME.to_json(orient="records").encode("utf-16"),
+    "JSON records": FRAME.to_json(orient="records", indent=2),
+    "JSON split": FRAME.to_json(orient="split"),
+    "JSON table": FRAME.to_json(orient="table", index=False),
+    "JSON lists": json.dumps(CELLS),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "UTF-16, big end first": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "separators after one row": CLEAN.replace("NA,\n", "NA,,,\n"),
     "workbook": workbook(data=[["Report"], [], *ROWS]),
     "zipped workbook": zipped(table=workbook(data=ROWS)),
 }
@@ -142,7 +162,54 @@ def test_typed_cells_are_spelled_as_a_csv_would():
     assert read(workbook(data=rows)) == {"n": ["3", "0.5"], "day": ["2024-01-02", ""]}
 
 
+@pytest.mark.parametrize("orient", ["columns", "index"])
+def test_json_keyed_by_row(orient):
+    assert read(FRAME.to_json(orient=orient)) == {"(column 1)": ["0", "1", "2"]} | CELLS
+
+
+def test_nested_cells_become_columns_and_lists():
+    rows = [{"id": 2**62 + 1, "at": {"x": 1.5}, "tags": ["a", "b"]}, {"id": 1, "tags": []}]
+    cells = {"id": [str(2**62 + 1), "1"], "at.x": ["1.5", ""], "tags": ["a|b", ""]}
+    assert read(json.dumps(rows)) == cells
+    assert read(pd.DataFrame(rows).to_parquet()) == cells
+    typed = pd.DataFrame({"v": [[0.5, 1.5]], "took": pd.to_timedelta(["90s"])})
+    assert read(typed.to_parquet()) == {"v.0": ["0.5"], "v.1": ["1.5"], "took": ["90"]}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [("cp1252", "Köln"), ("cp1251", "Москва"), ("gbk", "北京"), ("utf-16-le", "Oslo")],
+)
+def test_another_encoding_is_asked_for_and_read(encoding, word):
+    with pytest.raises(UserError, match=r"data\.encoding"):
+        read(f"id,city\n1,{word}\n".encode(encoding))
+    assert text_frame(read_cells(Path("table.csv"), encoding))["city"][0] == word
+
+
+@pytest.mark.parametrize(
+    ("text", "has_header"),
+    [
+        ("0.5,3,1\n0.7,2,0\n0.1,4,1\n", False),
+        ("  0.5   3 1\n 10.7   2 0 \n  0.1   4 1\n", False),
+        ("39,clerk,?,yes\n50,cook,2,no\n38,clerk,4,no\n", False),
+        ("ab12,0\ncd34,0\nef56,0\n", False),
+        ("2024-01-01,7\n2024-01-02,5\n", False),
+        ("0,1,2\n0.5,3,1\n0.7,2,0\n", True),
+        ("land,2019,2020\nChad,3,1\nPeru,2,0\n", True),
+        ("id,1,2\nk7,0.5,0.5\nk9,0.5,0.5\n", True),
+        ("text,label\nhello,ham\nbuy,spam\n", True),
+        ("x,y\n1,2\n3,4\n", True),
+    ],
+)
+def test_the_rows_show_whether_there_is_a_header(text, has_header):
+    Path("table.csv").write_text(text)
+    cells = read_cells(Path("table.csv"), has_header=None)
+    assert (cells.has_header, cells.rows) == (has_header, text.count("\n") - has_header)
+    assert len(cells.columns) > 1
+
+
 REFUSED = {
+    "not valid JSON.*line 2": '{"a": 1}\n{"a": \'x\'}',
     "is empty": "",
     "2 columns named 'a'": "a,a\n1,2\n",
     "line 3 has 3 of the header's 2": "a,b\n1,2\n3,4,5\n6,7\n",

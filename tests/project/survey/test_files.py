@@ -134,3 +134,54 @@ def test_a_cut_off_zip_is_named(tmp_path):
     (tmp_path / "cup.zip").write_bytes(b"PK\x03\x04 and no more")
     with pytest.raises(UserError, match="Download it again"):
         survey(tmp_path / "cup.zip", tmp_path / "workspace", "auc")
+
+
+KEY = "0123456789abcdef0123456789abcdef"
+PRIVATE = {
+    "kaggle.json": f'{{"username": "ann", "key": "{KEY}"}}',
+    "copy of it.json": f'{{"username": "ann", "key": "{KEY}"}}',
+    "accounts.json": f'[{{"id": 1, "token": "{KEY}"}}, {{"id": 2, "token": "{KEY}"}}]',
+    "settings.json": '{"a": {"host": "x"}, "b": {"host": "y"}}',
+    "config.yaml": "user: ann",
+    "ann_accessKeys.csv": "Access key ID,Secret access key\nA,B\n",
+    "export.csv": "site,user,password\na,ann,x\nb,ann,y\n",
+    "vars.csv": f"name,value\nregion,eu\napi_key,{KEY}\n",
+    "wandb.txt": KEY,
+    "todo.txt": "Call the bank, and then the landlord\nAsk about the loan, or the rent\n" * 2,
+    "diary.md": "Dear diary",
+    "tax return.pdf": "%PDF-1.7",
+    "setup/README.md": f"export API_TOKEN={KEY}",
+    ".env": "A=1",
+}
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_only_tables_and_descriptions_enter_the_workspace(tmp_path, parts, is_zipped):
+    tables = {f"{part}.csv": parts[part].to_csv(index=False) for part in ("train", "side")}
+    wanted = tables | {"README.md": "Predict y.", "data_description.txt": parts["prose"]}
+    with_secret = {"test.csv": parts["test"].to_csv(index=False), ".kaggle/kaggle.json": KEY}
+    files = wanted | PRIVATE | {"test.zip": pack(tmp_path / "t.zip", with_secret).read_bytes()}
+    source = pack(tmp_path / "cup.zip", files)
+    if not is_zipped:
+        zipfile.ZipFile(source).extractall(source := tmp_path / "cup")
+
+    found = survey(source, tmp_path / "workspace", "auc")
+
+    raw = tmp_path / "workspace/data/raw"
+    kept = {file.relative_to(raw).as_posix() for file in raw.rglob("*") if file.is_file()}
+    assert kept == {*wanted, "test/test.csv"}
+    assert KEY not in str(found.decisions)
+    assert "description" not in str(found.side_tables)
+
+
+def test_train_may_be_about_passwords(survey_of, rows):
+    rows = rows.rename(columns={"b": "password"})
+    found = survey_of({"train.csv": rows[:400], "test.csv": rows[400:].drop(columns="y")})
+    assert "password" in found.columns
+
+
+def test_the_main_table_is_the_twin_with_the_target(survey_of, parts):
+    files = {"trainperf.csv": parts["train"], "testperf.csv": parts["test"]}
+    files |= {"trainpeople.csv": parts["extra train"], "testpeople.csv": parts["extra test"]}
+    data = survey_of(files | {"SampleSubmission.csv": parts["sample"]}).data
+    assert (data.train, data.test) == ("data/raw/trainperf.csv", "data/raw/testperf.csv")

@@ -26,26 +26,31 @@ def split_items(cells: pd.Series, separator: str) -> pd.Series:
 def find_separator(cells: pd.Series) -> str | None:
     """The separator of a column whose cells are combinations of a few recurring items."""
     distinct = cells.dropna().drop_duplicates()
-    is_bracketed = len(distinct) > 1 and distinct.str.fullmatch(BRACKETED).mean() > 0.9
+    if len(distinct) < 2:
+        return None
+    is_bracketed = distinct.str.fullmatch(BRACKETED).mean() > 0.9
     for separator in SEPARATORS:
         if distinct.str.contains(separator, regex=False).mean() < 0.2:
             continue
         items = split_items(distinct, separator)
-        counts, places = items.value_counts(), items.groupby(level=0).cumcount()
-        # An item may come anywhere in its cell, unlike the parts of a code or an address.
-        moves = places.groupby(items.to_numpy()).nunique() > 1
-        recurs = counts[counts >= 3].sum() > 0.6 * len(items) and counts[moves].sum() > 0.3 * len(
-            items
-        )
-        if separator == " " and not is_bracketed:
-            # Prose has many words, and repeats them.
-            repeats = pd.MultiIndex.from_arrays([items.index, items]).duplicated().any()
-            recurs = (
-                recurs and len(counts) <= min(MAX_SPACED_ITEMS, len(distinct) - 1) and not repeats
-            )
-        if recurs or (is_bracketed and len(counts) < 0.8 * len(items)):
+        if items.nunique() < 0.8 * len(items) and (is_bracketed or are_lists(items, separator)):
             return separator
     return None
+
+
+def are_lists(items: pd.Series, separator: str) -> bool:
+    """Lists differ in length, and an item may come anywhere, unlike the parts of a code."""
+    counts, lengths = items.value_counts(), items.index.value_counts()
+    if counts[counts >= 3].sum() < 0.6 * len(items):
+        return False
+    moves = items.groupby(level=0).cumcount().groupby(items.to_numpy()).nunique() > 1
+    repeats = pd.MultiIndex.from_arrays([items.index, items]).duplicated().any()
+    # Prose has many words, and repeats them.
+    if separator == " " and (repeats or len(counts) >= min(MAX_SPACED_ITEMS, len(lengths))):
+        return False
+    vary = lengths.value_counts(normalize=True).iloc[0] < 0.9
+    are_top_few = lengths.min() > 2 and not repeats and not items.str.isdecimal().any()
+    return bool((vary or are_top_few) and counts[moves].sum() > 0.3 * len(items))
 
 
 def are_listed_numbers(text: Column) -> bool:

@@ -35,12 +35,8 @@ def long_forms(sample: pd.DataFrame) -> Iterator[LongForm]:
         return
     *named, value = sample
     for form in readings(sample[named], value):
-        keys = form.keys.nunique()
-        if (
-            keys > 1
-            and not len(sample) % keys
-            and len(form.ids.drop_duplicates()) * keys == len(sample)
-        ):
+        ids, rest = divmod(len(sample), keys := form.keys.nunique())
+        if min(ids, keys) > 1 and not rest and len(form.ids.drop_duplicates()) == ids:
             yield form
 
 

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from leadline.core.errors import UserError
+from leadline.core.names import plain
 from leadline.data.reading.cells import Cells
 from leadline.data.reading.formats import text_frame
 from leadline.project.survey.download import Download, file_words, stem
@@ -22,7 +23,8 @@ SECRET_TEXT = re.compile(
 # Files of secrets are small. Larger ones that are named as tables are taken for tables.
 MAX_SCREENED_BYTES = 2**24
 MAX_SCANNED_ROWS = 200
-MAX_WORDS_IN_A_NAME = 6
+MAX_STRANGERS_ROWS = 20
+MAX_WORDS_A_NAME = 4
 PRIVATE, NO_TABLE = "it may hold credentials", "it is neither a table nor a description"
 
 
@@ -41,7 +43,6 @@ def screen(download: Download, used: list[str]) -> dict[str, str]:
 
 def why_not(download: Download, name: str, known: set[str]) -> str | None:
     file = download.raw / name
-    is_json = ".json" in name.lower()
     if SECRET_NAME.search(stem(name)):
         return PRIVATE
     if is_description(name):
@@ -49,7 +50,7 @@ def why_not(download: Download, name: str, known: set[str]) -> str | None:
         return PRIVATE if SECRET_TEXT.search(text) else None
     if name not in download.names:
         return NO_TABLE
-    is_doubtful = is_json or file.suffix.lower() == ".txt"
+    is_doubtful = bool(re.search(r"(?i)\.(txt|jsonl?|ndjson)\b", name))
     if file.stat().st_size > MAX_SCREENED_BYTES and not is_doubtful:
         return None
     try:
@@ -61,11 +62,12 @@ def why_not(download: Download, name: str, known: set[str]) -> str | None:
             if is_doubtful
             else re.split(r": |\. ", str(error).split(name)[-1].strip(", "))[0]
         )
-    if holds_secrets(cells):
+    if holds_secrets(cells, known):
         return PRIVATE
-    # Settings in JSON can pass for a table, but share no column with the data.
-    is_stranger = is_json and known.isdisjoint(download.columns(name))
-    return NO_TABLE if is_stranger or cells.rows < 2 or (is_doubtful and is_prose(cells)) else None
+    # Settings in JSON, and lines of prose, can pass for a small table that is unrelated to train.
+    is_stranger = cells.rows <= MAX_STRANGERS_ROWS and known.isdisjoint(download.columns(name))
+    is_table = cells.rows > 1 and not (is_doubtful and (is_stranger or is_prose(cells)))
+    return None if is_table else NO_TABLE
 
 
 def is_description(name: str) -> bool:
@@ -74,18 +76,19 @@ def is_description(name: str) -> bool:
     return ending == ".names" or (is_named and ending in DESCRIPTION_ENDINGS)
 
 
-def holds_secrets(cells: Cells) -> bool:
-    if any(re.search(rf"(?i)({SECRET})s?$", name) for name in cells.columns):
+def holds_secrets(cells: Cells, known: set[str]) -> bool:
+    """`known` are the data's columns: a key that the tables are joined by is no secret."""
+    names = [name for name in cells.columns if plain(name) not in known]
+    if any(re.search(rf"(?i)({SECRET})s?$", name) for name in names):
         return True
-    is_small = cells.rows <= MAX_SCANNED_ROWS and bool(cells.columns)
-    return is_small and bool(SECRET_TEXT.search(text_frame(cells).to_csv(index=False)))
+    if cells.rows > MAX_SCANNED_ROWS or not names:
+        return False
+    rows = text_frame(cells, names)
+    named = "\n".join(f"{name}: {cell}" for name in names for cell in rows[name])
+    return bool(SECRET_TEXT.search(rows.to_csv(index=False) + named))
 
 
 def is_prose(cells: Cells) -> bool:
     """Lines of prose make one column, or several that are named by parts of a sentence."""
     words = [len(name.split()) for name in cells.columns]
-    return (
-        len(words) < 2
-        or sum(words) > MAX_WORDS_IN_A_NAME * len(words) / 2 + 1
-        or max(words) > 2 * MAX_WORDS_IN_A_NAME
-    )
+    return len(words) < 2 or sum(words) > MAX_WORDS_A_NAME * len(words)
