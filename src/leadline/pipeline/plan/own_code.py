@@ -58,6 +58,7 @@ def trace(modules: Iterable[str], files: Iterable[Path] = ()) -> tuple[set[Path]
     return found, names
 
 
+@cache
 def code_roots() -> list[Path]:
     """With any that PYTHONPATH or an editable install has in the workspace."""
     listed = (nearest_form(entry) for entry in sys.path if not is_installed(entry))

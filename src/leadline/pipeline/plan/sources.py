@@ -17,7 +17,7 @@ hash_once = cache(hash_source)
 
 def forget_files() -> None:
     """Plans share what they learn of the files, which may have changed since the last plans."""
-    own = (own_code.read_script, own_code.files_of, own_code.places_spelt)
+    own = (own_code.code_roots, own_code.read_script, own_code.files_of, own_code.places_spelt)
     for remembering in (hash_once, hash_unreleased, library.imports_of_module, *own):
         remembering.cache_clear()
 
