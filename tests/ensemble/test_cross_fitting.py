@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 from leadline.config.metric import MetricSpec
 from leadline.config.submit import Blend, Submit
 from leadline.ensemble.candidates import BLEND, CrossFitter
-from leadline.ensemble.model_selection import ModelSelection
+from leadline.ensemble.model_selection import BlockScores, ModelSelection
 from leadline.metrics.scorer import Scorer
 from leadline.metrics.series import Series
 from leadline.metrics.target import Target, softmax
@@ -82,6 +82,24 @@ def test_a_poor_model_in_the_first_folds_equal_blend_does_not_sink_the_blend():
     members = {n: labels + random.normal(size=800) * s for n, s in {"a": 1, "b": 1, "c": 9}.items()}
 
     assert selection_of([Scorer(VALUE, "rmse")], labels, folds, members).run()[2].name == BLEND
+
+
+def test_a_lead_within_noise_yields_to_the_smooth_loss_and_a_clear_one_does_not():
+    members = {"plain": np.zeros(8), "lucky": np.zeros(8)}
+    selection = selection_of([Scorer(BINARY, "accuracy")], np.zeros(8), in_folds(8, 4), members)
+
+    def chosen(*scores):
+        by_block = zip(selection.fitter.blocks, *scores, strict=True)
+        return selection.choose(
+            [
+                BlockScores(block, block.positions, own, [0.1, 0.12, 0.01])
+                for block, *own in by_block
+            ]
+        )
+
+    assert chosen([0.8] * 4, [0.83, 0.77, 0.82, 0.79], [0.8] * 4) == "plain"
+    assert chosen([0.8] * 4, [0.83, 0.82, 0.83, 0.82], [0.8] * 4) == "lucky"
+    assert chosen([0.8] * 4, [0.79] * 4, [0.81] * 4) == "blend"
 
 
 def test_by_series_one_large_series_does_not_choose_the_weights_for_all():

@@ -121,7 +121,15 @@ def test_multi_label_f1(tmp_path):
     assert workspace.summary["score"] == pytest.approx(np.mean(scores), abs=1e-6)
 
 
-@pytest.mark.parametrize(("metric", "advice"), [("wmae", "data.weight"), ("mase", "scheme: time")])
+@pytest.mark.parametrize(
+    ("metric", "advice"),
+    [
+        ("wmae", "data.weight"),
+        ("mase", "scheme: time"),
+        ({"use": "ndcg@3", "by": "c"}, "scheme: group, column: c"),
+        ({"use": "c_index", "columns": "c"}, "holds 'blue'"),
+    ],
+)
 def test_a_metric_asks_for_what_it_needs(tmp_path, metric, advice):
     with pytest.raises(UserError, match=advice):
         run(tmp_path, *made_up_tables(lambda signal: signal), data=VALUES, metric=metric)

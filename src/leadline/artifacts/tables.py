@@ -12,6 +12,7 @@ from leadline.config.data import ColumnType
 from leadline.config.metric import MetricSpec
 from leadline.config.validation import Validation
 from leadline.core import layout
+from leadline.core.errors import UserError
 from leadline.core.files import read_json, write_json
 from leadline.core.names import as_list, find_column
 from leadline.metrics.scorer import Scorer
@@ -96,6 +97,12 @@ def read_task(metric: str | dict[str, Any], extra_labels: pd.DataFrame | None = 
     if task.metric.by:
         task.groups = pd.factorize(column(task.metric.by, "by"), use_na_sentinel=False)[0]
     task.columns = {name: column(name, "columns").to_numpy() for name in task.metric.columns}
+    for name, flags in task.columns.items() if task.metric.reads_events else ():
+        if others := set(flags[pd.notna(flags)]) - {0, 1}:
+            raise UserError(
+                f"params.yaml sets metric.columns to '{name}', which holds '{min(others)}'. It "
+                "must be 1 where the event was seen, and 0 where the row was censored."
+            )
     if validation:
         task.series = read_series(Validation(**validation), task.scorers[0], len(labels))
     return task

@@ -1,5 +1,6 @@
 """The `metric` setting: a built-in metric under any of its names, or the user's function."""
 
+import difflib
 import math
 import re
 from dataclasses import replace
@@ -7,7 +8,6 @@ from typing import Any, Literal
 
 from leadline.config.built_in_metrics import BUILT_IN, TASKS_BY_INPUT, Metric
 from leadline.config.section import Section
-from leadline.core.errors import suggest
 from leadline.core.names import Names, as_list
 
 EXAMPLES = {"k": 3, "beta": 2, "alpha": 0.9}
@@ -62,16 +62,33 @@ def find(name: str) -> Metric | None:
     return None
 
 
+def split_number(name: str) -> tuple[str, str]:
+    """map@3, ndcg_at_10 and F0.5 hold a number, but f1 and r2 do not."""
+    found = re.fullmatch(
+        r"(.+?)(?:[-_ ]at)?[-_ @{]*([\d.]+|(?<=[@{])k)}?([-_ ]?score)?", name.lower()
+    )
+    if not found or (find(name) and "@" not in name):
+        return name, ""
+    return "fbeta" if found[1] == "f" else found[1], found[2]
+
+
+def advice_on(unknown: str) -> str:
+    """Only a slip of the finger gets a guess: a metric with a like name is another metric."""
+    names = [f"{each.name}@K" if each.parameter == "k" else each.name for each in BUILT_IN]
+    if nearest := difflib.get_close_matches(unknown.lower(), names, n=1, cutoff=0.85):
+        return f"Did you mean '{nearest[0]}'?"
+    return (
+        f"Choose from: {', '.join(names)}. For any other, give a function's import path, such as "
+        "sklearn.metrics.recall_score."
+    )
+
+
 def built_in(name: str) -> Metric:
-    family, _, number = name.partition("@")
-    number = number.strip("{} ")
-    if beta := re.fullmatch(r"f[-_ ]?(?!1\b|1_|1s)(\d+(?:\.\d+)?)[-_ ]?(?:score)?", name.lower()):
-        family, number = "fbeta", beta[1]
+    family, number = split_number(name)
     if (metric := find(family)) is None:
         if is_import_path(name):
             return custom(MetricSpec(use=name))
-        names = [f"{each.name}@K" if each.parameter == "k" else each.name for each in BUILT_IN]
-        raise ValueError(f"there is no metric '{name}'. {suggest(name, names)}")
+        raise ValueError(f"there is no metric '{name}'. {advice_on(name)}")
     if metric.parameter is None and number:
         raise ValueError(f"{metric.name} takes no number. Remove '@{number}'.")
     if metric.parameter is None or (metric.parameter == "alpha" and not number):

@@ -90,6 +90,11 @@ class Params(Section):
                 f"the metric {metric.name} divides by each series' past steps, so it needs "
                 "`validation: {scheme: time, column: NAME}`. Set that, or choose mae or rmse."
             )
+        if metric.by and metric.formula_for_queries and not self.validation.column:
+            raise ValueError(
+                f"the metric {metric.name} ranks the rows of each {metric.by}, but these folds "
+                f"would part them. Set `validation: {{scheme: group, column: {metric.by}}}`."
+            )
         classifies = task in ("binary", "multiclass")
         idle = {
             "data.classes": self.data.classes and task == "regression",

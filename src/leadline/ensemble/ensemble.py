@@ -53,10 +53,11 @@ class Ensemble:
 
     @property
     def shares(self) -> dict[str, float]:
-        """Each member's mean weight over the targets, the heaviest first."""
+        """Each member's share of all the targets' weights, the heaviest first."""
         names = dict.fromkeys(name for mix in self.mixes for name in mix.weights)
-        means = {n: float(np.mean([mix.weights.get(n, 0) for mix in self.mixes])) for n in names}
-        return dict(sorted(means.items(), key=lambda item: -item[1]))
+        sums = {name: sum(mix.weights.get(name, 0) for mix in self.mixes) for name in names}
+        total = sum(sums.values()) or 1.0
+        return {name: sums[name] / total for name in sorted(sums, key=lambda name: -sums[name])}
 
     def predict(self, task: Task, members: Mapping[str, np.ndarray]) -> np.ndarray:
         return np.hstack(
@@ -67,7 +68,4 @@ class Ensemble:
         )
 
     def answers(self, task: Task, prediction: np.ndarray) -> list[np.ndarray]:
-        return [
-            scorer.answer(prediction[:, span], rule)
-            for rule, (scorer, span) in zip(self.rules, task.spans(), strict=True)
-        ]
+        return task.answers(prediction, self.rules)

@@ -48,6 +48,3 @@ def losses_and_gradients(
     # Twice the pinball loss, so that the median's is the absolute error.
     softened, tilt = np.hypot(errors, CORNER), 1 - 2 * quantile if objective == "quantile" else 0
     return (softened + tilt * errors)[:, 0], errors / softened + tilt
-
-
-losses_and_slopes = losses_and_gradients  # Until its users have moved.

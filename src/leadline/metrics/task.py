@@ -1,6 +1,6 @@
 """Every target of a competition, with train's labels."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -85,6 +85,12 @@ class Task:
             np.column_stack(answers),
         )
 
+    def answers(self, prediction: np.ndarray, rules: list[Rule]) -> list[np.ndarray]:
+        return [
+            scorer.answer(prediction[:, span], rule)
+            for (scorer, span), rule in zip(self.spans(), rules, strict=True)
+        ]
+
     def plain_rules(self, trained_on: np.ndarray) -> list[Rule]:
         return [
             scorer.plain_rule(Truth(labels, self.weights).take(trained_on))
@@ -94,9 +100,17 @@ class Task:
     def plain_score(
         self, rows: np.ndarray, prediction: np.ndarray, trained_on: np.ndarray | None = None
     ) -> float:
-        """With nothing tuned. The model was trained on all the other rows, unless told which."""
+        return self.plain_scoring(rows, trained_on)(prediction)
+
+    def plain_scoring(
+        self, rows: np.ndarray, trained_on: np.ndarray | None = None
+    ) -> Callable[[np.ndarray], float]:
+        """Scores predictions of these rows with nothing tuned.
+
+        The model was trained on all the other rows, unless `trained_on` says which.
+        """
         if trained_on is None:
             trained_on = np.delete(np.arange(len(self.labels)), rows)
-        rules = zip(self.spans(), self.plain_rules(trained_on), strict=True)
-        answers = [scorer.answer(prediction[:, span], rule) for (scorer, span), rule in rules]
-        return self.score([self.truth(i, rows, trained_on) for i in range(len(answers))], answers)
+        rules = self.plain_rules(trained_on)
+        truths = [self.truth(index, rows, trained_on) for index in range(len(rules))]
+        return lambda prediction: self.score(truths, self.answers(prediction, rules))

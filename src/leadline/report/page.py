@@ -3,6 +3,7 @@
 from leadline.artifacts.folds import read_folds
 from leadline.artifacts.results import read_result
 from leadline.artifacts.tables import read_task
+from leadline.config.validation import Validation
 from leadline.core.stage import Plan
 from leadline.ensemble.evaluation import Evaluation
 from leadline.metrics.task import Task
@@ -11,6 +12,7 @@ from leadline.report.charts.formats import sentences
 from leadline.report.charts.rendering import render
 from leadline.report.diagnostics.classes import class_figures
 from leadline.report.diagnostics.explanation import explanation_section
+from leadline.report.diagnostics.forecast import time_section
 from leadline.report.diagnostics.misses import worst_misses
 from leadline.report.diagnostics.oof import read_oof_samples
 from leadline.report.diagnostics.ranking import (
@@ -33,6 +35,7 @@ def page(plan: Plan, evaluation: Evaluation) -> str:
     results = {s.name: read_result(s.name) for s in ranked if s.kind == "model"}
     sections = [
         ReportSection("Scores", [ranking_table(evaluation, plan["models"])]),
+        time_section(Validation(**plan["validation"]), task, folds),
         search_section(evaluation, results),
         *error_sections(task, folds, evaluation.ensemble.name, explored.strongest),
         explanation_section(explained, evaluation),
