@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from workspaces import Workspace, made_up_tables
 
+from leadline.api import frames
+from leadline.api.frames import out_of_fold
 from leadline.artifacts.folds import read_folds
 from leadline.artifacts.kept import kept_faults
 from leadline.core.errors import UserError
@@ -88,6 +90,25 @@ def test_outside_predictions_are_checked_on_the_way_in(workspace, change, messag
     with pytest.raises(UserError, match=message):
         bring(workspace, change)
     assert [path.name for path in (workspace.root / "kept").iterdir()] == ["README.md"]
+
+
+def test_a_notebook_may_give_tables_or_an_array_for_each_fold(workspace):
+    with workspace.run_stages().entered():
+        oof, test = out_of_fold("curves"), frames.test_predictions("curves")
+        by_fold = [np.c_[1 - rows.y, rows.y] for _, rows in oof.groupby("fold")]
+        keep_outside("arrays", by_fold, test.y.tolist())
+        keep_outside("tables", oof[::-1], test.y[::-1])
+
+        for name in ("arrays", "tables"):
+            assert out_of_fold(name).equals(oof)
+            assert frames.test_predictions(name).equals(test)
+        for wrong, message in [
+            (oof.y.to_numpy(), "a list with the predictions for each of the 3 folds"),
+            ([by_fold[0][1:], *by_fold[1:]], r"oof\[0\] has the shape \(79, 2\). It needs 80"),
+            ([rows * np.nan for rows in by_fold], "missing or infinite"),
+        ]:
+            with pytest.raises(UserError, match=message):
+                keep_outside("wrong", wrong, test)
 
 
 def test_predict_needs_saved_models(workspace):

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from leadline.api.folds import FoldSource
 from leadline.api.frames import index_of, labels_frame
 from leadline.api.running import run_pipeline
@@ -65,10 +67,10 @@ class Trial:
         }
         return cls(dict(make_plans(parse_params(given | alone))), name, is_stored)
 
-    def check(self) -> None:
+    def check(self, **instead: Any) -> None:
         from leadline.pipeline.stages import check
 
-        check.main(self.plans[plan_path("check")])
+        check.main(self.plans[plan_path("check")] | instead)
 
     def features(self, splits: list[Split]) -> tuple[Features, dict[str, Scale]]:
         if self.is_stored:
@@ -79,6 +81,7 @@ class Trial:
         features, _ = featurize(
             self.plans[plan_path("featurize", self.recipe)], read_tables(), folds
         )
+        features.own = dict.fromkeys(folds.by_name, pd.DataFrame()) | features.own
         scales = fit_scales(Scaling(**scaling), features, folds) if scaling else {}
         return features, {name: Scale(**scale) for name, scale in scales.items()}
 
@@ -98,7 +101,7 @@ def load_folds(recipe: str, steps: Sequence[StepSpec], only: tuple[int, int] | N
     folds = read_folds()
     splits = [find_split(folds, *only)] if only else folds.splits
     if not trial.is_stored:
-        trial.check()
+        trial.check(arguments=[])  # Which spares importing the stand-in model's library.
     features, scales = trial.features(splits)
     schema, labels = read_schema(), labels_frame(features.extra_labels)
     labels.index = index_of(read_ids("train"), len(labels))

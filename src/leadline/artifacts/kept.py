@@ -102,7 +102,3 @@ def kept_faults(task: Task, folds: Folds) -> dict[str, str | None]:
         return f"kept/{name} was made with other {' and '.join(others)}" if others else None
 
     return {name: fault(name, about) for name, about in read_abouts().items()}
-
-
-def kept_bases() -> dict[str, dict[str, str]]:
-    return {name: about["basis"] for name, about in read_abouts().items()}

@@ -12,6 +12,7 @@ from leadline.experiments import contents
 from leadline.experiments.attempt import Attempt, as_text, new_id, now, printable
 from leadline.experiments.changes import changes_between
 from leadline.experiments.commits import Draft, writing_history
+from leadline.experiments.comparable import obstacle_between
 from leadline.experiments.contents import Provenance
 from leadline.experiments.freshness import require_fresh
 from leadline.experiments.git import current_branch
@@ -59,7 +60,9 @@ def record(message: str, add: Iterable[str] = ()) -> Recorded:
             )
 
         in_git = {path: blob for path, blob in packing.blobs.items() if blob}
-        changes = changes_between(of_attempt(base, ledger), current) if base else []
+        before = of_attempt(base, ledger) if base else None
+        changes = changes_between(before, current) if before else []
+        obstacle = obstacle_between(before, current) if before else None
         attempt = Attempt(
             id=new_id(),
             number=ledger.next_number,
@@ -68,7 +71,7 @@ def record(message: str, add: Iterable[str] = ()) -> Recorded:
             branch=current_branch(),
             results=current.results,
             submission={"md5": current.submission_md5, "bytes": layout.SUBMISSION.stat().st_size},
-            previous=against(base, current.results) if base else None,
+            previous=against(base, current.results, obstacle) if base else None,
             changes=list(map(str, changes)),
             sources=provenance.sources,
             inputs=provenance.inputs,
@@ -87,7 +90,7 @@ def record(message: str, add: Iterable[str] = ()) -> Recorded:
 
     verdict = None
     if base:
-        verdict = one_line(base.results, attempt.results, f"attempt {ledger.label(base)}")
+        verdict = one_line(base.results, attempt.results, f"attempt {ledger.label(base)}", obstacle)
     remarks = [*repeats_of(attempt, ledger), *packing.remarks]
     if len(draft.parents) > 1:
         remarks.append("This commit concludes the merge.")
@@ -102,9 +105,9 @@ def stamps(sources: list[str]) -> set[tuple[str, int]]:
     return {(path, Path(path).stat().st_mtime_ns) for path in files}
 
 
-def against(base: Attempt, results: Results) -> dict[str, Any]:
+def against(base: Attempt, results: Results, obstacle: str | None) -> dict[str, Any]:
     previous = {"id": base.id, "number": base.number}
-    if base.results.obstacle(results):
+    if obstacle:
         return previous | {"verdict": "not comparable", "difference": None}
     finding = paired_test(base.results, results)
     return previous | {"verdict": finding.verdict, "difference": finding.difference}

@@ -51,7 +51,16 @@ def write_predictions(rows: pd.DataFrame, ids: pd.DataFrame, out: Path) -> None:
     prediction = ensemble.predict(task, {model: predict_with(model) for model in ensemble.shares})
     answers, sample = ensemble.answers(task, prediction), read_frame(layout.SAMPLE)
     whole_numbers = ensemble.rules[0].whole_numbers
-    write_submission(out, task.scorers, answers, ids, sample, whole_numbers, match_rows=False)
+    write_submission(
+        out,
+        task.scorers,
+        answers,
+        ids,
+        sample,
+        whole_numbers,
+        match_rows=False,
+        prediction=prediction,
+    )
 
 
 class NewFeatures:

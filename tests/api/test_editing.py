@@ -1,0 +1,101 @@
+import contextlib
+import copy
+from functools import reduce
+from operator import getitem
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from leadline import UserError
+from leadline.api.editing import as_plain, edit_params, read_params
+
+PARAMS = """\
+# Größe
+data: {train: data/raw/a.csv, test: data/raw/b.csv, target: y, task: binary}
+metric: auc  # As Kaggle has it.
+validation: {scheme: stratified, folds: 3}
+recipes:
+  base:
+    steps:
+      # Why.
+      - drop: a
+models:
+  one: &one
+    kind: lightgbm
+    recipe: base
+    params: {num_leaves: 7}
+  two: *one
+  three:
+    <<: *one
+    seeds: 2
+submit: {model: auto}
+"""
+
+
+@pytest.fixture(scope="module")
+def edited(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("editing")
+
+    def edit(changes, removals=()):
+        (folder / "params.yaml").write_bytes(PARAMS.encode())
+        with contextlib.chdir(folder):
+            try:
+                edit_params(changes, removals)
+            except UserError:
+                assert Path("params.yaml").read_bytes() == PARAMS.encode()
+                raise
+            return read_params(), Path("params.yaml").read_text("utf-8")
+
+    return edit
+
+
+awkward = st.sampled_from(["no", "1e-3", "2024-01-01", "a: b", "#", "*one", "null", " x\n", "é"])
+
+
+@given(st.sampled_from(["one", "two", "three"]), awkward | st.integers() | st.floats(0, 1))
+def test_an_edit_changes_one_setting_and_keeps_the_comments(edited, model, value):
+    expected = as_plain(copy.deepcopy(edited({})[0]))
+    keys = ("models", model, "params", "a.b")
+    reduce(getitem, keys[:-1], expected)[keys[-1]] = value
+
+    params, text = edited({keys: value})
+
+    assert params == expected
+    assert all(comment in text for comment in ("# Größe", "# As Kaggle has it.", "# Why."))
+
+
+def test_lists_new_sections_and_removals(edited):
+    changes = {"recipes.base.steps.1.drop": "b", "training.seed": as_plain(np.int64(4))}
+    params, _ = edited(changes, ["recipes.base.steps.0", "models.one", "models.three.params"])
+
+    assert (params["recipes"]["base"]["steps"], params["training"]) == (
+        [{"drop": "b"}],
+        {"seed": 4},
+    )
+    assert params["models"] == {
+        "two": {"kind": "lightgbm", "recipe": "base", "params": {"num_leaves": 7}},
+        "three": {"kind": "lightgbm", "recipe": "base", "seeds": 2},
+    }
+    assert edited({})[1] == PARAMS
+
+
+@pytest.mark.parametrize(
+    ("changes", "removals", "message"),
+    [
+        ({"validation.fodls": 5}, [], "Nothing was changed.*Did you mean 'folds'"),
+        ({"recipes.base.steps.5": {}}, [], "a position from 0 to 1"),
+        ({"metric.use": "f"}, [], "would lie under 'auc'"),
+        ({}, ["models.tow"], "Did you mean 'two'"),
+    ],
+)
+def test_a_wrong_edit_changes_nothing(edited, changes, removals, message):
+    with pytest.raises(UserError, match=message):
+        edited(changes, removals)
+
+
+def test_a_notebooks_function_is_refused_with_the_way_to_give_it():
+    with pytest.raises(UserError, match="in a file in the workspace"):
+        as_plain({"custom": lambda rows: rows})
