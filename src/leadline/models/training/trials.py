@@ -59,7 +59,7 @@ def run_trial(data: TrainingData, trial: TrialFit) -> list[float]:
     features = data.matrix(trial.split.name)
     fitted = fit_model(data, features, rows, FitOptions(trial.params))
     predictions = (fitted.predict(features.take(validation_rows), size) for size in trial.sizes)
-    return [data.task.plain_score(validation_rows, prediction, rows) for prediction in predictions]
+    return list(map(data.task.plain_scoring(validation_rows, rows), predictions))
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Permutation importance: what the score loses when one feature is shuffled among held-out rows."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -104,22 +104,18 @@ def losses(fit: HeldOutFit, task: Task, groups: list[list[str]], shuffles: int) 
     changes = [([], np.arange(count)), *((group, order) for order in orders for group in groups)]
     # A call costs some libraries more than its rows do, so many changes go into one.
     together = max(BATCH_CELLS // (count * len(fit.features.columns)), 1)
-    scores = []
+    scores, score = [], task.plain_scoring(fit.rows, fit.trained_on)
     for start in range(0, len(changes), together):
         batch = changes[start : start + together]
         predictions = np.split(fit.fitted.predict(stacked(fit.features, batch)), len(batch))
-        scores += [
-            score_or_nan(task, fit.rows, prediction, fit.trained_on) for prediction in predictions
-        ]
+        scores += [score_or_nan(score, prediction) for prediction in predictions]
     return task.sign * (scores[0] - np.reshape(scores[1:], (shuffles, -1)))
 
 
-def score_or_nan(
-    task: Task, rows: np.ndarray, prediction: np.ndarray, trained_on: np.ndarray | None
-) -> float:
+def score_or_nan(score: Callable[[np.ndarray], float], prediction: np.ndarray) -> float:
     """A user's metric may refuse a sample, or the constant guess of a fit to few rows."""
     try:
-        return task.plain_score(rows, prediction, trained_on)
+        return score(prediction)
     except (UserError, ArithmeticError):
         return math.nan
 

@@ -36,7 +36,9 @@ def learning_curve(
             try:
                 fitted = fit_model(data, features, np.sort(rows), options)
                 scores = [
-                    score_or_nan(data.task, own, fitted.predict(features.take(own)), training)
+                    score_or_nan(
+                        data.task.plain_scoring(own, training), fitted.predict(features.take(own))
+                    )
                     for own in (rows[:MAX_SCORED], validation_rows)
                 ]
             except (UserError, ValueError, ArithmeticError):
