@@ -53,7 +53,7 @@ WAYS_TO_A_HELPER = [
     ("../common/helper.py", "import sys; sys.path.append('../common'); import helper"),
     ("told/helper.py", "import os, sys; sys.path.append(os.environ['HELPERS']); import helper"),
     ("elsewhere/helper.py", "import sys, paths; sys.path.append(paths.LIB); import helper"),
-    ("helper.py", "from importlib import import_module; import_module('helper')"),
+    ("helper.py", "import importlib\nif __name__ != '__main__': importlib.import_module('helper')"),
     ("plugins/helper.py", "import importlib\ndef f(n): importlib.import_module(f'plugins.{n}')"),
     ("lib/helper.py", "import runpy; runpy.run_path('lib/helper.py')"),
     ("lib/helper.py", "exec(open('lib/helper.py').read())"),

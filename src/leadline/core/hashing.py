@@ -26,10 +26,8 @@ def content_hash(path: Path) -> str:
     if status.st_size > MAX_ALWAYS_READ and seen.items() <= noted.items():
         return noted["hash"]
     current = seen | {"hash": hash_files(path)}
-    if (
-        current["as_dvc_sees_it"] == noted.get("as_dvc_sees_it")
-        and current["hash"] != noted["hash"]
-    ):
+    looks_unchanged = seen["as_dvc_sees_it"] == noted.get("as_dvc_sees_it")
+    if looks_unchanged and current["hash"] != noted["hash"]:
         # Or DVC would keep the old content's md5, and an attempt would hold the old content.
         with suppress(OSError):
             path.touch()

@@ -15,8 +15,12 @@ SECONDS_TO_OBEY_CTRL_C = 5
 
 
 def use_one_thread() -> None:
-    """Call before importing NumPy. Sums then keep their order, whatever the number of cores."""
+    """Sums then keep their order, whatever the number of cores."""
     os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
+    if "numpy" in sys.modules:  # Too late for the variables, as after an edit to a stage's script.
+        from threadpoolctl import threadpool_limits
+
+        threadpool_limits(1)
     # Where a booster does get threads, they must not spin on a core that another process needs.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 

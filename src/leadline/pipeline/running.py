@@ -48,10 +48,9 @@ def call_stage(stage: str, *names: str) -> None:
     for source, planned in plan["sources"].items():
         if hash_source(source) != planned:
             raise UserError(f"{source} was edited during the run. Run again.")
+    known = {*loaded_before, *plan["sources"], *plan.get("unreleased", ())}
     for file, package in loaded_files().items():
-        if file not in {*loaded_before, *plan["sources"]} and package not in plan.get(
-            "unreleased", ()
-        ):
+        if file not in known and package not in known:
             raise UserError(
                 f"Your code imports {file} in a way that leadline cannot follow, so an edit there "
                 f'would go unnoticed. Add this line to the file that imports it: USES = "{file}"'

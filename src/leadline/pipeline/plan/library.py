@@ -33,7 +33,8 @@ def follow(modules: Iterable[str]) -> tuple[set[str], set[str]]:
             if (imported := imports_of_module(name)) is not None:
                 own.add(name)
                 waiting += imported
-    return own, set(filter(str.isidentifier, packages)) - {"leadline", *sys.stdlib_module_names}
+    packages -= {"leadline", "__main__", *sys.stdlib_module_names}
+    return own, set(filter(str.isidentifier, packages))
 
 
 @cache

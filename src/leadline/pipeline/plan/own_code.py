@@ -136,16 +136,10 @@ def read_script(file: Path) -> Script:
 
 def loaded_files() -> dict[str, str]:
     """The workspace's files that this process has imported, each with its top package."""
-    inside, ours = os.path.join(Path.cwd(), ""), str(layout.LIBRARY)  # noqa: PTH118
-    # Not getattr: some libraries' modules import on any access.
-    paths = {
-        name: getattr(m, "__dict__", {}).get("__file__") for name, m in sys.modules.copy().items()
-    }
-    return {
-        nearest_form(path).as_posix(): name.partition(".")[0]
-        for name, path in paths.items()
-        if isinstance(path, str)
-        and path.startswith(inside)
-        and not path.startswith(ours)
-        and not is_installed(path)
-    }
+    loaded, workspace = {}, f"{Path.cwd()}{os.sep}"
+    for name, module in sys.modules.copy().items():
+        # Not `module.__file__`: some libraries' modules import on any access.
+        path, package = str(getattr(module, "__dict__", {}).get("__file__")), name.split(".")[0]
+        if path.startswith(workspace) and package != "leadline" and not is_installed(path):
+            loaded[nearest_form(path).as_posix()] = package
+    return loaded

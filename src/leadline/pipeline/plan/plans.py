@@ -11,22 +11,22 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from leadline.config.built_in_metrics import BUILT_IN
 from leadline.config.metric import metric_of
-from leadline.config.models import KINDS, Estimator
+from leadline.config.models import Estimator
 from leadline.config.params import Params
 from leadline.config.recipes import placed_steps, scaling_of
 from leadline.config.report import Exploring
-from leadline.config.steps import STEPS
 from leadline.core import layout
 from leadline.core.errors import UserError, suggest
-from leadline.core.stage import Plan, hash_source, plan_path
-from leadline.pipeline.plan import library, references
+from leadline.core.files import hash_files
+from leadline.core.stage import Plan, plan_path
+from leadline.pipeline.plan import references
 from leadline.pipeline.plan.references import Placed, module_of
 from leadline.pipeline.plan.sources import describe_sources, forget_files
 from leadline.pipeline.template import require_current_pipeline
 
 REPORT_STAGES = ("explore", "explain", "report")
+PACKAGES_AROUND_RESULTS = ("api", "cli", "experiments", "project", "report", "template")
 IDLE: Plan = {"idle": True, "sources": {}}
 
 Planned = tuple[Path, Plan]
@@ -167,7 +167,7 @@ def train_plans(params: Params, ingest: Plan) -> Iterator[Planned]:
     shared: dict[str, Any] = scoring(params) | {"seed": training.seed, "save": training.save_models}
     if metric_of(params.metric).reads_columns:
         # From data/tables, on which the stage does not otherwise depend.
-        shared["tables"] = short_hash(ingest)
+        shared["tables"] = hashlib.sha256(json.dumps(ingest).encode()).hexdigest()[:16]
     for name, model in params.models.items():
         unused = [] if model.search and model.search.method != "grid" else ["optuna"]
         settings = model.given() | {"predict": model.predict or training.predict}
@@ -207,21 +207,5 @@ def result_plans(params: Params) -> Iterator[Planned]:
 
 def library_hash() -> str:
     """A hash of leadline's code that can bear on a result."""
-    bodies = (layout.LIBRARY / "pipeline/stages").glob("*.py")
-    modules, _ = library.follow(
-        [
-            *(
-                f"leadline.pipeline.stages.{f.stem}"
-                for f in bodies
-                if f.stem not in (*REPORT_STAGES, "__init__")
-            ),
-            *(f"leadline.features.steps.{step}" for step in STEPS.values()),
-            *(kind.module for kind in KINDS.values()),
-            *(metric.formula for metric in BUILT_IN),
-        ]
-    )
-    return short_hash([hash_source(module) for module in sorted(modules)])[:7]
-
-
-def short_hash(content: object) -> str:
-    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
+    packages = [p for p in layout.LIBRARY.iterdir() if p.name not in PACKAGES_AROUND_RESULTS]
+    return hash_files(*sorted(file for package in packages for file in package.rglob("*.py")))[:7]
