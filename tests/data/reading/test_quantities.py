@@ -82,7 +82,7 @@ def test_common_words_among_numbers_get_a_column_of_their_own(settled):
     assert list(tables.train["x_text"].dropna()) == ["never", "refused"] * 10
 
     rows, _ = read_new_rows(pd.DataFrame({"id": [1, 2], "x": ["never", 3]}), tables.schema)
-    assert rows.fillna(-1).to_dict("list") == {"id": [1, 2], "x": [-1, 3], "x_text": ["never", -1]}
+    assert rows.to_csv(index=False).split() == ["id,x,x_text", "1.0,,never", "2.0,3.0,"]
 
 
 def test_new_rows_are_read_in_trains_unit(settled):

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -124,7 +124,8 @@ class Body:
             self.refuse_open_quote()
             raise UserError(f"{self.path} is not a table ({error}). Export it again.") from error
         # A quote that is never closed swallows the rows after it, and Arrow does not object.
-        if any("\n" in row.text for row in odd_rows) or any(map(holds_line_break, columns)):
+        breaks = chain(("\n" in row.text for row in odd_rows), map(holds_line_break, columns))
+        if b'"' in self.content and any(breaks):
             self.refuse_open_quote()
         return self.without_padding(odd_rows).read(names) if odd_rows else columns
 

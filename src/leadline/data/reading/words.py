@@ -4,7 +4,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leadline.data.reading.cells import Column, as_text
+from leadline.data.reading.cells import PROBED_ROWS, Column, as_text, probe
 
 TRUTHS = ["False", "True"]
 WHOLE_NUMBER = r"^(-?\d+)[.,]0+$"
@@ -12,6 +12,16 @@ WHOLE_NUMBER = r"^(-?\d+)[.,]0+$"
 
 def as_words(column: Column) -> Column:
     """Text with its accents composed, which macOS stores apart, and with ordinary spaces."""
+    is_long = isinstance(column, pa.ChunkedArray) and len(column) > PROBED_ROWS
+    # Where values repeat, each is tidied once.
+    if is_long and 2 * len(pc.unique(seen := probe(column))) < len(seen):
+        encoded = column.dictionary_encode().unify_dictionaries()
+        distinct = tidy(encoded.chunk(0).dictionary)
+        return pa.chunked_array([distinct.take(chunk.indices) for chunk in encoded.chunks])
+    return tidy(column)
+
+
+def tidy(column: Column) -> Column:
     text = as_text(column)
     if pc.all(pc.string_is_ascii(text), min_count=0).as_py():
         return text
