@@ -16,6 +16,7 @@ from ruamel.yaml import YAML
 
 from leadline.config.load import load_params
 from leadline.core.files import write_text, yaml_text
+from leadline.core.stage import read_plan
 from leadline.experiments.git import identity
 from leadline.pipeline.running import call_stage
 from leadline.project.create import create_for_titanic
@@ -104,7 +105,7 @@ class Workspace:
             ]
             calls += [("train", model) for model in params.models]
             for name, *key in [*calls, ("evaluate",), ("submit",), *((name,) for name in later)]:
-                call_stage(name, *key)
+                call_within_plan(name, *key)
         return self
 
     @contextlib.contextmanager
@@ -139,6 +140,16 @@ class Workspace:
         """The bytes of everything that a run leaves for git."""
         files = [*self.root.glob("metrics/**/*.*"), self.root / "submissions/submission.csv"]
         return {file.relative_to(self.root).as_posix(): file.read_bytes() for file in files}
+
+
+def call_within_plan(name, *key):
+    """Call a stage, and check that its plan hashes whatever of leadline it had to import."""
+    before, plan = set(sys.modules), read_plan(name, *key)
+    call_stage(name, *key)
+    # The explained model's code reaches that stage through data/leader.json.
+    if name != "explain" and not plan.get("idle"):
+        loaded = {module for module in set(sys.modules) - before if module.startswith("leadline.")}
+        assert loaded <= set(plan["sources"]), f"{name} runs code that its plan does not hash"
 
 
 def made_up_tables(label=lambda signal: (signal > 0).astype(int), rows=240, seed=0):

@@ -22,7 +22,7 @@ MISTAKES = [
     ({"metric": "acuracy"}, "Did you mean 'accuracy'?"),
     ({"metric": "rmse"}, "scores regression tasks, but data.task is binary"),
     ({"validation": {"scheme": "stratifed"}}, "validation.scheme: 'stratifed' is not a choice"),
-    ({"validation": {"scheme": "plain", "folds": 1}}, "validation.folds: 1 should be greater"),
+    ({"validation": {"scheme": "plain", "folds": 1}}, "validation: folds is 1, which leaves"),
     ({"validation": {"scheme": "holdout", "folds": 3}}, "'folds' does nothing under the holdout"),
     ({"validation": {"scheme": "group", "column": "cc"}}, "validation.column to 'cc'"),
     ({"data": {"target": "yy"}}, "data.target to 'yy'"),
