@@ -130,6 +130,21 @@ def test_teammates_with_one_number_share_their_attempts_without_force(bench, tmp
         assert newcomer.files == made[column]
 
 
+@pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="It signs with an SSH key.")
+def test_commits_are_signed_where_git_is_told_to(bench, tmp_path):
+    key = str(tmp_path / "key")
+    for setting in [("commit.gpgsign", "yes"), ("gpg.format", "ssh"), ("user.signingkey", key)]:
+        bench.git("config", *setting)
+    assert "git failed" in bench.refusal("record", "-m", "With no key")
+    bench.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
+
+    bench.leadline("record", "-m", "Signed")
+    bench.leadline("score", 3, 0.5)
+
+    for commit in ("attempt-3", "HEAD"):
+        assert "BEGIN SSH SIGNATURE" in bench.git("cat-file", "commit", commit)
+
+
 def test_bad_scores_and_names_are_refused(bench):
     assert "Did you mean 0.784?" in bench.refusal("score", 1, 78.4)
     assert "between 0 and 1, and -0.5 does not" in bench.refusal("score", 1, -0.5)

@@ -76,7 +76,10 @@ def commit_on(parents: list[str], blobs: Blobs, message: str) -> str:
             raise UserError(f"The merge has conflicts in {listing(names)}. Fix and `git add` them.")
         tree = git("write-tree", env=index).strip()
     lineage = [option for parent in parents for option in ("-p", parent)]
-    return git(*identity(), "commit-tree", tree, *lineage, feed=message + "\n").strip()
+    # Unlike `git commit`, `git commit-tree` does not read this setting.
+    signs = git("config", "--type=bool", "--default=false", "commit.gpgsign").strip() == "true"
+    signing = ["--gpg-sign"] if signs else []
+    return git(*identity(), "commit-tree", tree, *lineage, *signing, feed=message + "\n").strip()
 
 
 @dataclass
