@@ -1,12 +1,14 @@
 """Kaggle's API on loopback, with the paths and fields of kagglesdk's source."""
 
+import hashlib
 import json
+import sys
 import threading
 from collections import defaultdict
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-API = "/api/v1/competitions.CompetitionApiService/"
-SLUG, PAGE = "colours", 20
+SLUG = "colours"
 
 
 class MockKaggle(ThreadingHTTPServer):
@@ -14,11 +16,28 @@ class MockKaggle(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.blobs, self.submissions, self.requests = {}, [], []
-        self.allowance, self.lists_new = 5, True
+        self.allowance, self.lists_new, self.gives_page_tokens = 5, True, True
+        self.storage_url = self.url  # Where downloads are redirected to.
+        self.bytes_a_request = None  # After so many, a download is cut off.
+        self.expired = set()  # Tokens.
         self.outcome = {"status": "COMPLETE", "publicScore": "0.75", "privateScore": ""}
         # For each call, what happens to its next requests: an answer, "hang" or "do and hang".
         self.mishaps = defaultdict(list)
         self.closing = threading.Event()
+
+    @contextmanager
+    def running(self):
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+        with self:
+            try:
+                yield self
+            finally:
+                self.closing.set()
+                self.shutdown()
+
+    def handle_error(self, request, address):
+        if not isinstance(sys.exception(), ConnectionError):  # A client may hang up.
+            super().handle_error(request, address)
 
     def add(self, content, **fields):
         ref = len(self.submissions) + 1
@@ -33,6 +52,8 @@ class MockKaggle(ThreadingHTTPServer):
         if asked.get("competitionName", SLUG) != SLUG:
             return 403, {"error": {"code": 403, "message": "Permission denied"}}, {}
         match name:
+            case "GenerateAccessToken":
+                body = {"token": f"renewed-by-{asked['refreshToken']}", "expiresIn": 3600}
             case "GetCompetition":
                 body = {"ref": SLUG, "evaluationMetric": "Roc Auc Score"}
             case "GetSubmissionLimits":
@@ -47,26 +68,24 @@ class MockKaggle(ThreadingHTTPServer):
             case "GetSubmission":
                 body = self.submissions[asked["ref"] - 1]
             case "ListSubmissions":
-                listed, start = (
-                    self.submissions[::-1] * self.lists_new,
-                    int(asked.get("pageToken", 0)),
-                )
-                body = {"submissions": listed[start : start + PAGE]}
-                body |= {"nextPageToken": str(start + PAGE)} if listed[start + PAGE :] else {}
+                listed, size = self.submissions[::-1] if self.lists_new else [], asked["pageSize"]
+                start = int(asked.get("pageToken") or (asked["page"] - 1) * size)
+                body = {"submissions": listed[start : start + size]}
+                if self.gives_page_tokens and listed[start + size :]:
+                    body["nextPageToken"] = str(start + size)
             case "DownloadSubmission":
-                return (
-                    302,
-                    {},
-                    {"Location": f"{self.url}/storage/submitted-{asked['submissionId']}"},
-                )
+                address = f"{self.storage_url}/storage/submitted-{asked['submissionId']}"
+                return 302, {}, {"Location": address}
             case "DownloadDataFiles":
-                return 302, {}, {"Location": f"{self.url}/storage/data"}
+                return 302, {}, {"Location": f"{self.storage_url}/storage/data"}
         return 200, body, {}
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        name, asked = self.path.removeprefix(API), json.loads(self.body())
+        name, asked = self.path.rpartition("/")[2], json.loads(self.body())
+        if self.headers.get("Authorization", "").removeprefix("Bearer ") in self.server.expired:
+            self.server.mishaps[name].insert(0, (401, {"code": 401, "message": "Expired"}, {}))
         self.serve(name, lambda: self.server.answer(name, asked))
 
     def do_PUT(self):
@@ -79,7 +98,12 @@ class Handler(BaseHTTPRequestHandler):
         self.serve("PUT", store)
 
     def do_GET(self):
-        self.serve("GET", lambda: (200, self.server.blobs[self.blob()], {}))
+        content, limit = self.server.blobs[self.blob()], self.server.bytes_a_request
+        headers = {"ETag": f'"{hashlib.sha256(content).hexdigest()}"'}
+        resumes = self.headers.get("If-Range") == headers["ETag"]
+        rest = content[int(self.headers["Range"][6:-1]) :] if resumes else content
+        headers["Content-Length"] = len(rest)
+        self.serve("GET", lambda: (206 if resumes else 200, rest[:limit], headers))
 
     def serve(self, name, work):
         self.server.requests.append((name, dict(self.headers)))

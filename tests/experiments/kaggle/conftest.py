@@ -1,5 +1,4 @@
 import os
-import threading
 import time
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -40,8 +39,5 @@ def kaggle(monkeypatch, tmp_path):
     clock = SimpleNamespace(time=time.time, monotonic=time.monotonic, sleep=server.pauses.append)
     monkeypatch.setattr(client, "time", clock)
     monkeypatch.setattr(submitting, "time", clock)
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    yield server
-    server.closing.set()
-    server.shutdown()
-    server.server_close()
+    with server.running():
+        yield server

@@ -1,23 +1,28 @@
 import base64
 import io
 import json
+import random
 import zipfile
 
 import pytest
 from experiments.driving import Bench
-from mock_kaggle import SLUG
+from mock_kaggle import SLUG, MockKaggle
+
+import leadline
 
 
 @pytest.fixture
 def folder(tmp_path, kaggle):
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as files:
-        files.writestr("train.csv", "id,y\n1,0\n")
+        files.writestr("train.csv", random.Random(0).randbytes(500_000))
     kaggle.blobs["data"] = archive.getvalue()
     return Bench(tmp_path)
 
 
-def test_sync_reads_every_page_and_knows_a_file_uploaded_by_hand(bench, kaggle):
+@pytest.mark.parametrize("tokens", [True, False])
+def test_sync_reads_every_page_and_knows_a_file_uploaded_by_hand(bench, kaggle, tokens):
+    kaggle.gives_page_tokens = tokens
     first, _ = bench.attempts
     kaggle.add(b"", description=f"Renamed [leadline {first['id']}]", privateScore="0.625")
     kaggle.add(bench.read("submissions/submission.csv"), publicScore="0.875")
@@ -39,12 +44,50 @@ def test_download_is_whole_or_absent(folder, kaggle):
     kaggle.mishaps["GET"] = [(200, b"<html>", {})]
     assert "not a whole zip" in folder.refusal("kaggle", "download", SLUG)
     assert not list(folder.root.glob("*.zip*"))
+    kaggle.mishaps["GetCompetition"] = [(404, {}, {})]
+    assert "or it is closed" in folder.refusal("kaggle", "download", SLUG)
     kaggle.mishaps["GET"] = [(200, b"PK", {"Content-Length": 99})]
     said = folder.says("kaggle", "download", f"https://www.kaggle.com/competitions/{SLUG}/data")
     assert f"Next: leadline init {SLUG} --from {SLUG}.zip --metric auc" in said
     assert folder.read(f"{SLUG}.zip") == kaggle.blobs["data"]
     assert "exists already" in folder.refusal("kaggle", "download", SLUG)
     assert "is no competition" in folder.refusal("kaggle", "download", "../up")
+
+
+def test_a_download_resumes_and_another_host_gets_no_token(folder, kaggle):
+    with MockKaggle().running() as storage:
+        kaggle.storage_url, storage.bytes_a_request = storage.url, 1 << 16
+        storage.blobs["data"] = b"An older version" * 40_000
+        assert "connection to Kaggle failed" in folder.refusal("kaggle", "download", SLUG)
+        storage.blobs["data"] = kaggle.blobs["data"]
+        assert "connection to Kaggle failed" in folder.refusal("kaggle", "download", SLUG)
+
+        # Four tries of an eighth each cannot be enough, unless they go on from the last four.
+        done = leadline.kaggle_download(SLUG, folder.root / f"{SLUG}.zip")
+
+    assert done.path.read_bytes() == kaggle.blobs["data"]
+    assert not list(folder.root.glob(".*partial"))
+    assert all("Authorization" in headers for headers in kaggle.calls("DownloadDataFiles"))
+    assert not any("Authorization" in headers for headers in storage.calls("GET"))
+
+
+def test_an_expired_token_gives_way_to_the_login_which_is_renewed(folder, kaggle):
+    login = {
+        "refresh_token": "r",
+        "access_token": "old",
+        "access_token_expiration": "2999-01-01T00Z",
+    }
+    folder.write("home/.kaggle/credentials.json", json.dumps(login))
+    folder.write("home/.kaggle/kaggle.json", '{"competition": "no key here"}')
+    kaggle.expired = {"made-up-token", "old"}
+
+    said = folder.says("kaggle", "download", SLUG)
+
+    assert "refused KAGGLE_API_TOKEN, so ~/.kaggle/credentials.json is used" in said
+    sent = [headers.get("Authorization", "none").split()[-1] for _, headers in kaggle.requests]
+    assert sent[:4] == ["made-up-token", "old", "none", "renewed-by-r"]
+    kaggle.expired.add("renewed-by-r")
+    assert "Run `kaggle auth login`" in folder.refusal("kaggle", "download", SLUG, "-o", "b.zip")
 
 
 def test_credentials_are_found_wherever_kaggle_keeps_them(folder, kaggle, monkeypatch):

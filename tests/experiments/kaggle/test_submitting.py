@@ -73,10 +73,10 @@ def test_a_slow_score_is_fetched_without_another_upload(bench, kaggle):
     [
         ("ListSubmissions", [refused(401, "Bad made-up-token")], "credentials in KAGGLE_API_TOKEN"),
         ("StartSubmissionUpload", [refused(403)], f"competitions/{SLUG}/rules"),
-        ("GetSubmissionLimits", [(200, {"code": 403, "message": "No"}, {})], "Accept its rules"),
+        ("StartSubmissionUpload", [(200, {"code": 403, "message": "No"}, {})], "Accept its rules"),
         ("GetSubmissionLimits", [(200, {"numToday": 5}, {})], "daily limit, with 5 submitted"),
-        ("GetSubmissionLimits", [refused(429, **{"Retry-After": "900"})], "Try again in 900 s"),
-        ("GetSubmissionLimits", [(200, b"<html>", {})] * 4, "connection to Kaggle failed"),
+        ("StartSubmissionUpload", [refused(429, **{"Retry-After": "900"})], "Try again in 900 s"),
+        ("StartSubmissionUpload", [(200, b"<html>", {})] * 4, "connection to Kaggle failed"),
         ("ListSubmissions", ["hang"] * 4, "timed out"),
         ("PUT", [refused(403)], "upload failed with HTTP 403, and no submission was spent"),
         ("CreateSubmission", [refused(400, "Daily allowance used")], '"Daily allowance used"'),
@@ -92,6 +92,12 @@ def test_each_refusal_names_its_cause_and_allows_a_retry(
     assert "s1gned" not in refusal
     assert not kaggle.submissions
     assert "scored 0.75" in bench.says(*SUBMIT, 2)
+
+
+@pytest.mark.parametrize("mishap", [refused(500), refused(403), (200, {}, {})])
+def test_unknown_limits_block_no_submission(bench, kaggle, mishap):
+    kaggle.mishaps["GetSubmissionLimits"] = [mishap] * 4
+    assert f"to {SLUG}. Attempt 2 scored 0.75" in bench.says(*SUBMIT, 2)
 
 
 def test_a_rejected_file_and_a_wrong_competition(bench, kaggle):

@@ -1,12 +1,12 @@
 """The SDK's calls, with what it lacks: time-outs, patience, paging and errors that name the fix."""
 
+import itertools
 import json
 import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
-from pathlib import Path
 from typing import Any
 
 import requests
@@ -15,10 +15,11 @@ from kagglesdk.competitions.types import competition_api_service as messages
 
 from leadline.core.errors import UserError
 from leadline.experiments.attempt import printable
-from leadline.experiments.kaggle.credentials import ADVICE, Credentials, find_credentials
+from leadline.experiments.kaggle.credentials import ADVICE, find_credentials
 
 TIMEOUT = 60.0
 TRIES = 4
+PAGE_SIZE = 20
 LONGEST_PAUSE = 120.0
 
 
@@ -54,34 +55,53 @@ def parse_slug(text: str) -> str:
 
 @contextmanager
 def connect(slug: str) -> Iterator["Competition"]:
-    credentials = find_credentials()
-    login = {"api_token": credentials.secret}
-    if credentials.username:
-        login = {"username": credentials.username, "password": credentials.secret}
-    client = KaggleClient(user_agent="leadline", **login)
-    with client:
-        for scheme in ("http://", "https://"):
-            client.http_client()._session.mount(scheme, TimingOut())
-        yield Competition(slug, client.competitions.competition_api_client, credentials)
+    # With a token, the SDK looks for none. Its choice cannot be changed once it is made.
+    with KaggleClient(user_agent="leadline", api_token="replaced below") as client:
+        yield Competition(slug, client)
 
 
 class Competition:
-    def __init__(self, slug: str, api: Any, credentials: Credentials) -> None:
-        self.slug, self.api, self.credentials = slug, api, credentials
+    def __init__(self, slug: str, client: KaggleClient) -> None:
+        self.slug, self.api = slug, client.competitions.competition_api_client
+        self.session, self.untried = client.http_client()._session, find_credentials(client)
+        for scheme in ("http://", "https://"):
+            self.session.mount(scheme, TimingOut())
+        if not self.use_next_credentials():
+            raise UserError(f"Found no Kaggle credentials. {ADVICE}")
+
+    def use_next_credentials(self) -> bool:
+        self.session.auth = None  # Renewing a login must not send what was just refused.
+        if credentials := next(self.untried, None):
+            self.session.auth = self.credentials = credentials
+        return bool(credentials)
 
     def about(self) -> Any:
         return self.call("GetCompetition", competition_name=self.slug)
 
     def limits(self) -> Any:
-        return self.call("GetSubmissionLimits", competition_name=self.slug)
+        """None if Kaggle does not tell. It enforces them in any case."""
+        with suppress(UserError):
+            return self.call("GetSubmissionLimits", repeatable=False, competition_name=self.slug)
+        return None
 
     def submissions(self) -> Iterator[Any]:
-        """Newest first, from every page."""
-        token = None
-        while token != "":
-            page = self.call("ListSubmissions", competition_name=self.slug, page_token=token)
-            yield from page.submissions or []
-            token = page.next_page_token if page.next_page_token != token else ""
+        """Newest first. Pages go by token, or by number where a full page gives no token."""
+        seen, token = set[int](), ""
+        for number in itertools.count(1):
+            paging: dict[str, Any] = {
+                "page_size": PAGE_SIZE,
+                "page_token": token,
+                "page": None if token else number,
+            }
+            page = self.call("ListSubmissions", competition_name=self.slug, **paging)
+            new = [
+                submission for submission in page.submissions or [] if submission.ref not in seen
+            ]
+            seen.update(submission.ref for submission in new)
+            yield from new
+            token = page.next_page_token
+            if not new or not (token or len(page.submissions) == PAGE_SIZE):
+                return
 
     def submission(self, ref: int) -> Any:
         """None while Kaggle does not know a new one yet."""
@@ -120,13 +140,6 @@ class Competition:
         fields = {"blob_file_tokens": token, "submission_description": description}
         return self.call("CreateSubmission", repeatable=False, competition_name=self.slug, **fields)
 
-    def download(self, target: Path, call: str, **fields: Any) -> None:
-        def fetch() -> None:
-            with self.send(call, fields) as response, target.open("wb") as file:
-                file.writelines(response.iter_content(1 << 20))
-
-        self.patiently(fetch)
-
     def call(self, name: str, repeatable: bool = True, **fields: Any) -> Any:
         return self.patiently(lambda: self.send(name, fields), repeatable)
 
@@ -134,7 +147,15 @@ class Competition:
         request = getattr(messages, f"Api{name}Request")()
         for field, value in fields.items():
             setattr(request, field, value)
-        return getattr(self.api, re.sub(r"\B([A-Z])", r"_\1", name).lower())(request)
+        while True:
+            try:
+                return getattr(self.api, re.sub(r"\B([A-Z])", r"_\1", name).lower())(request)
+            except requests.HTTPError as error:
+                fault, refused = self.explain(error.response), self.credentials.place
+                if getattr(fault, "status", None) != 401 or not self.use_next_credentials():
+                    raise
+                if self.credentials.place != refused:
+                    print(f"Kaggle refused {refused}, so {self.credentials.place} is used.")
 
     def patiently(self, action: Callable[[], Any], repeatable: bool = True) -> Any:
         """Errors are raised without their causes, whose text can hold a signed address."""
@@ -161,7 +182,7 @@ class Competition:
             time.sleep(pause)
         raise fault
 
-    def explain(self, response: requests.Response) -> UserError:
+    def explain(self, response: Any) -> UserError:
         status, reason = response.status_code, ""
         with suppress(ValueError, AttributeError, TypeError):
             body = response.json()
@@ -178,7 +199,7 @@ class Competition:
             401: f"Kaggle refused the credentials in {self.credentials.place}. {ADVICE}",
             403: f"Kaggle denied access to '{self.slug}'. Accept its rules at {page}/rules, "
             "or check the name.",
-            404: f"Kaggle has no competition '{self.slug}'. Check the name against {page}.",
+            404: f"Kaggle has no competition '{self.slug}', or it is closed. Check {page}.",
             429: "Kaggle is limiting your requests (HTTP 429). Try again "
             + (f"in {wait} s." if wait.isdigit() else "in a few minutes."),
         }

@@ -114,18 +114,12 @@ def file_of(attempt: Attempt, ledger: Ledger) -> bytes:
 
 def send(competition: Competition, attempt: Attempt, content: bytes, note: Path) -> int:
     limits = competition.limits()
-    later = f"Send it then with `leadline kaggle submit {attempt.number} -c {competition.slug}`."
-    if limits.num_allowed_now < 1:
-        if limits.limited_by_total:
-            raise UserError(f"Your team has used all of its {limits.num_total} submissions.")
-        if not limits.num_today:
-            raise UserError(
-                "Kaggle allows you no submission. Join the competition and accept its rules at "
-                f"https://www.kaggle.com/competitions/{competition.slug}/rules, if it is open."
-            )
+    if limits and limits.num_allowed_now < 1 and limits.limited_by_total:
+        raise UserError(f"Your team has used all of its {limits.num_total} submissions.")
+    if limits and limits.num_allowed_now < 1 and limits.num_today:
         raise UserError(
             f"You have reached the daily limit, with {limits.num_today} submitted. It renews at "
-            f"00:00 UTC. {later}"
+            f"00:00 UTC. Then run `leadline kaggle submit {attempt.id} -c {competition.slug}`."
         )
     token = competition.upload(f"attempt-{attempt.number}.csv", content)
     noted = {"time": time.time(), "ref": None}
@@ -144,10 +138,9 @@ def send(competition: Competition, attempt: Attempt, content: bytes, note: Path)
         reason = competition.cleaned(created.message)
         raise UserError(f'Kaggle did not confirm the submission. It says: "{reason}"')
     write_json(note, noted | {"ref": created.ref})
-    print(
-        f"Submitted attempt {attempt.number} to {competition.slug}. "
-        f"Submissions left today: {limits.num_allowed_now - 1}."
-    )
+    allowed = limits.num_allowed_now if limits else 0
+    left = f" Submissions left today: {allowed - 1}." if allowed else ""
+    print(f"Submitted attempt {attempt.number} to {competition.slug}.{left}")
     return created.ref
 
 

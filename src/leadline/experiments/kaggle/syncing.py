@@ -13,6 +13,7 @@ from leadline.experiments.attempt import Attempt, Board
 from leadline.experiments.contents import md5_of
 from leadline.experiments.kaggle.choice import chosen_slug, remember
 from leadline.experiments.kaggle.client import Competition, Refused, connect
+from leadline.experiments.kaggle.downloading import fetch
 from leadline.experiments.ledger import Ledger, read_ledger
 from leadline.experiments.scoring import parse_value, store_score
 
@@ -91,12 +92,15 @@ def identify(competition: Competition, submission: Any, attempts: list[Attempt])
         return None
     with tempfile.TemporaryDirectory() as folder:
         try:
-            competition.download(
-                Path(folder, "file"), "DownloadSubmission", submission_id=submission.ref
+            file = fetch(
+                competition,
+                Path(folder, "file"),
+                "DownloadSubmission",
+                submission_id=submission.ref,
             )
         except Refused as refusal:
             if refusal.status in (401, 429):
                 raise
             return None
-        md5 = md5_of(Path(folder, "file"))
+        md5 = md5_of(file)
     return md5 if any(attempt.submission["md5"] == md5 for attempt in alike) else None
