@@ -13,6 +13,7 @@ from leadline.data.columns import column_of, is_date, is_number, pick, spell
 from leadline.data.reading.cells import loose
 from leadline.data.reading.header import name_words
 from leadline.features.groups import Groups
+from leadline.validation.timeline import as_moments
 
 # Columns of the same name in both tables, or the rows' names mapped to the side table's.
 Keys = Names | dict[str, str]
@@ -79,9 +80,9 @@ class KeyIndex:
 
 
 def comparable(keys: dict[str, pd.Series], numeric: list[str]) -> pd.DataFrame:
-    converted = {name: as_numbers(keys[name]) for name in numeric}
-    dates = {name: values.dt.as_unit("us") for name, values in keys.items() if is_date(values)}
-    return pd.DataFrame(keys | dates | converted, copy=False)
+    converted = {name: as_numbers(keys[name]) for name in numeric if not is_date(keys[name])}
+    dates = {name: as_moments(values) for name, values in keys.items() if is_date(values)}
+    return pd.DataFrame(keys | converted | dates, copy=False)
 
 
 def is_lopsided(matched: np.ndarray, keys: pd.DataFrame, labelled: int) -> bool:

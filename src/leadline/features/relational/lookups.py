@@ -9,7 +9,7 @@ from leadline.core.errors import UserError, listing
 from leadline.data.columns import spell
 from leadline.features.relational.keys import KeyIndex, is_lopsided, shares_of
 from leadline.features.relational.side_table import SideTable, taken
-from leadline.features.relational.timing import Clock
+from leadline.features.relational.timing import Timing
 
 
 @dataclass
@@ -19,17 +19,17 @@ class MatchedRows:
     columns: list[str]
     positions: np.ndarray  # Of each row's match, or -1.
 
-    def known_by(self, clock: Clock, cutoffs: np.ndarray) -> dict[str, object]:
+    def known_by(self, timing: Timing, cutoffs: np.ndarray) -> dict[str, object]:
         """The columns, less the rows and the dates that come after each cutoff."""
-        if clock.row is None:
+        if timing.row is None:
             return taken(self.table.rows, self.columns, self.positions)
         # A row with no date at all is taken to have always been there.
-        exists = ~(self.table.known_at(clock)[self.positions] > cutoffs)
+        exists = ~(self.table.known_at(timing)[self.positions] > cutoffs)
         new: dict[str, object] = {}
         for name in self.columns:
             is_known = exists
-            if self.table.awaited(clock, [name]):
-                is_known = self.table.known_at(clock, [name])[self.positions] <= cutoffs
+            if self.table.awaited(timing, [name]):
+                is_known = self.table.known_at(timing, [name])[self.positions] <= cutoffs
             new |= taken(self.table.rows, [name], np.where(is_known, self.positions, -1))
         return new
 

@@ -9,11 +9,11 @@ import pandas as pd
 
 from leadline.data.columns import is_date, is_number, spell
 from leadline.data.reading.header import name_words
-from leadline.features.relational.history import History
+from leadline.features.relational.event_log import EventLog
 from leadline.features.relational.keys import is_named_as_id
 from leadline.features.relational.summaries import Summary
 from leadline.features.relational.time_columns import BIRTH, is_announced, is_named, sampled
-from leadline.features.relational.timing import DAY, Clock
+from leadline.features.relational.timing import DAY, Timing
 
 CATEGORY_WORDS = {"type", "status", "category", "class", "kind"}
 MAX_SHARES = 8
@@ -27,7 +27,7 @@ RECENT_ROWS = [3, 10, 30]
 @dataclass
 class Planner:
     rows: pd.DataFrame  # The side table's.
-    clock: Clock
+    timing: Timing
     stem: str
     windows: list[float]
     recent: list[int]
@@ -48,15 +48,15 @@ class Planner:
     def automatic(self, columns: list[str], most: int) -> list[Summary]:
         """Past `most`, the summaries that usually say least are left out."""
         ranked = [(0, summary) for summary in self.counts()]
-        if self.clock.table is not None:
-            unit = "days" if self.clock.table_scale else "time"
+        if self.timing.table is not None:
+            unit = "days" if self.timing.table_scale else "time"
             for end in ("last", "first"):
                 ranked.append((0, Summary(f"{self.stem}{unit}_since_{end}", end)))
         varying = [name for name in columns if self.sample[name].nunique(dropna=False) > 1]
         dates = [name for name in varying if is_date(self.rows[name])]
         ranked += self.of_dates([name for name in dates if not is_named(name, BIRTH)])
         for name in varying:
-            if name not in dates and name != self.clock.table:
+            if name not in dates and name != self.timing.table:
                 describe = self.of_category if self.is_category(name) else self.of_number
                 ranked += describe(name)
         ranked.sort(key=lambda pair: pair[0])
@@ -79,7 +79,7 @@ class Planner:
 
     def over_spells(self, summaries: list[Summary]) -> list[Summary]:
         """The same over each window of time, and over each number of latest rows."""
-        unit = "d" if self.clock.table_scale else ""
+        unit = "d" if self.timing.table_scale else ""
         windows = [
             replace(each, name=f"{each.name}_{window:g}{unit}", window=window)
             for window in self.windows
@@ -101,7 +101,7 @@ class Planner:
         ranks = {"mean": 1, "max": 2, "min": 3, "sum": 3, "std": 4}
         if minus is None and self.sample[name].nunique() <= 2:
             ranks = {"mean": 1, "sum": 3}
-        if self.clock.table is not None:
+        if self.timing.table is not None:
             ranks["last"] = 1
         if minus is None and self.sample[name].isna().mean() > MIN_SHARE:
             ranks["missing"] = 2
@@ -126,7 +126,7 @@ class Planner:
         if levels > 0.9 * values.count() > MAX_LEVELS_OF_LAST:
             return  # It names the side table's rows.
         yield 2, Summary(f"{name}_nunique", "nunique", name)
-        if self.clock.table is not None and levels <= MAX_LEVELS_OF_LAST:
+        if self.timing.table is not None and levels <= MAX_LEVELS_OF_LAST:
             yield 2, Summary(f"{name}_last", "last", name)
         for place, share in enumerate(self.overall(name, "shares")):
             yield 1 + place // 2, share
@@ -141,19 +141,19 @@ class Planner:
             if (self.sample[later] - self.sample[earlier]).nunique() > 1:
                 yield from self.of_number(later, minus=earlier)
         for name in names:
-            if name != self.clock.table and self.sample[name].hasnans:
+            if name != self.timing.table and self.sample[name].hasnans:
                 yield 2, Summary(f"{name}_count", "count", name)
 
 
-def usual_spells(history: History, clock: Clock) -> tuple[list[float], list[int]]:
+def usual_spells(log: EventLog, timing: Timing) -> tuple[list[float], list[int]]:
     """Windows and numbers of latest rows that are shorter than many a key's whole history."""
-    if clock.table is None or not len(history.order):
+    if timing.table is None or not len(log.order):
         return [], []
-    starts = np.flatnonzero(np.diff(history.groups, prepend=-1))
-    ends = np.append(starts[1:], len(history.order))
-    length = np.quantile(history.moments[ends - 1] - history.moments[starts], 0.8)
+    starts = np.flatnonzero(np.diff(log.groups, prepend=-1))
+    ends = np.append(starts[1:], len(log.order))
+    length = np.quantile(log.moments[ends - 1] - log.moments[starts], 0.8)
     size = np.quantile(ends - starts, 0.8)
-    if clock.table_scale:
+    if timing.table_scale:
         windows = [float(days) for days in WINDOWS if days * DAY < length][-2:]
     else:
         windows = sorted({float(f"{length / parts:.1g}") for parts in (12, 3) if length >= parts})

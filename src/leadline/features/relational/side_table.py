@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -13,11 +13,11 @@ from leadline.core.errors import UserError, listing
 from leadline.core.names import Names, as_list, plain
 from leadline.data.columns import is_date, pick, with_columns
 from leadline.data.formula import calculate, rows_where
-from leadline.features.relational.history import History
+from leadline.features.relational.event_log import EventLog
 from leadline.features.relational.keys import KeyIndex, Keys, key_pairs
 from leadline.features.relational.reading import read_table, stack_parts, version_of
-from leadline.features.relational.time_columns import is_announced
-from leadline.features.relational.timing import Clock
+from leadline.features.relational.time_columns import is_announced, sampled
+from leadline.features.relational.timing import Timing
 
 Reader = Callable[[str], pd.DataFrame]
 
@@ -102,11 +102,17 @@ class SideTable:
     dates_behind: dict[str, frozenset[str]] = field(default_factory=dict)
     filter_dates: frozenset[str] = frozenset()
     indexes: dict[object, KeyIndex] = field(default_factory=dict)
-    histories: dict[object, History] = field(default_factory=dict)
+    logs: dict[object, EventLog] = field(default_factory=dict)
 
     def derive(self, name: str, formula: str) -> None:
         self.dates_behind[name] = self.dates_in(formula)
         self.rows = with_columns(self.rows, {name: calculate(formula, self.rows)})
+
+    def sample(self) -> "SideTable":
+        rows = sampled(self.rows).reset_index(drop=True)
+        return (
+            self if len(rows) == len(self.rows) else replace(self, rows=rows, indexes={}, logs={})
+        )
 
     def dates_in(self, formula: str) -> frozenset[str]:
         return self.dates_of(
@@ -128,19 +134,19 @@ class SideTable:
             self.indexes[key] = KeyIndex.of(pairs, rows, self.rows)
         return self.indexes[key]
 
-    def known_at(self, clock: Clock, columns: Iterable[str] = ()) -> np.ndarray:
+    def known_at(self, timing: Timing, columns: Iterable[str] = ()) -> np.ndarray:
         """When each row's values in these columns became known. NaN is never."""
-        moments = clock.table_moments(self.rows)
-        for name in self.awaited(clock, columns):
-            moments = np.maximum(moments, clock.table_moments(self.rows, name))
+        moments = timing.table_moments(self.rows)
+        for name in self.awaited(timing, columns):
+            moments = np.maximum(moments, timing.table_moments(self.rows, name))
         return moments
 
-    def awaited(self, clock: Clock, columns: Iterable[str]) -> frozenset[str]:
+    def awaited(self, timing: Timing, columns: Iterable[str]) -> frozenset[str]:
         dates = self.filter_dates | self.dates_of(columns)
-        return dates - {clock.table} if clock.row and clock.table_scale else frozenset()
+        return dates - {timing.table} if timing.row and timing.table_scale else frozenset()
 
-    def history(self, index: KeyIndex, clock: Clock, columns: Iterable[str] = ()) -> History:
-        key = id(index), clock.table, self.awaited(clock, columns)
-        if key not in self.histories:
-            self.histories[key] = History(index.of_table, self.known_at(clock, columns))
-        return self.histories[key]
+    def log(self, index: KeyIndex, timing: Timing, columns: Iterable[str] = ()) -> EventLog:
+        key = id(index), timing.table, self.awaited(timing, columns)
+        if key not in self.logs:
+            self.logs[key] = EventLog(index.of_table, self.known_at(timing, columns))
+        return self.logs[key]

@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leadline.data.columns import is_date, is_number, numbers_of, spell
-from leadline.features.relational.history import (
-    History,
+from leadline.features.relational.event_log import (
+    EventLog,
     Running,
     Spans,
     at_end,
@@ -22,7 +22,7 @@ from leadline.features.relational.history import (
 )
 from leadline.features.relational.keys import KeyIndex
 from leadline.features.relational.side_table import SideTable
-from leadline.features.relational.timing import DAY, Clock
+from leadline.features.relational.timing import DAY, Timing
 from leadline.features.tally import Statistic
 from leadline.validation.timeline import as_moments
 
@@ -52,7 +52,7 @@ class Summary:
 class Summariser:
     table: SideTable
     index: KeyIndex
-    clock: Clock
+    timing: Timing
     groups: np.ndarray  # These three have a value for each row.
     now: np.ndarray
     cutoffs: np.ndarray
@@ -65,39 +65,39 @@ class Summariser:
         new: dict[str, object] = {}
         # A column at a time, which bounds the memory.
         for inputs, alike in groupby(sorted(summaries, key=lambda s: s.inputs), lambda s: s.inputs):
-            history = self.table.history(self.index, self.clock, inputs)
+            log = self.table.log(self.index, self.timing, inputs)
             describe = self.of_column if inputs else self.of_rows
-            new.update(describe(history, list(alike)))
+            new.update(describe(log, list(alike)))
         return {summary.name: new[summary.name] for summary in summaries}
 
-    def spans(self, history: History, summary: Summary | None = None) -> Spans:
+    def spans(self, log: EventLog, summary: Summary | None = None) -> Spans:
         def up_to(window: float | None) -> Spans:
-            if (id(history), window) not in self.found:
-                cutoffs = self.cutoffs - (window or 0) * self.clock.unit
-                self.found[id(history), window] = history.up_to(self.groups, cutoffs)
-            return self.found[id(history), window]
+            if (id(log), window) not in self.found:
+                cutoffs = self.cutoffs - (window or 0) * self.timing.unit
+                self.found[id(log), window] = log.up_to(self.groups, cutoffs)
+            return self.found[id(log), window]
 
         past = up_to(None)
         if summary and summary.window:
             return Spans(up_to(summary.window).ends, past.ends)
         return past.last(summary.recent) if summary and summary.recent else past
 
-    def of_rows(self, history: History, summaries: list[Summary]) -> Iterator[tuple[str, object]]:
+    def of_rows(self, log: EventLog, summaries: list[Summary]) -> Iterator[tuple[str, object]]:
         for summary in summaries:
-            spans = self.spans(history, summary)
+            spans = self.spans(log, summary)
             if summary.statistic == "count":
                 yield summary.name, spans.sizes
                 continue
-            then = at_end(history.moments, spans.first() if summary.statistic == "first" else spans)
-            yield summary.name, (self.now - then) / self.clock.unit
+            then = at_end(log.moments, spans.first() if summary.statistic == "first" else spans)
+            yield summary.name, (self.now - then) / self.timing.unit
 
-    def of_column(self, history: History, summaries: list[Summary]) -> Iterator[tuple[str, object]]:
+    def of_column(self, log: EventLog, summaries: list[Summary]) -> Iterator[tuple[str, object]]:
         numbers, labels = self.values_of(summaries)
-        running, past = Running(history, numbers), self.spans(history)
-        unknown = self.spans(self.table.history(self.index, self.clock)).sizes == 0
+        running, past = Running(log, numbers), self.spans(log)
+        unknown = self.spans(self.table.log(self.index, self.timing)).sizes == 0
         filled = running.filled(past)
         for summary in summaries:
-            spans, statistic = self.spans(history, summary), summary.statistic
+            spans, statistic = self.spans(log, summary), summary.statistic
             recent = running.filled(spans)
             if statistic == "bag":
                 yield summary.name, bags(running.values, labels, filled.last(MAX_BAG_ITEMS))

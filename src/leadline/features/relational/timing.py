@@ -26,7 +26,7 @@ DAY = 86_400e6  # Moments are microseconds.
 
 
 @dataclass
-class Clock:
+class Timing:
     """The time columns of the rows and of the side table. Without `row`, all of it is known."""
 
     row: str | None = None
@@ -60,7 +60,7 @@ class Clock:
             theirs = ranked_times(table, latest_first=not is_lookup)
             theirs = [name for name in theirs if not (is_lookup and is_announced(name))]
         table = table[theirs] if time else table
-        clock = cls(table=theirs[0], table_scale=scale_of(table[theirs[0]])) if theirs else cls()
+        timing = cls(table=theirs[0], table_scale=scale_of(table[theirs[0]])) if theirs else cls()
         for name, scale in row_times(rows, timeline, before).items():
             if name in keys and not before:
                 break  # Such keys already pick the rows of that date.
@@ -69,20 +69,20 @@ class Clock:
             if is_timeline and is_text(rows.dtypes.get(name)):
                 partner = match_column(time or name, table.columns)
                 levels = pd.Index(rows[name].dropna().unique()).sort_values()
-                clock = cls(name, partner, levels=levels) if partner else clock
+                timing = cls(name, partner, levels=levels) if partner else timing
             elif partner := partner_of(name, scale, table, theirs, is_stated, is_lookup):
-                clock = cls(name, partner, scale, scale_of(table[partner]))
-            if clock.row:
+                timing = cls(name, partner, scale, scale_of(table[partner]))
+            if timing.row:
                 break
-        if before and clock.row is None:
+        if before and timing.row is None:
             raise UserError(
                 f"the side table has no column of times to compare with '{before}'. Name one with "
                 "`time`. Both must hold dates, or both numbers."
             )
-        moments = clock.table_moments(table)
+        moments = timing.table_moments(table)
         probe = moments[:: len(moments) // 100_000 + 1]
-        by_day = bool(clock.table_scale and not (probe % DAY > 0).any())
-        return replace(clock, inclusive=is_lookup, by_day=by_day, last=float(np.nanmax(moments)))
+        by_day = bool(timing.table_scale and not (probe % DAY > 0).any())
+        return replace(timing, inclusive=is_lookup, by_day=by_day, last=float(np.nanmax(moments)))
 
     @property
     def unit(self) -> float:

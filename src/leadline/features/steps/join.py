@@ -25,8 +25,8 @@ from leadline.features.relational.side_table import (
 )
 from leadline.features.relational.summaries import Aggregate, Summariser, Summary
 from leadline.features.relational.time_columns import TimeColumn, may_date_a_row
-from leadline.features.relational.timing import Clock
-from leadline.features.step import FittedStep, Scope
+from leadline.features.relational.timing import Timing
+from leadline.features.step import FittedStep, Scope, Step
 from leadline.validation.timeline import Timeline
 
 
@@ -54,6 +54,7 @@ class Join(FittedStep):
     compute: dict[str, str] = field(default_factory=dict)
     where: str | None = None
     fit_on: str = field(default="train", init=False)  # type: ignore[assignment]
+    is_brief: bool = field(default=False, init=False)  # Whether a sample of a long table will do.
 
     @property
     def follows_time(self) -> bool:
@@ -71,18 +72,23 @@ class Join(FittedStep):
     def source(self) -> Source:
         return Source(path=self.path, lookups=self.lookups, compute=self.compute, where=self.where)
 
+    def for_dry_run(self) -> Step:
+        brief = replace(self)
+        brief.is_brief = True
+        return brief
+
     def fit(self, rows: pd.DataFrame) -> Self:
         return self.fit_within(Scope(rows, len(rows), np.arange(len(rows))))
 
     def fit_within(self, scope: Scope) -> Self:
         table = self.source.load()
         self.fit_to(table, scope)
-        if self.clock_.table and not self.clock_.row and self.before is not False:
+        if self.timing_.table and not self.timing_.row and self.before is not False:
             self.refuse_lost_dates(table, scope.pooled)
         if self.sums_up and not self.known_rows(table, scope).any():
             print(
-                f"{table.name} adds nothing: its '{self.clock_.table}' never comes before a row's "
-                f"'{self.clock_.row}'. If it is known in advance, add `before: false` to its join.",
+                f"{table.name} adds nothing: its '{self.timing_.table}' never comes before a row's "
+                f"'{self.timing_.row}'. If it is known in advance, add `before: false` to its join.",
                 file=sys.stderr,
             )
         return self
@@ -95,11 +101,11 @@ class Join(FittedStep):
         keys.refuse_poor_matches(index, rows, scope.labelled, table.name)
         self.columns_ = other_columns(table.rows, self.columns, index)
         candidates = table.rows if self.sums_up or self.time else table.rows[self.columns_]
-        self.clock_ = Clock.find(
+        self.timing_ = Timing.find(
             rows, candidates, timeline, self.pairs_, self.time, self.before, not self.sums_up
         )
         if self.sums_up:
-            self.clock_.note_where_table_stops(timeline, scope.labelled)
+            self.timing_.note_where_table_stops(timeline, scope.labelled)
             self.summaries_ = self.plan(table, index)
             return
         matched = self.matched(table, rows)
@@ -108,14 +114,14 @@ class Join(FittedStep):
         matched.refuse_columns_that_test_lacks(rows, scope.labelled)
 
     def plan(self, table: SideTable, index: keys.KeyIndex) -> list[Summary]:
-        if self.clock_.table is None and (self.windows or self.recent):
+        if self.timing_.table is None and (self.windows or self.recent):
             raise UserError(f"{table.name} has no time to count back in. Name one with `time`.")
         is_automatic = self.aggregates == "auto"
-        history = table.history(index, self.clock_)
-        windows, recent = usual_spells(history, self.clock_) if is_automatic else ([], [])
+        log = table.log(index, self.timing_)
+        windows, recent = usual_spells(log, self.timing_) if is_automatic else ([], [])
         planner = Planner(
             table.rows,
-            self.clock_,
+            self.timing_,
             "" if is_automatic and self.prefix else f"{Path(as_list(self.path)[0]).stem}_",
             windows if self.windows is None else self.windows,
             recent if self.recent is None else self.recent,
@@ -133,17 +139,17 @@ class Join(FittedStep):
         return self.transform_at(rows, None)
 
     def transform_at(self, rows: pd.DataFrame, timeline: Timeline | None) -> pd.DataFrame:
-        table = self.source.load()
+        table = self.source.load().sample() if self.is_brief else self.source.load()
         return added(rows, self.new_columns(table, rows, timeline), self.prefix, table.name)
 
     def new_columns(
         self, table: SideTable, rows: pd.DataFrame, timeline: Timeline | None
     ) -> dict[str, object]:
-        clock, cutoffs = self.clock_, self.clock_.cutoffs(rows, timeline)
+        timing, cutoffs = self.timing_, self.timing_.cutoffs(rows, timeline)
         if not self.sums_up:
-            return self.matched(table, rows).known_by(clock, cutoffs)
-        index, now = table.index(self.pairs_, rows), clock.now(rows, timeline)
-        summariser = Summariser(table, index, clock, index.of_rows(rows), now, cutoffs)
+            return self.matched(table, rows).known_by(timing, cutoffs)
+        index, now = table.index(self.pairs_, rows), timing.now(rows, timeline)
+        summariser = Summariser(table, index, timing, index.of_rows(rows), now, cutoffs)
         return summariser.calculate(self.summaries_)
 
     def matched(self, table: SideTable, rows: pd.DataFrame) -> MatchedRows:
@@ -161,7 +167,7 @@ class Join(FittedStep):
     def refuse_lost_dates(self, table: SideTable, rows: pd.DataFrame) -> None:
         for name, kind in workspace_schema().columns.items():
             is_lost = kind == "date" and not (name in rows and is_date(rows[name]))
-            if is_lost and may_date_a_row(name) and self.clock_.table_scale:
+            if is_lost and may_date_a_row(name) and self.timing_.table_scale:
                 raise UserError(
                     f"{table.name} is dated, but an earlier step removed the rows' own date, "
                     f"'{name}'. Put the join first, so that it can leave out later rows. If all "
@@ -172,5 +178,5 @@ class Join(FittedStep):
         """How many of the table's rows precede each row."""
         index = table.index(self.pairs_, scope.pooled)
         groups = index.of_rows(scope.pooled)
-        cutoffs = replace(self.clock_, overrun=None).cutoffs(scope.pooled, scope.timeline)
-        return table.history(index, self.clock_).up_to(groups, cutoffs).sizes
+        cutoffs = replace(self.timing_, overrun=None).cutoffs(scope.pooled, scope.timeline)
+        return table.log(index, self.timing_).up_to(groups, cutoffs).sizes

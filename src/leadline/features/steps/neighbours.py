@@ -9,13 +9,13 @@ import pandas as pd
 
 from leadline.core.names import Names
 from leadline.data.columns import as_text, column_of, is_number, pick
-from leadline.features.relational.history import History
+from leadline.features.relational.event_log import EventLog
 from leadline.features.relational.keys import refuse_poor_matches
 from leadline.features.relational.links import Graph, Pairs
 from leadline.features.relational.side_table import Source, added
 from leadline.features.relational.summaries import concatenated
 from leadline.features.relational.time_columns import TimeColumn
-from leadline.features.relational.timing import Clock
+from leadline.features.relational.timing import Timing
 from leadline.features.step import FittedStep, Labels, LabelStep, Scope
 from leadline.validation.timeline import Timeline
 
@@ -36,21 +36,21 @@ class Linked:
 
     def fit_links(self, rows: pd.DataFrame, labelled: int, timeline: Timeline | None) -> None:
         table, self.key_ = Source(path=self.path).load(), str(column_of(rows, self.by).name)
-        self.clock_ = Clock.find(rows, table.rows, timeline, [], self.time, self.before)
-        self.clock_.note_where_table_stops(timeline, labelled)
+        self.timing_ = Timing.find(rows, table.rows, timeline, [], self.time, self.before)
+        self.timing_.note_where_table_stops(timeline, labelled)
         graph = self.graph(rows)
         refuse_poor_matches(graph.index, rows, labelled, table.name)
         self.limits_ = graph.limits(graph.index.of_rows(rows), self.hops)
 
     def graph(self, rows: pd.DataFrame) -> Graph:
-        return Graph(Source(path=self.path).load(), self.ends, rows, self.key_, self.clock_)
+        return Graph(Source(path=self.path).load(), self.ends, rows, self.key_, self.timing_)
 
     def neighbours(
         self, graph: Graph, rows: pd.DataFrame, timeline: Timeline | None
     ) -> Iterator[tuple[str, Pairs]]:
         """The pairs of each hop, with the word that its features' names hold."""
         found = graph.hops(
-            graph.index.of_rows(rows), self.clock_.cutoffs(rows, timeline), self.limits_
+            graph.index.of_rows(rows), self.timing_.cutoffs(rows, timeline), self.limits_
         )
         return zip(["neighbours", "second_neighbours"], found, strict=False)
 
@@ -85,7 +85,7 @@ class Neighbours(Linked, FittedStep):
     def apply(self, rows: pd.DataFrame, timeline: Timeline | None) -> pd.DataFrame:
         graph, names = self.graph(rows), pick(rows, self.columns or [])
         moments = timeline.moments if timeline else np.zeros(len(rows))
-        known = History(graph.index.of_rows(rows), moments)
+        known = EventLog(graph.index.of_rows(rows), moments)
         numbers = {name: rows[name].to_numpy() for name in names if is_number(rows[name])}
         new: dict[str, object] = {}
         for word, pairs in self.neighbours(graph, rows, timeline):
@@ -121,7 +121,7 @@ class NeighbourOutcome(Linked, LabelStep):
 
     def apply(self, rows: pd.DataFrame, timeline: Timeline | None) -> pd.DataFrame:
         graph, origins = self.graph(rows), timeline.origins if timeline else np.zeros(len(rows))
-        known = History(graph.index.of_rows(self.keys_), self.moments_)
+        known = EventLog(graph.index.of_rows(self.keys_), self.moments_)
         new: dict[str, object] = {}
         for word, pairs in self.neighbours(graph, rows, timeline):
             spans = known.up_to(pairs.nodes, origins[pairs.rows])

@@ -60,6 +60,7 @@ class Finder:
     others: list[OtherTable]
     found: SideTables = field(default_factory=SideTables)
     used: set[OtherTable] = field(default_factory=set)
+    known_matches: dict[tuple[OtherTable, int], list[keys.Match]] = field(default_factory=dict)
     refusals: dict[OtherTable, str] = field(default_factory=dict)
 
     def relate_all(self) -> None:
@@ -99,8 +100,10 @@ class Finder:
         return [other for other in self.others if other not in self.used]
 
     def matches(self, other: OtherTable) -> list[keys.Match]:
-        schema = self.main.schema
-        return keys.find_matches(self.scope.pooled, other, schema.ids, schema.columns)
+        rows, schema = self.scope.pooled, self.main.schema
+        if (key := (other, len(rows.columns))) not in self.known_matches:
+            self.known_matches[key] = keys.find_matches(rows, other, schema.ids, schema.columns)
+        return self.known_matches[key]
 
     def is_target(self, name: str) -> bool:
         return any(plain(name) == plain(target.name) for target in self.main.schema.targets)
@@ -109,7 +112,7 @@ class Finder:
         """The step as it will run. What it finds out about time is added to `arguments`."""
         join = Join(**arguments)
         join.fit_to(table, self.scope)
-        if (row_time := join.clock_.row) and not join.known_rows(table, self.scope).any():
+        if (row_time := join.timing_.row) and not join.known_rows(table, self.scope).any():
             if may_date_a_row(row_time) and row_time in self.main.schema.columns:
                 raise UserError(
                     f"{table.name} is all dated after the rows' '{row_time}'. If it is known in "
@@ -117,8 +120,8 @@ class Finder:
                 )
             arguments["before"] = False
             return self.fitted(arguments, table)
-        if join.sums_up and (row_time or join.clock_.table_scale):
-            arguments.update(time=join.clock_.table, **{"before": row_time} if row_time else {})
+        if join.sums_up and (row_time or join.timing_.table_scale):
+            arguments.update(time=join.timing_.table, **{"before": row_time} if row_time else {})
         return join
 
     def try_lookups(self, other: OtherTable) -> None:
@@ -167,7 +170,7 @@ class Finder:
             arguments["lookups"] = list(events.lookups.values())
         join = self.fitted(arguments, table)
         # Earlier labels are history. Undated ones might be the rows' own.
-        if join.clock_.row is None and any(map(self.is_target, join.columns_)):
+        if join.timing_.row is None and any(map(self.is_target, join.columns_)):
             arguments["columns"] = [name for name in join.columns_ if not self.is_target(name)]
             join = self.fitted(arguments, table)
         bags = columns.worth_bagging(other, events.parent_key, join, table, self.scope)
@@ -176,7 +179,7 @@ class Finder:
         columns.describe_summaries(self.found, join, table, arguments.get("bags", []))
         how = [f"summed up by {listing(events.pairs)}"]
         how += [f"with {each.name}" for each in events.lookups]
-        how += [f"from before each row's {join.clock_.row}"] if join.clock_.row else []
+        how += [f"from before each row's {join.timing_.row}"] if join.timing_.row else []
         self.accept([other, *events.lookups], {"join": arguments}, ", ".join(how))
 
     def add_links(self, other: OtherTable, key: str, ends: list[str]) -> None:

@@ -12,7 +12,7 @@ from leadline.features.relational.planning import MAX_LEVELS_OF_LAST, MAX_SHARES
 from leadline.features.relational.side_table import SideTable, taken
 from leadline.features.relational.summaries import MAX_BAG_ITEMS
 from leadline.features.relational.time_columns import is_announced, ranked_times, sampled
-from leadline.features.relational.timing import Clock
+from leadline.features.relational.timing import Timing
 from leadline.features.step import Scope
 from leadline.features.steps.join import Join
 from leadline.project.survey.kinds import is_free_text
@@ -54,17 +54,17 @@ def worth_looking_up(
     new, matched = matched_columns(rows, other, pairs, is_target)
     if new.columns.empty and matched.mean() < 0.9:
         return None  # Being listed is all that it tells.
-    clock = Clock.find(rows, other.rows, scope.timeline, pairs, is_lookup=True)
+    timing = Timing.find(rows, other.rows, scope.timeline, pairs, is_lookup=True)
     late: list[str] = []
-    if clock.row and clock.table:
-        cutoffs = clock.cutoffs(rows, scope.timeline)
-        dates = [n for n in new if is_date(new[n]) and clock.table_scale and not is_announced(n)]
+    if timing.row and timing.table:
+        cutoffs = timing.cutoffs(rows, scope.timeline)
+        dates = [n for n in new if is_date(new[n]) and timing.table_scale and not is_announced(n)]
         late = [name for name in dates if (as_moments(new[name]) > cutoffs).any()]
-        if (late or clock.table not in dates) and matched.mean() < 0.9:
+        if (late or timing.table not in dates) and matched.mean() < 0.9:
             return None
         if not rows.duplicated(list(pairs)).any():
             # The row's own record stays unknown until its first date.
-            late = [name for name in late if name != clock.table]
+            late = [name for name in late if name != timing.table]
     # A blank in place of a later date, such as a last visit, would tell that there is one.
     return [
         name
@@ -95,7 +95,7 @@ def worth_bagging(
 
     `parent` is the key by which its rows reach the main table, if they do so through another.
     """
-    names = [n for n in other.rows if n in join.columns_ and n not in (join.clock_.table, parent)]
+    names = [n for n in other.rows if n in join.columns_ and n not in (join.timing_.table, parent)]
     sizes = join.known_rows(table, scope).clip(max=MAX_BAG_ITEMS)
     if len(names) > MAX_COLUMNS_BESIDE_A_BAG or sizes.sum() > MAX_BAGGED_ITEMS:
         return []

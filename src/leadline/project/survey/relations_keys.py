@@ -138,6 +138,10 @@ def without_coincidences(matches: list[Match], other: OtherTable) -> list[Match]
 
 
 def matched_rows(pairs: dict[str, str], rows: pd.DataFrame, other: OtherTable) -> np.ndarray:
+    ours, theirs = next((rows[a], other.rows[b]) for a, b in pairs.items())
+    if len(pairs) == 1 and ours.dtype == theirs.dtype:
+        # Several times as fast on a long table, which need not be indexed.
+        return ours.isin(theirs[theirs.isin(ours.dropna().unique())].unique()).to_numpy()
     return KeyIndex.of(pairs, rows, other.rows).of_rows(rows) >= 0
 
 
@@ -150,15 +154,15 @@ def lookup_keys(
         for chosen in combinations(matches[:MAX_CANDIDATES], size):
             pairs = {match.ours: match.theirs for match in chosen}
             names, has_time = list(pairs.values()), any(match.is_time for match in chosen)
-            if len(set(names)) < size:
+            # Matching a few rows by customer and day is what a table of events does.
+            enough = MIN_MATCHED if size == 1 else 0.8 if has_time else 0.5
+            if len(set(names)) < size or any(match.share < enough for match in chosen):
                 continue
             # Two holidays may fall on one day.
             least = 0.7 if has_time and size == 1 else MIN_UNIQUE
             if any(1 - t.duplicated(names).mean() < least for t in (sample, other.rows)):
                 continue
             matched = matched_rows(pairs, rows, other)
-            # Matching a few rows by customer and day is what a table of events does.
-            enough = MIN_MATCHED if size == 1 else 0.8 if has_time else 0.5
             if matched.mean() < enough or is_lopsided(matched, rows[list(pairs)], labelled):
                 continue
             if has_time and not covers_test(chosen, rows.iloc[labelled:], other):

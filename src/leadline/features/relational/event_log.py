@@ -11,7 +11,7 @@ from leadline.features.as_of import AsOf
 
 @dataclass
 class Spans:
-    """For each question, a range of a history's rows that lies within one group."""
+    """For each question, a range of a log's rows that lies within one group."""
 
     starts: np.ndarray
     ends: np.ndarray
@@ -32,7 +32,7 @@ class Spans:
         return np.repeat(self.ends - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
 
 
-class History:
+class EventLog:
     """A table's rows by group, then by time. Those with group -1 or no time are left out."""
 
     def __init__(self, groups: np.ndarray, moments: np.ndarray) -> None:
@@ -53,8 +53,8 @@ class Running:
     They start afresh in each group, so that not even a rounding error depends on a later row.
     """
 
-    def __init__(self, history: History, column: np.ndarray) -> None:
-        self.values, self.groups = column[history.order], history.groups
+    def __init__(self, log: EventLog, column: np.ndarray) -> None:
+        self.values, self.groups = column[log.order], log.groups
         self.filled_before = None
         if (is_blank := np.isnan(self.values)).any():
             self.filled_before = counts_before(~is_blank)
