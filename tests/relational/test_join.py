@@ -210,3 +210,26 @@ def test_automatic_aggregates_are_bounded_and_keep_the_plainest(fit):
 
     assert len(made.columns) == 2 + 12
     assert {"s_rows", "s_days_since_last", "s_amount_mean", "s_amount_last"} <= set(made)
+
+
+def test_a_month_is_unknown_until_it_is_over(fit):
+    rows = pd.DataFrame({"user": 1.0, "date": pd.to_datetime(["2024-02-29", "2024-03-01"])})
+    side = pd.DataFrame({"user": 1, "month": ["2024-01", "2024-02", "2024-03"]})
+
+    assert fit(join(aggregates={}), rows, side=side).side_rows.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("times", [{"year": [2023, 2024]}, {"period": ["2023 H2", "2024 H1"]}])
+def test_times_that_cannot_be_compared_stop_the_run(fit, times):
+    rows, side = pd.DataFrame({"user": 1.0, "date": days([9])}), pd.DataFrame({"user": 1} | times)
+
+    with pytest.raises(UserError, match="no time that can be compared with the rows' 'date'"):
+        fit(join(aggregates={}), rows, side=side)
+    assert fit(join(aggregates={}, before=False), rows).side_rows.tolist() == [2]
+
+
+def test_leaving_out_an_events_date_does_not_reveal_the_event(fit):
+    rows = pd.DataFrame({"user": [1.0, 2.0, 3.0], "date": days([10, 10, 10])})
+    side = pd.DataFrame({"user": [1, 2], "when": days([9, 11]), "refund": [3, 4]})
+
+    assert fit(join(columns="refund"), rows, side=side).refund.fillna(0).tolist() == [3, 0, 0]

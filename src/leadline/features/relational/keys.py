@@ -22,6 +22,7 @@ GLUED_ID = re.compile(r"\w{2,}(?<!pa)(?<!val)(?<!gr)(?<!vo)(?<!ac)(?<!liqu)(?<!h
 # Test matches too little if its share of matches is under this fraction of train's.
 MIN_RELATIVE_MATCHES = 0.1
 MIN_EXPECTED_MATCHES = 10
+NEARLY_ALL = 0.9
 
 
 def is_named_as_id(name: str) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from leadline.core.errors import UserError
 from leadline.core.names import match_column
-from leadline.data.columns import column_of, is_date, is_number
+from leadline.data.columns import as_text, column_of, is_date, is_number
 from leadline.data.reading.header import name_words
 from leadline.features.relational.keys import is_named_as_id
 from leadline.validation.timeline import Timeline, as_moments
@@ -20,6 +20,7 @@ TimeColumn = str | Literal[False] | None
 ANNOUNCED = re.compile(r"due(?!l)|expir|deadline|schedul|planned|maturity|estimated|expected")
 # These often are, so another date is a safer guess at the row's own.
 AHEAD = re.compile(r"\b(next|end|until|to|arrival|departure|delivery|renewal|check ?(in|out))\b")
+YEAR = r"(?:^|\D)(?:19|20)\d\d"
 BIRTH = re.compile(r"birth|\bdob\b|\bborn\b")
 # When a customer's history began, rather than when the row is predicted.
 BEGINNING = re.compile(r"sign(ed)? ?up|regist|join|enrol|\bfirst\b|\bsince\b|account (creat|open)")
@@ -42,6 +43,20 @@ def is_announced(name: str) -> bool:
 
 def may_date_a_row(name: str) -> bool:
     return not any(is_named(name, pattern) for pattern in (ANNOUNCED, BIRTH, BEGINNING))
+
+
+def is_plain(name: str) -> bool:
+    """Such as `date` or `event_time`, which name no particular happening."""
+    return bool(time_words(name)) and set(name_words(name)) <= {*TIME_WORDS, *QUALIFIERS}
+
+
+def has_calendar_times(table: pd.DataFrame) -> bool:
+    """Whether it has dates in any spelling, such as 2024 or 2024-Q1."""
+    return any(
+        is_date(values) if not is_plain(name) else as_text(values).str.contains(YEAR).any()
+        for name, values in table.head(1_000).items()
+        if may_date_a_row(name)
+    )
 
 
 def sampled(table: pd.DataFrame) -> pd.DataFrame:
@@ -74,9 +89,6 @@ def ranked_times(table: pd.DataFrame, latest_first: bool = True) -> list[str]:
         middle = np.nanmedian(moments) * (-1 if latest_first else 1)
         blanks = round(np.isnan(moments).mean(), 2)
         return is_announced(name), is_named(name, AHEAD), blanks, not is_plain(name), middle
-
-    def is_plain(name: str) -> bool:
-        return set(name_words(name)) <= {*TIME_WORDS, *QUALIFIERS}
 
     names = [name for name in table if not is_named(name, BIRTH) and table[name].notna().any()]
     dates = [name for name in names if is_date(table[name]) or is_unix_time(name)]

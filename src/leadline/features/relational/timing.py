@@ -14,6 +14,7 @@ from leadline.features.groups import look_up
 from leadline.features.relational.time_columns import (
     TimeColumn,
     checked,
+    has_calendar_times,
     is_announced,
     partner_of,
     ranked_times,
@@ -34,7 +35,7 @@ class Timing:
     row_scale: float | None = None
     table_scale: float | None = None
     inclusive: bool = False  # Whether what happened at the row's own time is known.
-    by_day: bool = False  # Whether the table leaves out the time of day.
+    grain: str | None = None  # "D", "M" or "Y", if the table's dates are no finer than that.
     levels: pd.Index | None = None  # The rows' times in order, if they are text.
     last: float = 0.0  # The table's last moment.
     overrun: float | None = None  # How far past train's end it goes, if it stops short of test's.
@@ -61,7 +62,8 @@ class Timing:
             theirs = [name for name in theirs if not (is_lookup and is_announced(name))]
         table = table[theirs] if time else table
         timing = cls(table=theirs[0], table_scale=scale_of(table[theirs[0]])) if theirs else cls()
-        for name, scale in row_times(rows, timeline, before).items():
+        ours = row_times(rows, timeline, before)
+        for name, scale in ours.items():
             if name in keys and not before:
                 break  # Such keys already pick the rows of that date.
             is_timeline = timeline is not None and name == timeline.column
@@ -74,15 +76,18 @@ class Timing:
                 timing = cls(name, partner, scale, scale_of(table[partner]))
             if timing.row:
                 break
-        if before and timing.row is None:
-            raise UserError(
-                f"the side table has no column of times to compare with '{before}'. Name one with "
-                "`time`. Both must hold dates, or both numbers."
-            )
+        else:
+            sure = [n for n in ours if before or ours[n] or (timeline and n == timeline.column)]
+            if sure and (before or time or (not is_lookup and has_calendar_times(table))):
+                raise UserError(
+                    f"the side table has no time that can be compared with the rows' '{sure[0]}', "
+                    "so later rows cannot be left out. Set `before` and `time` to columns that "
+                    "both hold dates, or both numbers. If it is all known in advance, add "
+                    "`before: false`."
+                )
         moments = timing.table_moments(table)
-        probe = moments[:: len(moments) // 100_000 + 1]
-        by_day = bool(timing.table_scale and not (probe % DAY > 0).any())
-        return replace(timing, inclusive=is_lookup, by_day=by_day, last=float(np.nanmax(moments)))
+        grain = grain_of(moments) if timing.table_scale else None
+        return replace(timing, inclusive=is_lookup, grain=grain, last=float(np.nanmax(moments)))
 
     @property
     def unit(self) -> float:
@@ -122,9 +127,22 @@ class Timing:
         if self.row is None:
             return now
         if not self.inclusive:
-            now = np.floor(now / DAY) * DAY if self.by_day else now
+            now = floored(now, self.grain) if self.grain else now
             # Just before it, by a step that survives the subtraction of a window.
             now = now - (1 if self.table_scale else 1e-6)
         if self.overrun is None or timeline is None:
             return now
         return np.minimum(now, timeline.origins * (self.row_scale or 1) + self.overrun)
+
+
+def floored(moments: np.ndarray, grain: str) -> np.ndarray:
+    dates = np.nan_to_num(moments).astype(np.int64).view("datetime64[us]")
+    starts = dates.astype(f"datetime64[{grain}]").astype(dates.dtype).view(np.int64)
+    return np.where(np.isnan(moments), np.nan, starts)
+
+
+def grain_of(moments: np.ndarray) -> str | None:
+    """A row dated 2024-01 may tell of all January, so it is unknown until February."""
+    probe = pd.Series(moments[:: len(moments) // 100_000 + 1]).dropna().unique()
+    grains = "YMD" if len(probe) > 2 else "D"
+    return next((grain for grain in grains if (floored(probe, grain) == probe).all()), None)

@@ -88,7 +88,7 @@ class Join(FittedStep):
         if self.sums_up and not self.known_rows(table, scope).any():
             print(
                 f"{table.name} adds nothing: its '{self.timing_.table}' never comes before a row's "
-                f"'{self.timing_.row}'. If it is known in advance, add `before: false` to its join.",
+                f"'{self.timing_.row}'. If it is known in advance, add `before: false`.",
                 file=sys.stderr,
             )
         return self
@@ -100,7 +100,11 @@ class Join(FittedStep):
         index = table.index(self.pairs_, rows)
         keys.refuse_poor_matches(index, rows, scope.labelled, table.name)
         self.columns_ = other_columns(table.rows, self.columns, index)
-        candidates = table.rows if self.sums_up or self.time else table.rows[self.columns_]
+        # A table with a row for nearly everyone describes them, whatever its unused dates say.
+        describes = (
+            not (self.sums_up or self.time) and (index.of_rows(rows) >= 0).mean() >= keys.NEARLY_ALL
+        )
+        candidates = table.rows[self.columns_] if describes else table.rows
         self.timing_ = Timing.find(
             rows, candidates, timeline, self.pairs_, self.time, self.before, not self.sums_up
         )

@@ -120,8 +120,8 @@ class Finder:
                 )
             arguments["before"] = False
             return self.fitted(arguments, table)
-        if join.sums_up and (row_time or join.timing_.table_scale):
-            arguments.update(time=join.timing_.table, **{"before": row_time} if row_time else {})
+        if join.sums_up and row_time:
+            arguments.update(time=join.timing_.table, before=row_time)
         return join
 
     def try_lookups(self, other: OtherTable) -> None:

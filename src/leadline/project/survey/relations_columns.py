@@ -7,7 +7,7 @@ import pandas as pd
 
 from leadline.core.names import match_column
 from leadline.data.columns import is_date, is_number
-from leadline.features.relational.keys import KeyIndex, is_lopsided, is_named_as_id
+from leadline.features.relational.keys import NEARLY_ALL, KeyIndex, is_lopsided, is_named_as_id
 from leadline.features.relational.planning import MAX_LEVELS_OF_LAST, MAX_SHARES
 from leadline.features.relational.side_table import SideTable, taken
 from leadline.features.relational.summaries import MAX_BAG_ITEMS
@@ -52,7 +52,7 @@ def worth_looking_up(
     """None if the table's rows are events, though few keys have more than one."""
     rows = scope.pooled
     new, matched = matched_columns(rows, other, pairs, is_target)
-    if new.columns.empty and matched.mean() < 0.9:
+    if new.columns.empty and matched.mean() < NEARLY_ALL:
         return None  # Being listed is all that it tells.
     timing = Timing.find(rows, other.rows, scope.timeline, pairs, is_lookup=True)
     late: list[str] = []
@@ -60,7 +60,7 @@ def worth_looking_up(
         cutoffs = timing.cutoffs(rows, scope.timeline)
         dates = [n for n in new if is_date(new[n]) and timing.table_scale and not is_announced(n)]
         late = [name for name in dates if (as_moments(new[name]) > cutoffs).any()]
-        if (late or timing.table not in dates) and matched.mean() < 0.9:
+        if (late or timing.table not in dates) and matched.mean() < NEARLY_ALL:
             return None
         if not rows.duplicated(list(pairs)).any():
             # The row's own record stays unknown until its first date.
