@@ -11,12 +11,11 @@ from leadline.metrics.target import softmax
 from leadline.models.learner import Encoded, LearnerConfig
 from leadline.validation.folds import Folds
 
-INNER_FOLDS = 5
 
 
-def inner_splits(rows: Encoded, config: LearnerConfig) -> list[tuple[np.ndarray, np.ndarray]]:
+def inner_splits(rows: Encoded, config: LearnerConfig, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
     """Positions to fit on and to hold out. Rows too close in time are split at random."""
-    arguments = np.arange(len(rows.y)), INNER_FOLDS, config.seed, rows.y if config.classes else None
+    arguments = np.arange(len(rows.y)), count, config.seed, rows.y if config.classes else None
     untied = Folds(np.zeros((1, len(rows.y))))
     folds = rows.folds or untied
     return list(folds.inner_splits(*arguments)) or list(untied.inner_splits(*arguments))

@@ -19,6 +19,8 @@ from leadline.models.preprocessing import RobustScaler
 MAX_NEIGHBOURS = 5_000
 ROWS_AT_ONCE = 2_000
 BINS = 12
+# With few rows a class, fewer folds would calibrate on much weaker fits than the final one.
+INNER_FOLDS = 10
 PULL = 1.0
 
 
@@ -91,7 +93,7 @@ class Discriminant(Learner):
             return [ClassDistances.fit(x[chosen], rows.y[chosen], shrinkage) for x in views]
 
         held_out, scores = np.empty(0, np.intp), []
-        for fit_on, held in inner_splits(rows, self.config):
+        for fit_on, held in inner_splits(rows, self.config, INNER_FOLDS):
             held_out = np.append(held_out, held)
             scores.append(self.scores(fit_views(fit_on), [x[held] for x in views]))
         config = replace(self.config, objective="classes", classes=len(self.log_counts))

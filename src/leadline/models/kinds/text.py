@@ -25,6 +25,7 @@ from leadline.models.matrix import Column, Matrix, Sample
 # A category with more values than this is read as text, or as a bag.
 MANY_VALUES = 48
 CHARACTER_NGRAMS = 5
+INNER_FOLDS = 5
 PULL = 3.0
 
 # The counts of a column's distinct texts, for as long as the column lives. Folds share them.
@@ -70,7 +71,7 @@ class Text(Learner):
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         self.choose_columns(rows.x, encoder)
-        splits, count = inner_splits(rows, self.config), len(rows.y)
+        splits, count = inner_splits(rows, self.config, INNER_FOLDS), len(rows.y)
         weights = np.ones(count) if rows.weights is None else rows.weights / rows.weights.mean()
         others = Sample(self.other_columns(rows.x), rows.y, rows.weights)
         # A fit for each inner split, and a last one on every row.
