@@ -159,3 +159,8 @@ def test_discriminant_analysis_learns_many_classes_from_five_rows_each():
     prediction = predict(fit(table, labels[:200], 40, "discriminant"), table[200:])
 
     assert log_loss(labels[200:], prediction) < 0.25  # Chance is 3.7.
+
+
+def test_too_many_classes_are_refused_at_once():
+    with pytest.raises(UserError, match="10,000 rows times 5,000 classes"):
+        fit(pd.DataFrame({"text": ["a"] * 10_000}), np.arange(10_000) // 2, 5_000)

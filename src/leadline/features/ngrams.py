@@ -42,11 +42,13 @@ def count_tokens(tokens: Iterator[list[str]], longest: int) -> sparse.csr_array:
     return sparse.vstack(counts, "csr")
 
 
-def count_characters(texts: Sequence[str], longest: int) -> sparse.csr_array:
-    """Runs of up to `longest` characters. Case is kept, since it tells of the writer."""
+def count_characters(
+    texts: Sequence[str], longest: int, first: int | None = None
+) -> sparse.csr_array:
+    """Runs of up to `longest` characters, among each text's `first`. Case is kept."""
     counts = []
     for start in range(0, len(texts), TEXTS_AT_ONCE):
-        batch = [f" {text} " for text in texts[start : start + TEXTS_AT_ONCE]]
+        batch = [f" {text[:first]} " for text in texts[start : start + TEXTS_AT_ONCE]]
         symbols = np.frombuffer("".join(batch).encode("utf-32-le"), "<u4").astype(np.uint64)
         counts.append(count_runs(symbols, list(map(len, batch)), longest))
     return sparse.vstack(counts, "csr")
@@ -66,4 +68,6 @@ def count_runs(symbols: np.ndarray, lengths: list[int], longest: int) -> sparse.
         columns.append((hashes[starts] >> np.uint64(64 - HASH_BITS)).astype(np.int32))
     cells = np.concatenate(rows), np.concatenate(columns)
     ones = np.ones(len(cells[0]), np.float32)
-    return sparse.csr_array((ones, cells), shape=(len(lengths), 2**HASH_BITS))
+    counts = sparse.csr_array((ones, cells), shape=(len(lengths), 2**HASH_BITS))
+    counts.data = np.minimum(counts.data, 255).astype(np.uint8)
+    return counts.copy()  # Frees the room that repeats took.

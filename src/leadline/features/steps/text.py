@@ -81,6 +81,9 @@ class Tfidf(FittedStep):
     components: Annotated[int, Ge(1)] = 32
     characters: bool = False
 
+    def for_dry_run(self) -> Step:
+        return TfidfOfFewTexts(**vars(self))
+
     def fit(self, rows: pd.DataFrame) -> Self:
         from sklearn.feature_extraction.text import TfidfVectorizer
         from sklearn.utils.extmath import randomized_svd
@@ -115,3 +118,15 @@ class Tfidf(FittedStep):
                 f"{column.name}_topic_{i + 1}": topic[codes] for i, topic in enumerate(topics.T)
             }
         return with_columns(rows.drop(columns=column.name), new)
+
+
+class TfidfOfFewTexts(Tfidf):
+    """Gives the same columns, without reading every text."""
+
+    def fit(self, rows: pd.DataFrame) -> Self:
+        texts = column_of(rows, self.column).dropna().drop_duplicates()
+        return super().fit(texts.head(10 * self.components).to_frame())
+
+    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        column = column_of(rows, self.column)
+        return super().transform(with_columns(rows, {str(column.name): as_text(column).str[:20]}))

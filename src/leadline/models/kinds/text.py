@@ -1,7 +1,8 @@
 """Sparse models on word and character n-grams, with the other columns beside them."""
 
+import math
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -18,7 +19,7 @@ from leadline.metrics.target import log_odds
 from leadline.models.encoding import Encoder
 from leadline.models.fit import Fit
 from leadline.models.inner_stack import InnerStack, inner_splits
-from leadline.models.kinds.text_scores import NgramModels
+from leadline.models.kinds.text_scores import MAX_SCORES, NgramModels
 from leadline.models.learner import Cost, Encoded, Learner, Space, Stop
 from leadline.models.matrix import Column, Matrix, Sample
 
@@ -26,23 +27,24 @@ from leadline.models.matrix import Column, Matrix, Sample
 MANY_VALUES = 48
 CHARACTER_NGRAMS = 5
 INNER_FOLDS = 5
+# Held-out rows times classes that are enough to weigh nine scores. Further folds are skipped.
+ENOUGH_SCORES = 30_000
 PULL = 3.0
 
 # The counts of a column's distinct texts, for as long as the column lives. Folds share them.
-counted: dict[tuple[int, str, int], sparse.csr_array] = {}
+counts_cache: dict[tuple[object, ...], sparse.csr_array] = {}
 
 
-def counts_of(features: Matrix, name: str, unit: str, limit: int) -> sparse.csr_array:
+def counts_of(
+    features: Matrix, name: str, count: Callable[..., sparse.csr_array], *arguments: int
+) -> sparse.csr_array:
     levels = features.columns[name].levels
     assert levels is not None
-    if (key := (id(levels), unit, limit)) not in counted:
-        texts = [*levels.tolist(), ""]  # The last stands for a missing one.
-        if unit == "characters":
-            counted[key] = ngrams.count_characters([t[:limit] for t in texts], CHARACTER_NGRAMS)
-        else:
-            counted[key] = ngrams.count_words(texts, limit) if limit else ngrams.count_items(texts)
-        weakref.finalize(levels, counted.pop, key)
-    return counted[key][positions(features.values(name))]
+    if (key := (id(levels), count, *arguments)) not in counts_cache:
+        # The last stands for a missing text.
+        counts_cache[key] = count([*levels.tolist(), ""], *arguments)
+        weakref.finalize(levels, counts_cache.pop, key)
+    return counts_cache[key][positions(features.values(name))]
 
 
 def positions(codes: np.ndarray) -> np.ndarray:
@@ -70,21 +72,24 @@ class Text(Learner):
         return Cost(5e8 + 1e5 * rows * (self.config.width + 1), 3e4)
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
-        self.choose_columns(rows.x, encoder)
-        splits, count = inner_splits(rows, self.config, INNER_FOLDS), len(rows.y)
+        self.check_settings(rows)
+        self.choose_columns(encoder)
+        count, width = len(rows.y), self.config.width
+        splits = inner_splits(rows, self.config, INNER_FOLDS)
+        splits = splits[: math.ceil(ENOUGH_SCORES / width / len(splits[0][1]))]
         weights = np.ones(count) if rows.weights is None else rows.weights / rows.weights.mean()
         others = Sample(self.other_columns(rows.x), rows.y, rows.weights)
+        config = self.config if self.config.classes else replace(self.config, objective="squared")
+
         # A fit for each inner split, and a last one on every row.
         mass, scored_by = np.zeros((count, len(splits) + 1), np.float32), np.full(count, -1)
-        starts = np.zeros((*mass.shape, self.config.width), np.float32)
-        config = self.config if self.config.classes else replace(self.config, objective="squared")
+        starts = np.zeros((*mass.shape, width), np.float32)
         for fit, (fit_on, held_out) in enumerate([*splits, (np.arange(count), np.arange(0))]):
             mass[fit_on, fit], scored_by[held_out] = weights[fit_on], fit
             self.splines = Fit(Estimator(kind="splines"), config, others.take(fit_on))
             starts[:, fit] = self.splines.predict(others.features)
-        ideal = indicators(rows.y, self.config.width).astype(np.float32)[:, None]
-        residuals = ideal - starts
-        # For values, naive Bayes tells the high ones from the low.
+        residuals = indicators(rows.y, width).astype(np.float32)[:, None] - starts
+        # For values, naive Bayes tells those above the mean from those below.
         classes = indicators(rows.y if config.classes else rows.y > 0, config.classes or 2)
 
         held = np.flatnonzero(scored_by >= 0)
@@ -95,35 +100,41 @@ class Text(Learner):
             scores.append(own[held, :, scored_by[held]])
         self.stack = InnerStack.fit(np.hstack(scores), rows, held, self.config, PULL)
 
-    def choose_columns(self, features: Matrix, encoder: Encoder) -> None:
+    def check_settings(self, rows: Encoded) -> None:
+        for key, least in ("words", 1), ("characters", 0):
+            if not isinstance(given := self.params[key], int) or given < least:
+                raise UserError(f"params.{key} is {given}. Give a whole number from {least} up.")
+        if len(rows.y) * self.config.width > MAX_SCORES:
+            raise UserError(
+                f"{len(rows.y):,} rows times {self.config.width:,} classes is past the text "
+                f"model's limit of {MAX_SCORES:,}. Remove it, or merge the rare classes."
+            )
+
+    def choose_columns(self, encoder: Encoder) -> None:
         def named(key: str) -> list[str]:
             given = as_list(self.params[key])
             names = [find_column(n, encoder.names, f"params.{key}", "its recipe") for n in given]
-            if numbers := [name for name in names if name not in encoder.levels]:
-                raise UserError(
-                    f"params.{key} names '{numbers[0]}', which holds no text. Remove it."
-                )
+            if other := [name for name in names if name not in encoder.levels]:
+                raise UserError(f"params.{key} names '{other[0]}', which holds no text. Remove it.")
             return names
 
-        for key, least in ("words", 1), ("characters", 0):
-            if not isinstance(self.params[key], int) or self.params[key] < least:
-                raise UserError(
-                    f"params.{key} is {self.params[key]}. Give a whole number from {least} up."
-                )
         bags = named("bags")
-        varied = [
-            n for n, known in encoder.levels.items() if len(known) > MANY_VALUES and n not in bags
-        ]
-        self.texts = varied if self.params["columns"] is None else named("columns")
-        self.bags = bags + [name for name in varied if name not in self.texts]
+        many = [n for n, known in encoder.levels.items() if len(known) > MANY_VALUES]
+        unnamed = [name for name in many if name not in bags]
+        self.texts = unnamed if self.params["columns"] is None else named("columns")
+        self.bags = bags + [name for name in unnamed if name not in self.texts]
 
     def views(self, features: Matrix) -> Iterator[list[sparse.csr_array]]:
         """The counts of each column's words, and then of their characters."""
-        bags = [counts_of(features, name, "words", 0) for name in self.bags]
-        if self.texts or bags:
-            yield bags + [counts_of(features, n, "words", self.params["words"]) for n in self.texts]
-        if self.texts and (limit := self.params["characters"]):
-            yield [counts_of(features, name, "characters", limit) for name in self.texts]
+        longest, characters = self.params["words"], self.params["characters"]
+        if self.texts or self.bags:
+            yield [
+                *(counts_of(features, name, ngrams.count_items) for name in self.bags),
+                *(counts_of(features, name, ngrams.count_words, longest) for name in self.texts),
+            ]
+        if self.texts and characters:
+            count = ngrams.count_characters
+            yield [counts_of(features, n, count, CHARACTER_NGRAMS, characters) for n in self.texts]
 
     def other_columns(self, features: Matrix) -> Matrix:
         """With each text's length in its place."""

@@ -18,6 +18,8 @@ SMOOTHINGS = (0.02, 1)
 ITERATIONS = 12
 # Bounds the coefficients that are solved for at once. The rarest n-grams give way.
 MAX_COEFFICIENTS = 30_000_000
+# Rows times classes. At the limit, the solver holds about 4 GB.
+MAX_SCORES = 20_000_000
 
 
 @dataclass
@@ -43,7 +45,8 @@ class Vocabulary:
         parts = []
         for counts, hashes, idf in zip(blocks, self.hashes, self.idfs, strict=True):
             part = counts[:, hashes]
-            part.data = (1 + np.log(part.data)) * idf[part.indices]
+            part.data = np.log(part.data, dtype=np.float32) + 1
+            part.data *= idf[part.indices]
             norms = np.sqrt(with_values(part, part.data**2).sum(axis=1))
             part.data /= np.repeat(norms, np.diff(part.indptr))
             parts.append(part)

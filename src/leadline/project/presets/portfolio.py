@@ -7,6 +7,9 @@ from leadline.project.presets import boosters, non_tree_models, text
 from leadline.project.presets.boosters import Settings
 from leadline.project.presets.budget import HUGE, LARGE, TINY, VAST, WIDE, Budget
 
+# Under this, a kernel cannot learn its scales, and discriminant analysis takes its place.
+FEW_ROWS_PER_CLASS = 50
+
 
 def choose_models(budget: Budget) -> dict[str, Settings]:
     boosts, narrow = budget.affords_boosters, budget.columns < WIDE
@@ -15,9 +18,11 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
     best, small = budget.is_best, budget.rows < LARGE
     has_lightgbm = boosts or best or not non_tree
     has_catboost = full and boosts and (narrow or best)
+    embeds = budget.found.pretrained and bool(budget.prose) and budget.rows < HUGE
+    few_each = not boosts and budget.rows < FEW_ROWS_PER_CLASS * budget.outputs
     wanted = {
-        text.text: bool(budget.prose or budget.bags or budget.found.lists),
-        text.embeddings: budget.found.pretrained and bool(budget.prose) and budget.rows < HUGE,
+        text.text: text.suits(budget),
+        text.embeddings: embeds and text.suits(budget),
         boosters.lightgbm: has_lightgbm and (full or not budget.in_time),
         boosters.lightgbm_greedy: has_lightgbm and full and not budget.in_time,
         # Random split points overfit less to the past.
@@ -27,10 +32,10 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
         boosters.catboost_shallow: has_catboost and (best or not budget.boosts_from_splines),
         boosters.xgboost: best and boosts,
         non_tree_models.splines: non_tree,
-        non_tree_models.kernel: non_tree and (full or not boosts),
+        non_tree_models.kernel: non_tree and (full or not boosts) and (best or not few_each),
         non_tree_models.kernel_plain: non_tree and full and (best or small),
         non_tree_models.kernel_fine: non_tree and best,
-        non_tree_models.discriminant: non_tree and not boosts,
+        non_tree_models.discriminant: non_tree and few_each,
         non_tree_models.mlp: non_tree and full,
         non_tree_models.extra_trees: non_tree and full and (best or small or not boosts),
         non_tree_models.tabm: non_tree and best,
@@ -45,7 +50,7 @@ def choose_validation(budget: Budget) -> Settings:
         return {"scheme": "holdout", "share": 0.1}
     is_costly = {
         "fast": budget.rows >= LARGE,
-        "default": budget.round_cost > 500_000,
+        "default": budget.round_cost > (2_000_000 if budget.is_mostly_text else 500_000),
         "best": False,
     }
     few = (

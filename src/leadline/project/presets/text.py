@@ -1,15 +1,21 @@
 """The presets' steps and models for free text."""
 
+from leadline.models.kinds.text_scores import MAX_SCORES
 from leadline.project.presets.boosters import Settings
 from leadline.project.presets.budget import Budget
 from leadline.project.presets.features import Commented
 from leadline.project.presets.non_tree_models import averaged
 
 # Bounds the time and the memory of character n-grams, for a model with one output.
-MAX_CHARACTERS = 20_000_000
+MAX_CHARACTERS = 15_000_000
 MIN_CHARACTERS_EACH, MAX_CHARACTERS_EACH = 30, 2_000
 ENGLISH_WORDS = {"the", "and", "of", "to", "is", "for", "with", "that", "it", "you", "this", "my"}
 MIN_ENGLISH_SHARE = 0.04
+
+
+def suits(budget: Budget) -> bool:
+    has_text = bool(budget.prose or budget.bags or budget.found.lists)
+    return has_text and budget.rows * budget.outputs <= MAX_SCORES
 
 
 def text(budget: Budget) -> Settings:
@@ -23,8 +29,8 @@ def text(budget: Budget) -> Settings:
 
 def characters_each(budget: Budget, texts: int) -> int:
     """How much of each text is read in character n-grams. Words are always read in full."""
-    outputs = budget.found.target_count * (budget.outputs + 1) / 2
-    total = MAX_CHARACTERS / (4 if budget.is_fast else 1) / max(outputs / 2, 1)
+    cost = budget.found.target_count * (budget.outputs + 5) / 6
+    total = MAX_CHARACTERS / cost / (4 if budget.is_fast else 1)
     each = round(total / texts, -1)
     return int(min(each, MAX_CHARACTERS_EACH)) if each >= MIN_CHARACTERS_EACH else 0
 
