@@ -67,7 +67,7 @@ def add_attempts():
 
     def commit(path, text):
         stream.append("commit refs/heads/main\ncommitter B <b@localhost> 0 +0000\ndata 0\n")
-        stream.append("from refs/heads/main^0\n" * (len(stream) == 1))
+        stream.append("from refs/heads/main^0\n" if len(stream) == 1 else "")
         stream.append(f"M 644 inline {path}\ndata {len(text.encode())}\n{text}\n")
 
     for number in range(ledger.next_number, ATTEMPTS + 1):

@@ -49,14 +49,17 @@ def score(attempt: str, value: str, private: bool) -> None:
 @click.command()
 @AS_JSON
 @click.option(
-    "--mend", is_flag=True, help="First remake the tags and DVC's pointer to large files."
+    "--mend",
+    "repairs",
+    is_flag=True,
+    help="First remake the tags and DVC's pointer to large files.",
 )
-def history(as_json: bool, mend: bool) -> None:
+def history(as_json: bool, repairs: bool) -> None:
     """List every attempt, on every branch."""
     from leadline.cli.history_view import history_lines
 
     workspace = current_workspace()
-    if mend:
+    if repairs:
         click.echo(f"Attempts tagged: {len(workspace.repair_history())}", err=True)
     found = workspace.attempts()
     show([json.dumps(found.as_json(), indent=2)] if as_json else history_lines(found))

@@ -10,7 +10,7 @@ from rich.cells import cell_len, set_cell_size
 from leadline.experiments.attempt import printable
 
 COLOURS = {"better": "green", "worse": "red", "within noise": "yellow", "not comparable": "magenta"}
-WIDEST_PROSE = 100
+MAX_PROSE_WIDTH = 100
 
 
 def screen_width() -> int:
@@ -42,7 +42,7 @@ def aligned(rows: list[list[str]], right: Collection[int] = ()) -> list[str]:
 
 
 def wrapped(text: str, indent: str = "") -> str:
-    width = min(screen_width(), WIDEST_PROSE)
+    width = min(screen_width(), MAX_PROSE_WIDTH)
     hanging = indent + "  " * bool(indent)
     return textwrap.fill(
         printable(text),

@@ -21,7 +21,7 @@ from leadline.experiments.significance import places_for
 from leadline.experiments.tracking import MIN_SCORES, Tracking, merit, public, track
 
 MAX_CHANGES = 3
-NARROWEST_MESSAGE = 36
+MIN_MESSAGE_WIDTH = 36
 TRACKS = {
     "closely": "Validation tracks the leaderboard closely.",
     "loosely": "Validation tracks the leaderboard, but loosely.",
@@ -71,9 +71,9 @@ def table(ledger: Ledger, base: Attempt | None) -> Iterator[str]:
         )
     heading, *lines = aligned(rows, right={0, 4, 5})
     # On a narrow screen the message goes under its row.
-    is_beside = screen_width() - width_of(heading) - 2 >= NARROWEST_MESSAGE
+    is_beside = screen_width() - width_of(heading) - 2 >= MIN_MESSAGE_WIDTH
     indent = " " * (2 + (width_of(heading) if is_beside else max(width_of(row[0]) for row in rows)))
-    room = max(screen_width() - len(indent), NARROWEST_MESSAGE)
+    room = max(screen_width() - len(indent), MIN_MESSAGE_WIDTH)
     yield style(heading + "  what" if is_beside else heading.rstrip(), bold=True)
     for before, attempt, line in zip([None, *attempts], attempts, lines, strict=False):
         subject = shortened(attempt.subject, room)

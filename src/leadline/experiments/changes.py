@@ -10,7 +10,7 @@ from typing import Any, Literal
 from leadline.experiments.contents import KEPT
 from leadline.experiments.snapshot import Snapshot
 
-LONGEST_VALUE = 160
+MAX_VALUE_LENGTH = 160
 
 
 @dataclass
@@ -90,7 +90,7 @@ def spelled(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False, default=str)
     if not re.fullmatch(r'"(true|false|null|[-\d.e]+)"', text):
         text = re.sub(r'"((?:[^"\\]|\\.)*)"', unquoted, text)
-    return text if len(text) <= LONGEST_VALUE else text[: LONGEST_VALUE - 1] + "…"
+    return text if len(text) <= MAX_VALUE_LENGTH else text[: MAX_VALUE_LENGTH - 1] + "…"
 
 
 def unquoted(string: re.Match[str]) -> str:

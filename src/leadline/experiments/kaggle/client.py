@@ -20,7 +20,7 @@ from leadline.experiments.kaggle.credentials import ADVICE, find_credentials
 TIMEOUT = 60.0
 TRIES = 4
 PAGE_SIZE = 20
-LONGEST_PAUSE = 120.0
+MAX_PAUSE = 120.0
 
 
 class Refused(UserError):
@@ -177,7 +177,7 @@ class Competition:
                     "The connection to Kaggle failed. Check your network and try again."
                 )
             may_repeat = fault.status == 429 if isinstance(fault, Refused) else repeatable
-            if not may_repeat or tried == TRIES or pause > LONGEST_PAUSE:
+            if not may_repeat or tried == TRIES or pause > MAX_PAUSE:
                 break
             time.sleep(pause)
         raise fault

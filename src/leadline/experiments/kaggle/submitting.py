@@ -26,7 +26,7 @@ from leadline.experiments.recording import record
 from leadline.experiments.snapshot import WORKSPACE, find_snapshot, missing_commit, of_attempt
 from leadline.experiments.tracked import Store, tracked_files
 
-FIRST_POLL, SLOWEST_POLL = 2.0, 15.0
+MIN_POLL, MAX_POLL = 2.0, 15.0
 # After this long, a submission that Kaggle does not list never arrived.
 SECONDS_IN_DOUBT = 600
 
@@ -146,7 +146,7 @@ def send(competition: Competition, attempt: Attempt, content: bytes, note: Path)
 
 def await_score(competition: Competition, ref: int, wait: float) -> Any:
     """None if it is still pending."""
-    deadline, pause = time.monotonic() + wait, FIRST_POLL
+    deadline, pause = time.monotonic() + wait, MIN_POLL
     while True:
         submission = competition.submission(ref)
         if submission is not None and submission.status.name != "PENDING":
@@ -154,4 +154,4 @@ def await_score(competition: Competition, ref: int, wait: float) -> Any:
         if (left := deadline - time.monotonic()) <= 0:
             return None
         time.sleep(min(pause, left))
-        pause = min(pause * 1.5, SLOWEST_POLL)
+        pause = min(pause * 1.5, MAX_POLL)

@@ -17,7 +17,7 @@ from leadline.experiments.kaggle.downloading import fetch
 from leadline.experiments.ledger import Ledger, read_ledger
 from leadline.experiments.scoring import parse_value, store_score
 
-LONGEST_SUBJECT = 200
+MAX_SUBJECT_LENGTH = 200
 
 
 @dataclass
@@ -29,7 +29,8 @@ class Synced:
 
 
 def description_of(attempt: Attempt) -> str:
-    return f"Attempt {attempt.number}: {attempt.subject[:LONGEST_SUBJECT]} [leadline {attempt.id}]"
+    subject = attempt.subject[:MAX_SUBJECT_LENGTH]
+    return f"Attempt {attempt.number}: {subject} [leadline {attempt.id}]"
 
 
 def attempt_named_in(submission: Any, ledger: Ledger) -> Attempt | None:
