@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import shutil
 
 import pandas as pd
 import pytest
@@ -40,6 +41,8 @@ def test_attempts_and_scores_open_before_an_upgrade(bench):
 def test_each_attempt_is_restored_to_the_byte_and_runs(bench):
     bench.leadline("upgrade")
     bench.git("commit", "--all", "-m", "Upgrade")
+    for folder in (".dvc/cache", "submissions/held"):
+        shutil.rmtree(bench.root / folder)
     for attempt in reversed(bench.attempts):
         assert "Upgraded the pipeline" in bench.says("restore", attempt["number"])
         submission = bench.read("submissions/submission.csv")

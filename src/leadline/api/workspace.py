@@ -1,6 +1,7 @@
 """A workspace, from Python."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +91,11 @@ class Workspace(Modelling, Attempts):
         """Bring an older workspace's pipeline files and pins up to date. Returns what was done."""
         from leadline.project.upgrade import upgrade_workspace
 
-        return upgrade_workspace()
+        if done := upgrade_workspace():
+            # Older attempts get their backups and tags. If git cannot, `history --mend` does later.
+            with suppress(UserError):
+                self.repair_history()
+        return done
 
     @isolated
     def _edit(self, changes: dict[Setting, Any], removals: list[Setting]) -> None:
