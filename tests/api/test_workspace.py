@@ -20,8 +20,11 @@ def test_importing_imports_nothing_heavy():
     assert not {"numpy", "pandas", "dvc", "pydantic", "click"} & set(loaded)
 
 
-def test_each_workspace_has_its_own_latest_code_and_the_caller_is_untouched(bench, tmp_path):
+def test_each_workspace_has_its_own_latest_code_and_the_caller_is_untouched(
+    bench, tmp_path, monkeypatch
+):
     other = bench.copy(tmp_path / "other")
+    monkeypatch.setenv("PYTHONPATH", str(bench.root))
     before = Path.cwd(), sys.path.copy(), dict(os.environ)
 
     def mark(place, value):

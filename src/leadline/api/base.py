@@ -35,6 +35,10 @@ class WorkspaceBase:
         sys.path += [str(self.path / root) for root in layout.CODE_ROOTS]
         return self
 
+    def _put_own_code_first(self) -> None:
+        """As in a stage, so that no module of the same name elsewhere takes its place."""
+        sys.path[:0] = [str(self.path / root) for root in reversed(layout.CODE_ROOTS)]
+
     def _resolve(self, path: PathLike) -> Path:
         return Path(self._entered_from or "", Path(path).expanduser()).resolve()
 

@@ -74,6 +74,8 @@ def predict(source: Path | pd.DataFrame) -> pd.DataFrame:
     from leadline.data.reading.more_rows import read_new_rows
     from leadline.pipeline.predict import write_predictions
 
+    if not isinstance(source, Path | pd.DataFrame):
+        raise UserError(f"Give the rows as a DataFrame or a file, not as {type(source).__name__}.")
     schema = read_schema()
     with tempfile.TemporaryDirectory() as aside:
         write_predictions(*read_new_rows(source, schema), out := Path(aside, "answers.csv"))

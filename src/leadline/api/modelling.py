@@ -112,6 +112,7 @@ class Modelling(WorkspaceBase):
         from leadline.experiments.freshness import require_fresh
 
         require_fresh()
+        self._put_own_code_first()
         return predict(self._resolve_if_path(rows))
 
     @isolated
@@ -121,6 +122,7 @@ class Modelling(WorkspaceBase):
         from leadline.pipeline.predict import predict_file
 
         require_fresh()
+        self._put_own_code_first()
         return predict_file(self._resolve(file), self._resolve(out))
 
     @isolated
@@ -129,12 +131,14 @@ class Modelling(WorkspaceBase):
     ) -> FoldSource:
         from leadline.api.trials import load_folds
 
+        self._put_own_code_first()
         return load_folds(recipe, steps, only)
 
     @isolated
     def _try_model(self, model: Any, steps: list[Any], fold: int, repeat: int) -> float:
         from leadline.api.trials import try_model
 
+        self._put_own_code_first()
         return try_model(model, steps, fold, repeat)
 
     def _resolve_if_path(self, table: Any) -> Any:
