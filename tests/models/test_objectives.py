@@ -43,6 +43,18 @@ def test_a_quantile_survives_other_settings(settings):
     assert covered.mean() == pytest.approx(0.2, abs=0.06)
 
 
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(("quantile", "sign"), [(0.9, 1), (0.1, -1)])
+@pytest.mark.parametrize("kind", BOOSTERS)
+def test_a_quantile_is_learned_where_the_overall_one_is_the_cap(kind, quantile, sign, weighted):
+    grades = sign * LEVEL
+    params = {"n_estimators": 40, "learning_rate": 0.3}
+    data = training_data(TABLE, grades[:TRAIN], f"pinball@{quantile}", kind=kind, params=params)
+    data.task.weights = np.linspace(1, 2, TRAIN) if weighted else None
+
+    assert np.abs(refitted(data)[1][:, 0] - grades[TRAIN:]).mean() < 0.1
+
+
 @pytest.mark.parametrize("scale", [1, 1000])
 @pytest.mark.parametrize("kind", TABULAR)
 def test_a_poisson_model_predicts_positive_means(kind, scale):

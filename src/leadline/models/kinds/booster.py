@@ -14,6 +14,8 @@ from leadline.models.learner import Cost, Encoded, Learner, LearnerConfig, Stop
 
 # Accepted and dropped: leadline decides these itself, and they change no prediction.
 IDLE_ARGUMENTS = {"importance_type", "num_class", "silent", "verbose", "verbose_eval"}
+# A share of the labels' usual deviation. With less, trees take many rounds to leave a tied value.
+JITTER = 0.005
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,8 @@ class Booster(Learner):
         if (weights := self.class_weights(rows)) is not None:
             rows = reweighted(rows, weights)
             stop = stop and stop._replace(held_out=reweighted(stop.held_out, weights))
+        if self.config.objective == "quantile":
+            rows = rows._replace(y=without_ties(rows.y, self.config.seed))
         self.boost(params, rows, encoder, stop)
 
     def boost(
@@ -127,6 +131,13 @@ class Booster(Learner):
         if not isinstance(given, dict):
             raise UserError(f"class_weight is {given!r}. Write `balanced`, or a weight by label.")
         return np.array([given.get(code, 1) for code in range(self.config.classes)], float)
+
+
+def without_ties(labels: np.ndarray, seed: int) -> np.ndarray:
+    """If the quantile is a capped target's cap, every row has one gradient and no tree splits."""
+    deviations = np.abs(labels - np.median(labels))
+    size = JITTER * np.median(deviations[deviations > 0]) if deviations.any() else 0
+    return labels + size * np.random.default_rng(seed).uniform(-1, 1, len(labels))
 
 
 def reweighted(rows: Encoded, by_class: np.ndarray) -> Encoded:
