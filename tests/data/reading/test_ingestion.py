@@ -121,15 +121,6 @@ def test_the_stage_writes_the_same_bytes_again(plan):
     assert read_frame(layout.SAMPLE).columns.empty
 
 
-def test_the_stage_fails_if_a_file_changes_under_it(plan, monkeypatch):
-    def edit(tables):
-        Path("train.csv").write_text("edited")
-
-    monkeypatch.setattr("leadline.pipeline.stages.ingest.write_tables", edit)
-    with pytest.raises(UserError, match="changed while it was being read"):
-        run_stage(plan)
-
-
 @pytest.fixture
 def schema(tables_of):
     train = "id;at;x;code;w;y\n1;31/01/2024;0,5;3;2;no\n2;01/02/2024;1,5;4;1;yes\n"

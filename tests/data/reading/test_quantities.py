@@ -40,6 +40,9 @@ def settled():
         {"$1.5M": 1.5e6, "$300K": 3e5, "€2M": nan},
         {"Rs. 500": 500, "Rs. 1,200": 1200, "Rs 7": 7},
         {"5'6\"": 5.5, "6'0\"": 6, "5 ft 3 in": 5.25, "5'9": 5.75},
+        {"(min) 24": 24, "(min) 5": 5},
+        {"4.1/5": 4.1, "3/5": 3, "7/10": nan},
+        {"2小时30分钟": 2.5, "1小时": 1, "45分钟": 0.75},
         {"80 m2": 80, "95 m²": 95, "70 sq m": 70},
         {"1200 sq. ft.": 1200, "950 sqft": 950},
         {"2h 30m": 2.5, "45m": 0.75, "3h": 3, "1d 2h": 26, "1h15m": 1.25},
@@ -100,6 +103,7 @@ def test_new_rows_are_read_in_trains_unit(settled):
         [f"A{number}" for number in range(30)],
         ["1,10", "1,1", "2", "3,4"],
         ["1,2", "1,3,5", "4", "2,4,6"],
+        [f"{first},{second}" for first in range(101, 108) for second in range(101, 108)],
         ["1, 2", "3", "2, 5"],
         ["1,2", "1,3", "2,3", "1,4", "2,4", "3,4", "1", "2"],
         ["9007199254740993", "9007199254740992", "9007199254740995"],
@@ -109,6 +113,20 @@ def test_new_rows_are_read_in_trains_unit(settled):
 )
 def test_codes_and_choices_stay_as_typed(settled, cells):
     assert list(settled(cells).train["x"]) == cells
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"1,{cm}" for cm in range(55, 95)],
+        ["1,5", "1,6", "1,7", "1,8", "1,9"],
+        ["1,5", "1,50", "2,99"],
+        ["1,5", "2,5", "3,5", "4"],
+    ],
+    ids=lambda cells: cells[1],
+)
+def test_decimal_commas_are_not_choices(settled, cells):
+    assert list(settled(cells).train["x"]) == [float(cell.replace(",", ".")) for cell in cells]
 
 
 @pytest.mark.parametrize("ending", ["csv", "parquet"])

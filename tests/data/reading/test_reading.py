@@ -137,6 +137,10 @@ def test_a_file_with_tabs_need_not_close_its_quotes():
     assert read('id\tx\n1\t"Hi\n2\tb\n')["x"] == ['"Hi', "b"]
 
 
+def test_a_row_of_several_lines_may_have_a_separator_too_many():
+    assert read('id,x\n1,a\n2,"b\nc",\n') == {"id": ["1", "2"], "x": ["a", "b\nc"]}
+
+
 def test_a_letter_far_into_a_file_is_read():
     assert read("id,c\n" + "1,plain\n" * 150_000 + "2,é\n")["c"][-1] == "é"
 

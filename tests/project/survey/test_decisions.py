@@ -127,11 +127,11 @@ SHUFFLED = np.random.default_rng(0).permutation(600)
     [
         ({"at": DAYS[SHUFFLED], "shop": SHUFFLED % 50}, {"scheme": "stratified"}),
         ({"at": HOURS[SHUFFLED], "serial": range(600)}, {"scheme": "stratified"}),
-        ({"at": DAYS}, {"scheme": "time", "column": "at", "share": 0.5}),
-        ({"week": np.arange(600) // 9}, {"scheme": "time", "column": "week", "share": 0.5}),
+        ({"at": DAYS}, {"scheme": "time", "column": "at", "horizon": 200}),
+        ({"week": np.arange(600) // 9}, {"scheme": "time", "column": "week", "horizon": 22}),
         (
             {"at": DAYS + pd.to_timedelta(np.resize([0, 3000], 600), "D"), "b": ["p", "q"] * 300},
-            {"scheme": "time", "column": "at", "within": "b", "share": 0.5},
+            {"scheme": "time", "column": "at", "within": "b", "horizon": 100},
         ),
         (
             {"at": HOURS[np.argsort(np.arange(600) // 4 % 3, kind="stable")]},
@@ -150,4 +150,6 @@ SHUFFLED = np.random.default_rng(0).permutation(600)
 )
 def test_validation_mirrors_the_split(surveyed, rows, columns, expected):
     found = surveyed(rows.assign(**columns)).validation
-    assert Validation(**found).given() == expected
+    # The rest describe a panel, and are tested with forecasting.
+    keys = ("scheme", "column", "within", "pattern", "horizon")
+    assert {k: v for k, v in Validation(**found).given().items() if k in keys} == expected

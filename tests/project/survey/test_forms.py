@@ -74,6 +74,11 @@ YES_NO = {"y": ["Yes", "No"]}
         ("f1_macro", LISTED, dict.fromkeys(SEVERAL, 0), ["1,1,0", "0,0,0"]),
         ("auc", YES_NO, {"TargetF1": 0, "TargetRAUC": 0}, ["1,0.75", "0,0.25"]),
         ("f1", YES_NO, {"probability": 0.5, "y": "No"}, ["0.75,Yes", "0.25,No"]),
+        ("auc", YES_NO, {"label": 0, "pred": 0}, ["1,0.75", "0,0.25"]),
+        ("accuracy", {"y": list("abc")}, {"y": "a", "confidence": 0}, ["a,1", "b,1"]),
+        ("accuracy", YES_NO, {"y": "No", "No": 0, "Yes": 0}, ["Yes,0.25,0.75", "No,0.75,0.25"]),
+        ("accuracy", {"y": [1.0, 0.0]}, {"y": 0}, ["1", "0"]),
+        ("accuracy", {"y": list("cab")}, {"y": [0, 2] * 100}, ["2", "0"]),
         ("accuracy", YES_NO, {"y": 0}, ["1", "0"]),
         ("accuracy", {"y": [1, 0]}, {"y": False}, ["True", "False"]),
         ("accuracy", {"y": [2, 1]}, {"y": 0}, ["2", "1"]),
@@ -122,6 +127,14 @@ def test_a_long_sample(submitted, download, metric, labels, header, line, values
     written = submitted(files, metric)
     assert (written[0], written[1::200]) == (header, first_rows(TEST_ID))
     assert submitted(files, metric, new_ids=["new"]) == [header, *first_rows("new")]
+
+
+def test_labels_in_long_form(submitted, download):
+    files = download(TWO)
+    labels = files["train.csv"][["id", *TWO]].melt("id")[::-1]
+    files |= {"train.csv": files["train.csv"].drop(columns=list(TWO)), "train_labels.csv": labels}
+    files["sample_submission.csv"] = files["test.csv"][["id"]].assign(sea_level=0.5, wind=0.5)
+    assert submitted(files, "rmse")[1:3] == [f"{TEST_ID},5,1", f"{TEST_ID + 1},7,2"]
 
 
 def test_a_sample_with_no_header_gives_a_submission_with_none(submitted, download):

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -100,6 +100,8 @@ class Body:
         def set_aside(row: arrow_csv.InvalidRow) -> str:
             if row.text.strip(f'{self.separator} \t"'):
                 odd_rows.append(row)
+                if not is_padded(row, self.separator):
+                    return "error"
             return "skip"
 
         read_on_every_core()
@@ -121,34 +123,36 @@ class Body:
                 ),
             ).columns
         except pa.ArrowInvalid as error:
-            self.refuse_open_quote()
+            if has_quoting and any("\n" in row.text for row in odd_rows):
+                self.refuse_open_quote()
+            self.without_padding(odd_rows, has_quoting)  # It names the first faulty line.
             raise UserError(f"{self.path} is not a table ({error}). Export it again.") from error
         # A quote that is never closed swallows the rows after it, and Arrow does not object.
-        breaks = chain(("\n" in row.text for row in odd_rows), map(holds_line_break, columns))
-        if b'"' in self.content and any(breaks):
+        if b'"' in self.content and any(map(holds_line_break, columns)):
             self.refuse_open_quote()
-        return self.without_padding(odd_rows).read(names) if odd_rows else columns
+        return self.without_padding(odd_rows, has_quoting).read(names) if odd_rows else columns
 
-    def without_padding(self, odd_rows: list[arrow_csv.InvalidRow]) -> "Body":
+    def without_padding(self, odd_rows: list[arrow_csv.InvalidRow], has_quoting: bool) -> "Body":
         """Cut the empty cells that some rows have too many. Any other odd row is a fault."""
-        cut = {}
-        for row in odd_rows:
-            extra = row.actual_columns - row.expected_columns
-            kept, *padding = row.text.rsplit(self.separator, max(extra, 0))
-            if padding and not "".join(padding).strip(' "') and "\n" not in kept:
-                cut[row.text.encode()] = kept.encode()
-        lines = self.content[self.start :].splitlines()
-        faults = {row.text.encode().splitlines()[0]: row for row in odd_rows}
-        faults = {line: row for line, row in faults.items() if line not in cut}
-        for number, line in enumerate(lines, start=self.line_at(self.start)):
-            if row := faults.get(line):
-                raise UserError(
-                    f"{self.path}, line {number} has {row.actual_columns} of the header's "
-                    f"{row.expected_columns} cells: {row.text[:60]!r}. Remove the line if it is "
-                    f"not data, put quotes around cells that hold {self.separator!r}, or get the "
-                    "file again if it was cut."
-                )
-        return replace(self, content=b"\n".join(cut.get(line, line) for line in lines), start=0)
+        by_text = {row.text.encode(): row for row in odd_rows}
+        cell = rf"(?:{QUOTED if has_quoting else ''})?+[^{self.separator}\r\n]*+"
+        rows = re.compile(rf"(?:{cell}[{self.separator}])*+{cell}".encode())
+
+        def cut(found: re.Match[bytes]) -> bytes:
+            if (row := by_text.get(found[0])) is None:
+                return found[0]
+            if is_padded(row, self.separator):
+                extra = row.actual_columns - row.expected_columns
+                return found[0].rsplit(self.separator.encode(), extra)[0]
+            raise UserError(
+                f"{self.path}, line {self.line_at(self.start + found.start())} has "
+                f"{row.actual_columns} of the header's {row.expected_columns} cells: "
+                f"{row.text[:60]!r}. Remove the line if it is not data, put quotes around cells "
+                f"that hold {self.separator!r}, or get the file again if it was cut."
+            )
+
+        content = rows.sub(cut, self.content[self.start :])
+        return replace(self, content=content, start=0)
 
     def open_quote(self) -> int | None:
         """Where the first cell begins whose quote does not close at its end."""
@@ -166,6 +170,11 @@ class Body:
 
     def line_at(self, position: int) -> int:
         return len(LINE_END.findall(self.content, 0, position))
+
+
+def is_padded(row: arrow_csv.InvalidRow, separator: str) -> bool:
+    extra = row.actual_columns - row.expected_columns
+    return extra > 0 and not "".join(row.text.rsplit(separator, extra)[1:]).strip(' "')
 
 
 def holds_line_break(column: Column) -> bool:

@@ -54,19 +54,18 @@ def is_data(rows: list[list[str]]) -> bool:
             and all(re.search(r"\d", other) for other in filled)
         ):
             return False
-    # Columns may be named by numbers, such as 0, 1, 2 or years, but these rise.
-    numbers = [float(cell.replace(",", ".")) for cell in first if NUMBER.fullmatch(cell)]
-    rise = len(numbers) > 1 and numbers == sorted(set(numbers))
-    are_names = rise and (
-        numbers == list(range(len(numbers)))
-        or 1900 < numbers[0] < numbers[-1] < 2100
-        or len(numbers) > 7
-    )
-    return (
-        2 * alike >= len(first)
-        and any(map(FIGURES.fullmatch, first) if len(first) > 2 else first)
-        and not are_names
-    )
+    has_figures = len(first) <= 2 or any(map(FIGURES.fullmatch, first))
+    is_sample = len(first) == 2 and all(row[1] == first[1] for row in below)
+    return 2 * alike >= len(first) and has_figures and (is_sample or not are_numbered_names(first))
+
+
+def are_numbered_names(row: list[str]) -> bool:
+    """Columns may be named by numbers that rise: 0, 1, 2, or years, or a long run of them."""
+    numbers = [float(cell.replace(",", ".")) for cell in row if NUMBER.fullmatch(cell)]
+    if len(numbers) < 2 or numbers != sorted(set(numbers)):
+        return False
+    are_years = numbers[0] > 1900 and numbers[-1] < 2100
+    return are_years or len(numbers) > 7 or numbers == list(range(len(numbers)))
 
 
 def find_header(rows: list[list[str]], path: Path) -> int:

@@ -9,16 +9,17 @@ import pyarrow.compute as pc
 from leadline.data.reading.cells import Column, as_mask
 
 # Of those that fit, the first is taken: items may hold the later ones.
-SEPARATORS = ("|", ";", ",", "，", "、", "\n", "/", "+", "&", " ")
+SEPARATORS = ("|", ";", ",", "，", "、", "\n", "/", " - ", "+", "&", " ")
 BRACKETED = r"(?s)^(?:\[(.*)\]|\((.*)\)|\{(.*)\})$"
 MAX_SPACED_ITEMS = 200
+MAX_CHOICE = 40
 
 
 def split_items(cells: pd.Series, separator: str) -> pd.Series:
     """An item a line, under the position of its cell."""
     text = pa.chunked_array([pa.array(cells, pa.large_string(), from_pandas=True)]).combine_chunks()
     lists = pc.split_pattern(pc.replace_substring_regex(text, BRACKETED, r"\1\2\3"), separator)
-    items = pc.utf8_trim(pc.list_flatten(lists), " \t\r\n'\"").to_pandas()
+    items = pc.utf8_trim(pc.list_flatten(lists), " \t\r\n'\"{}").to_pandas()
     items.index = pc.list_parent_indices(lists).to_numpy()
     return items[items != ""]
 
@@ -58,20 +59,22 @@ def are_listed_numbers(text: Column) -> bool:
     cells = pc.unique(text)
     if not as_mask(pc.match_substring_regex(cells, r"^\d+(?:, ?\d+)*$")).all():
         return False
-    lists = [re.split(", ?", cell) for cell in cells.to_pylist() if "," in cell]
-    later = [item for items in lists for item in items[1:]]
-    are_thousands = all(len(items[-1]) == 3 for items in lists)
-    if are_thousands or any(len(item) > 1 and item.startswith("0") for item in later):
+    lists = [re.split(", ?", cell) for cell in cells.to_pylist()]
+    firsts, lists = {items[0] for items in lists}, [items for items in lists if len(items) > 1]
+    later = {item for items in lists for item in items[1:]}
+    if not lists or any(len(item) > 1 and item.startswith("0") for item in later):
         return False
-    pairs = {(int(items[0]), items[1]) for items in lists if len(items) == 2}
-    return bool(
-        sum(len(items) > 2 for items in lists) > 0.02 * len(lists)
-        or as_mask(pc.match_substring(cells, ", ")).any()
-        or any((first, second + "0") in pairs for first, second in pairs)
-        # Forms list choices in order.
-        or (
-            len({second for _, second in pairs}) > 2
-            and all(0 < a < int(b) for a, b in pairs)
-            and len(pairs) > 5
-        )
+    if all(len(items[-1]) == 3 for items in lists):
+        # Groups of thousands are seldom the same few numbers again and again.
+        return len(later) < len(lists) / 3 and len(later & firsts) > 0.8 * len(later)
+    has_spaces = as_mask(pc.match_substring(cells, ", ")).any()
+    if has_spaces or sum(len(items) > 2 for items in lists) > 0.02 * len(lists):
+        return True
+    if max(map(int, later)) > MAX_CHOICE:
+        return False
+    # Decimals that are written 1,1 would not be written 1,10. And forms list choices in order.
+    has_idle_zero = min(map(len, later)) == 1 and any(re.fullmatch(r"\d0", item) for item in later)
+    are_ordered = all(0 < int(items[0]) < int(items[1]) for items in lists)
+    return has_idle_zero or (
+        are_ordered and min(len(later), len({items[0] for items in lists})) > 2
     )

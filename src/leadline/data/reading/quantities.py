@@ -15,14 +15,15 @@ from leadline.data.reading.cells import Column, as_mask, as_text, blanked, probe
 
 MAX_TERMS = 5
 NUMBER = r"\d[\d.,]*(?: \d{3})*(?:[.,]\d+)?|\.\d+"
-UNIT = r"""[\pL°'"′″’”/][\pL°/²³. ]{0,20}"""
+UNIT = r"""\pL{0,2}/10{0,2}\pL{0,2}|/5|[\pL°'"′″’”/][\pL°/²³. ]{0,20}"""
 FIRST_TERM = rf"^(?P<n>{NUMBER}) ?(?P<u>{UNIT})?[, ]*"
 LATER_TERMS = [rf"(?:(?P<n{at}>{NUMBER}) ?(?P<u{at}>{UNIT})[, ]*)?" for at in range(1, MAX_TERMS)]
 TERMS = "".join([FIRST_TERM, *LATER_TERMS, "$"])
 CURRENCY = rf"(?i)^(?P<name>rs\.?|inr|usd|eur|gbp|chf|rp|{numbers.CURRENCY}) ?"
 # `>20` lies half of its last digit above 20, so that it stays apart from `20`.
 BOUNDS = {
-    r"^(?:>=|<=|[≥≤]|up to |at least |at most )| (?:or|and) (?:more|less|older|over|under|up)$": 0,
+    r"^(?:>=|<=|[≥≤]|up to |at least |at most )": 0,
+    r" (?:or|and) (?:more|less|older|over|above|under|below|up)$": 0,
     r"^(?:>|over |above |more than |greater than )": 0.5,
     r"^(?:<|under |below |less than )": -0.5,
 }
@@ -31,6 +32,8 @@ REWRITING = {
     r"[\xa0\x{202f}]": " ",
     r"(\d) ?\+( |$)": r"\1\2",
     " and ": " ",
+    r"^\((\pL+)\) ?([\d.,]+)$": r"\2 \1",
+    r"(:\d\d) ?(?:z|utc)$": r"\1",
     r"^(-?)p(\d+d)?t?((?:[\d.]+[hms])*)$": r"\1\2\3",
     r"\b(m|ft)2$": r"\1²",
     r"(\d) ?h ?(\d\d)$": r"\1:\2:00",

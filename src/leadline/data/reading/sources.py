@@ -13,7 +13,8 @@ from leadline.core.errors import UserError, listing
 from leadline.core.names import as_list, find_column, match_column
 from leadline.data.reading import numbers, words
 from leadline.data.reading.cells import Cells, Column, as_mask, as_text
-from leadline.data.reading.formats import read_cells
+from leadline.data.reading.columnar import cells_of, table_of
+from leadline.data.reading.formats import read_cells, text_frame
 from leadline.data.reading.header import is_saved_index, unlabelled
 
 Read = Callable[[Path], Cells]
@@ -45,6 +46,8 @@ def open_sources(data: Data, read: Read | None = None) -> Sources:
         cells.rename_like(train.columns)
     if not test.has_header:
         name_by_position(test, train, [] if labels else targets)
+    if labels and labels.rows > train.rows:
+        labels = widened(labels, train, targets)
     return Sources(train, test, labels or train, sample)
 
 
@@ -116,6 +119,20 @@ def are_blank(column: Column) -> np.ndarray:
     """Empty cells, or where there are none, the likes of NA. Beside blanks, `None` is a label."""
     text = as_text(column)
     return as_mask((text if text.null_count else numbers.without_missing(text)).is_null())
+
+
+def widened(labels: Cells, train: Cells, targets: list[str]) -> Cells:
+    """Labels with a row for each id and target, as a column for each target. Others stay so."""
+    ids = [name for name in labels.columns if name in train.columns]
+    others = [name for name in labels.columns if name not in ids]
+    if not ids or len(others) != 2 or any(match_column(name, others) for name in targets):
+        return labels
+    rows = text_frame(labels)
+    key, value = sorted(others, key=lambda name: rows[name].nunique() * train.rows != labels.rows)
+    if not rows.duplicated(ids).any() or rows.duplicated([*ids, key]).any():
+        return labels
+    wide = rows.pivot(index=ids, columns=key, values=value)[rows[key].unique()].reset_index()
+    return replace(cells_of(table_of(wide), labels.path), separator=labels.separator)
 
 
 def name_unheaded(labels: Cells | None, sample: Cells | None) -> None:

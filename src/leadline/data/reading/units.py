@@ -18,10 +18,10 @@ MEASURES: dict[str, dict[str, float]] = {
     },
     "time": {
         "milliseconds ms msec millisecond": 0.001,
-        "seconds s sec second": 1,
-        "minutes m min mn minute": MINUTE,
-        "hours h hr hour std": HOUR,
-        "days d day": DAY,
+        "seconds s sec second 秒": 1,
+        "minutes m min mn minute 分 分钟": MINUTE,
+        "hours h hr hour std 小时": HOUR,
+        "days d day 天": DAY,
         "weeks w wk week": 7 * DAY,
         "months mo mon mth month": 365.25 * DAY / 12,
         "years y yr year": 365.25 * DAY,
@@ -43,9 +43,11 @@ MEASURES: dict[str, dict[str, float]] = {
     "count": {
         "ones st nd rd th": 1,
         "thousands k thousand": 1e3,
+        "万": 1e4,
         "lakhs l lac lakh": 1e5,
         "millions m mn mio million": 1e6,
         "crores cr crore": 1e7,
+        "亿": 1e8,
         "billions b bn billion": 1e9,
     },
 }

@@ -29,12 +29,19 @@ def spell_classes(target: Target, shown: set[str]) -> list[str]:
     if target.column == ONE_HOT:
         bare = [name.removeprefix(target.name).lstrip("_-. =") for name in classes]
         return bare if shown and shown <= set(bare) else classes
-    if len(classes) != 2 or not shown or not shown.isdisjoint(classes):
+    if not shown or not shown.isdisjoint(classes):
         return classes
+    if all(re.fullmatch(r"-?\d+\.0+", name) for name in classes) and all(map(str.isdecimal, shown)):
+        return [name.partition(".")[0] for name in classes]
+    are_numbers = all(re.fullmatch(r"-?[\d.]+", name) for name in classes)
+    codes = [str(code) for code in range(len(classes))]
+    if len(classes) > 2:
+        # A sample of zeros alone may be a placeholder.
+        return codes if len(shown) > 1 and shown <= set(codes) and not are_numbers else classes
     pair = next((pair for pair in PAIRS if shown <= set(pair)), classes)
-    # Beside labels that are numbers, such as 1 and 2, the sample's number is a placeholder.
-    are_numbers = all(re.fullmatch(r"-?[\d.]+", name) for name in (*classes, *pair))
-    return classes if are_numbers or (pair in PAIRS[2:] and classes not in PAIRS) else pair
+    # Beside labels such as 1 and 2, so is a sample's 0. And `No` says nothing of cats and dogs.
+    fits = not are_numbers if pair in PAIRS[:2] else classes in PAIRS
+    return pair if fits else classes
 
 
 @dataclass
@@ -56,6 +63,8 @@ class Answers:
         if slot.holds == "probability" or (slot.holds, scorer.takes) == ("answer", "probability"):
             shares = answer if scorer.takes == "probability" else self.prediction
             assert shares is not None, "a probability beside a label needs the prediction"
+            if slot.class_code is None and scorer.target.width > 1:
+                return spell_rounded(shares[np.arange(len(shares)), self.labels(slot.scorer)])
             code = 1 if slot.class_code is None else slot.class_code
             return spell_rounded(by_class(shares)[:, code])
         if slot.class_code is not None:

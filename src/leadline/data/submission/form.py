@@ -12,6 +12,7 @@ from leadline.metrics.scorer import Scorer
 from leadline.metrics.target import Target
 
 PROBABILITY_WORDS = r"(?i)prob|auc|loss|score|confidence|brier|gini"
+LABEL_WORDS = r"(?i)label|class$|f1|accuracy"
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,9 @@ def find_slots(scorers: list[Scorer], columns: list[str]) -> dict[str, Slot]:
         return {columns[0]: Slot(0, holds="list")}
     if all(map(is_unlabelled, columns)) and len(columns) == len(usual := default_slots(scorers)):
         return dict(zip(columns, usual.values(), strict=True))
+    is_one_class_target = len(scorers) == 1 and scorers[0].target.classifies
+    if is_one_class_target and (both := label_and_probability(scorers[0].target, columns)):
+        return both
     slots: dict[str, Slot] = {}
     unplaced = []
     for index, scorer in enumerate(scorers):
@@ -68,8 +72,6 @@ def find_slots(scorers: list[Scorer], columns: list[str]) -> dict[str, Slot]:
         by_class = class_columns(target.name, target.classes, free)
         # The target y may have a class Y, but the targets y_0 and y_1 are not classes.
         is_class = len(scorers) == 1 and named in (by_class or ())
-        if not by_class and (pair := label_and_probability(scorers, free)):
-            return pair
         if named and not is_class and not needs_class_columns(scorer):
             slots[named] = Slot(index)
         elif by_class:
@@ -93,18 +95,25 @@ def find_slots(scorers: list[Scorer], columns: list[str]) -> dict[str, Slot]:
     return slots | (place_unnamed(scorers, unplaced, free) if unplaced else {})
 
 
-def label_and_probability(scorers: list[Scorer], free: list[str]) -> dict[str, Slot] | None:
-    """Two columns for one binary target, as `TargetF1` and `TargetAUC`."""
-    if len(scorers) > 1 or scorers[0].target.task != "binary" or len(free) != 2:
+def label_and_probability(target: Target, columns: list[str]) -> dict[str, Slot] | None:
+    """A column for the label, beside one for its probability or one for each class's."""
+    by_class = class_columns(target.name, target.classes, columns) or []
+    others = [name for name in columns if name not in by_class]
+
+    def leaning(name: str) -> int:
+        is_label = plain(name) == plain(target.name) or re.search(LABEL_WORDS, name)
+        return len(re.findall(PROBABILITY_WORDS, name)) - bool(is_label)
+
+    if by_class and len(others) == 1 and leaning(others[0]) < 0:
+        slots = {name: Slot(0, code, "probability") for code, name in enumerate(by_class)}
+        return {others[0]: Slot(0, holds="label")} | slots
+    if by_class or len(others) != 2:
         return None
-    # `F1Score` and `AUCScore` differ in their other words.
-    first, second = (len(re.findall(PROBABILITY_WORDS, name)) for name in free)
-    if first == second:
+    label, probability = sorted(others, key=leaning)
+    # Beside the target's own column, another may be something that the sample supplies.
+    if leaning(probability) <= (0 if plain(label) == plain(target.name) else leaning(label)):
         return None
-    return {
-        name: Slot(0, holds="probability" if is_probability else "label")
-        for name, is_probability in zip(free, (first > second, first < second), strict=True)
-    }
+    return {label: Slot(0, holds="label"), probability: Slot(0, holds="probability")}
 
 
 def place_unnamed(scorers: list[Scorer], unplaced: list[int], free: list[str]) -> dict[str, Slot]:

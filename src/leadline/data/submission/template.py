@@ -62,7 +62,7 @@ def lay_out_wide(
     is_numbered = ids.columns.empty and len(free) > 1 and sample[free[0]].is_unique
     is_numbered = is_numbered and not sample[free[0]].str.fullmatch(r"\d\.\d+").any()
     slots = find_slots(scorers, free[1:] if is_numbered else free)
-    if len(slots) > len(scorers) == 1:
+    if len(scorers) == 1 and any(slot.class_code for slot in slots.values()):
         # A class that train lacks must not keep the sample's share of the probability.
         others = [name for name in free[is_numbered:] if name not in slots]
         shares = [name for name in others if sample[name].str.fullmatch(r"0?\.\d+").all()]

@@ -133,7 +133,7 @@ def describe_answer(found: Survey, template: Template, scorers: list[Scorer]) ->
     if slot.holds == "list":
         return "the labels that apply, in one cell"
     if slot.holds != "answer":
-        return " and ".join(f"the {each.holds} in {column}" for column, each in slots.items())
+        return listing((f"the {each.holds} in {column}" for column, each in slots.items()), 4)
     if scorer.takes == "value":
         return "whole numbers" if found.whole_numbers else "continuous values"
     if scorer.takes == "ranking":

@@ -19,7 +19,7 @@ from leadline.data.reading.labels import are_one_hot, as_flags
 from leadline.data.reading.limits import MAX_CLASSES
 from leadline.data.reading.numbers import without_missing
 from leadline.data.reading.sources import stack
-from leadline.data.submission.form import class_columns, only_column_holding
+from leadline.data.submission.form import class_columns, words
 from leadline.data.submission.rows import ID_SEPARATORS, id_column
 
 ID_WORDS = {"id", "uid", "uuid", "guid", "uniqueid", "index", "idx", "key", "identifier"}
@@ -141,12 +141,16 @@ def find_targets(labelled: Cells, test: Cells, sample: Cells | None) -> list[str
     candidates = [name for name in candidates if plain(name) not in ID_WORDS] or candidates
     wanted = list(sample.columns) if sample else []
     if not candidates and sample:
-        # Test may carry the target too, filled with a placeholder.
+        # Test may carry the target too. Then it, or the sample, holds a placeholder.
         candidates = [
             column
             for name in wanted
             if (column := match_column(name, labelled.columns))
-            and len(pc.unique(test.columns[test.find(name, "which train has")])) == 1
+            and 1
+            in (
+                len(pc.unique(each.columns[each.find(name, "which train has")]))
+                for each in (test, sample)
+            )
             and len(pc.unique(probe(labelled.columns[column]))) > 1
         ]
     if len(candidates) == 1:
@@ -155,7 +159,9 @@ def find_targets(labelled: Cells, test: Cells, sample: Cells | None) -> list[str
         return by_name
     if len(by_class := [name for name in candidates if names_columns(labelled, name, wanted)]) == 1:
         return by_class
-    if by_part := [name for name in candidates if only_column_holding(name, wanted[1:])]:
+    if by_part := [
+        name for name in candidates if any(words(name) in words(each) for each in wanted[1:])
+    ]:
         return by_part
     if sample and (by_row := [name for name in candidates if names_rows(name, sample, test)]):
         return by_row

@@ -2,29 +2,15 @@
 
 import re
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from leadline.core.errors import UserError, listing
 from leadline.core.names import as_list, plain
 from leadline.data.reading.cells import Cells
 from leadline.project.survey.download import Download, file_words
+from leadline.project.survey.file_names import NAMES, role_by_name
 from leadline.project.survey.keys import ID_WORDS, answer_columns
 from leadline.project.survey.options import Options
 from leadline.project.survey.parts import find_parts
-
-# Each matches a whole word of a file's name. The first role that fits is taken.
-NAMES = {
-    "notes": r"dictionary|descriptions?|definitions?|readme|codebook|glossary|licen[cs]e",
-    "sample": r"\w*submi(ssions?|t)\w*|sub|ss",
-    "labels": r"\w*(labels?|targets?)\w*|y|ytrain|ytest|outcomes?|answers?|solutions?|truth",
-    "train": r"(x|data)?(train|training)(set|data|features|values)?|learn(ing)?|labell?ed",
-    "test": r"(x|data)?(test|testing)(set|data|features|values)?|unlabell?ed|holdout",
-    "example": r"sample|example|format|template|benchmark|baseline",
-}
-
-
-# Names such as trainperf.csv, with no break after the first word.
-GLUED = re.compile(r"(train|test)(?!ers?$|ed$|imon)[a-z]{3,}")
 
 
 @dataclass
@@ -37,19 +23,6 @@ class Files:
     @property
     def used(self) -> list[str]:
         return [*self.train, *self.test, *as_list(self.sample), *as_list(self.labels)]
-
-
-def role_by_name(name: str) -> str | None:
-    # A file's own name counts for more than its folder's.
-    for words in (file_words(Path(name).name), file_words(name)):
-        for role, pattern in NAMES.items():
-            if any(re.fullmatch(pattern, word) for word in words if not is_unlabelled(word, role)):
-                return role
-    return next((found[1] for word in file_words(name) if (found := GLUED.fullmatch(word))), None)
-
-
-def is_unlabelled(word: str, role: str) -> bool:
-    return role == "labels" and word.endswith(("labeled", "labelled"))
 
 
 def find_files(download: Download, options: Options) -> Files:
@@ -71,19 +44,26 @@ def find_files(download: Download, options: Options) -> Files:
         tables = download.readable(named or called(None, "labels", "example"))
         if not tables and (unread := named or called(None)):
             download.cells(max(unread, key=lambda name: (download.raw / name).stat().st_size))
-        return find_parts(download, tables, None) if named else {name: [name] for name in tables}
+        is_numbered = len({re.sub(r"\d+", "", name) for name in tables}) == 1
+        if named or (is_numbered and role == "train" and is_sure):
+            return find_parts(download, tables, None)
+        return {name: [name] for name in tables}
 
-    samples = [] if options.no_sample else chosen.get("sample") or called("sample")
+    is_sure = bool(chosen.get("test") or called("test"))
+    samples = chosen.get("sample") or called("sample")
+    if not (samples or is_sure) and len(called(None, "train")) == 1:
+        samples = called("example")  # Beside one table, sample.csv is not the test file.
+    for name in samples:
+        roles.pop(name, None)
+    # Beside a user's own submissions, the sample is the one that says so.
+    samples.sort(key=lambda name: not re.search(NAMES["example"], name.lower()))
+    samples = [] if options.no_sample else samples
     sample_rows = download.cells(samples[0]).rows if samples else None
     targets = as_list(options.target)
     answers = set(map(plain, targets)) or (download.columns(samples[0]) if samples else set())
     trains = candidates("train")
-    tests = (
-        {}
-        if options.test_flag or chosen.get("test") == chosen.get("train", [])
-        else candidates("test")
-    )
-    is_sure = bool(chosen.get("test") or called("test"))
+    is_one_file = options.test_flag or chosen.get("test") == chosen.get("train", [])
+    tests = {} if is_one_file else candidates("test")
     train, test = find_pair(download, list(trains), list(tests), sample_rows, answers, is_sure)
     main = Files(
         trains[train], tests[test] if test else [], first(samples), first(chosen.get("labels", []))
@@ -102,8 +82,6 @@ def find_files(download: Download, options: Options) -> Files:
         raise UserError(
             f"Any of {listing(samples)} could be the sample submission. Choose one with --sample."
         )
-    # Beside a user's own submissions, the sample is the one that says so.
-    samples.sort(key=lambda name: not re.search(NAMES["example"], name.lower()))
     return replace(main, sample=first(samples), labels=labels)
 
 
@@ -157,17 +135,14 @@ def find_pair(
         pairs = [pair for pair in fits if fits[pair] == max(fits.values())]
     if len(pairs) == 1:
         return pairs[0]
-    # One table may hold both: the only one, or the only one with the targets.
-    holders = [
-        name
-        for name in trains
-        if len(trains) == 1 or (answers and answers <= download.columns(name))
-    ]
+    # One table may hold both: the only one, or the only one with the sample's columns.
+    holders = [name for name in trains if len(trains) == 1 or answers & download.columns(name)]
     if not pairs and not (is_sure and tests) and len(holders) == 1:
         return holders[0], None
     raise UserError(
         f"The train and test files of {download.source} cannot be told from its tables "
-        f"({listing(download.names) or 'it has none'}). Name them with --train and --test."
+        f"({listing(download.names) or 'it has none'}). Name them with --train and --test. "
+        "Repeat either for a table in parts, and give --train alone if one table holds both."
     )
 
 

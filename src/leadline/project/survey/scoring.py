@@ -12,7 +12,7 @@ from leadline.artifacts.tables import Tables
 from leadline.config.built_in_metrics import Metric
 from leadline.core.errors import UserError
 from leadline.data.reading import numbers, words
-from leadline.data.reading.cells import Cells, probe
+from leadline.data.reading.cells import Cells
 from leadline.data.reading.formats import text_frame
 from leadline.data.reading.items import find_separator, split_items
 from leadline.data.reading.labels import are_one_hot
@@ -81,17 +81,20 @@ def find_quantiles(metric: Metric, targets: list[str], sample: Cells | None) -> 
 
 
 def find_label_separator(metric: Metric, labelled: Cells, target: str) -> str | None:
-    """Whether cells list several labels. Accuracy and ranked answers take each cell as a class."""
-    if metric.takes == "ranking" or metric.name == "accuracy":
+    """Whether cells list several labels. Accuracy takes each whole cell as a class."""
+    labels = pc.unique(words.as_words(labelled.columns[target])).drop_null()
+    if metric.name == "accuracy" or numbers.cast(labels) is not None:
         return None
-    cells = words.to_series(pc.unique(words.as_words(labelled.columns[target]))).dropna()
-    if numbers.cast(words.as_words(probe(labelled.columns[target]))) is not None:
+    cells = words.to_series(labels).head(50_000)
+    separator = find_separator(cells)
+    if separator is None or split_items(cells, separator).nunique() >= len(cells):
         return None
-    if not (separator := find_separator(cells.head(50_000))):
-        return None
-    items = split_items(cells, separator)
-    sizes = items.groupby(level=0).size()
-    return separator if sizes.nunique() > 1 and items.nunique() < len(cells) else None
+    if metric.takes == "ranking":
+        raise UserError(
+            f"'{target}' lists several labels in a cell, and {metric.name} scores one true label "
+            "a row. Give a --metric such as f1_samples, or --task multiclass if each cell is one."
+        )
+    return separator
 
 
 def count_classes(metric: Metric, labelled: Cells, target: str) -> int:

@@ -8,7 +8,7 @@ from leadline.core.names import plain
 from leadline.data.reading.cells import Cells
 from leadline.data.reading.formats import text_frame
 from leadline.project.survey.download import Download, file_words, stem
-from leadline.project.survey.roles import NAMES
+from leadline.project.survey.file_names import NAMES, role_by_name
 from leadline.project.survey.unpacking import files_in
 
 DESCRIPTION = NAMES["notes"] + r"|about|overview|rules|evaluation|columns|fields|variables"
@@ -23,51 +23,54 @@ SECRET_TEXT = re.compile(
 # Files of secrets are small. Larger ones that are named as tables are taken for tables.
 MAX_SCREENED_BYTES = 2**24
 MAX_SCANNED_ROWS = 200
-MAX_STRANGERS_ROWS = 20
+MAX_UNRELATED_ROWS = 20
 MAX_WORDS_A_NAME = 4
+# Files of the first two kinds stay. The others say why a file does not.
+TABLE, NOT_TO_JOIN = "a table", "a description, or a table with no header"
 PRIVATE, NO_TABLE = "it may hold credentials", "it is neither a table nor a description"
 
 
-def screen(download: Download, used: list[str]) -> dict[str, str]:
-    """Remove what does not belong, and say why of each. The files in use always stay."""
-    left = {}
+def screen(download: Download, used: list[str]) -> tuple[list[str], dict[str, str]]:
+    """Remove what does not belong. Return the other tables, and why each removed file went."""
     known = set().union(*map(download.columns, used))
-    for file in files_in(download.raw):
-        name = file.relative_to(download.raw).as_posix()
-        if name not in used and (reason := why_not(download, name, known)):
-            left[name] = reason
-            file.unlink()
-    download.names = [name for name in download.names if name not in left]
-    return left
+    names = [file.relative_to(download.raw).as_posix() for file in files_in(download.raw)]
+    kinds = {name: kind_of(download, name, known) for name in names if name not in used}
+    removed = {name: kind for name, kind in kinds.items() if kind not in (TABLE, NOT_TO_JOIN)}
+    for name in removed:
+        (download.raw / name).unlink()
+    download.names = [name for name in download.names if name not in removed]
+    tables = [name for name in download.distinct() if kinds.get(name) == TABLE]
+    return [name for name in tables if role_by_name(name) != "sample"], removed
 
 
-def why_not(download: Download, name: str, known: set[str]) -> str | None:
+def kind_of(download: Download, name: str, known: set[str]) -> str:
+    """`known` are the columns of the files in use."""
     file = download.raw / name
     if SECRET_NAME.search(stem(name)):
         return PRIVATE
-    if is_description(name):
-        text = file.read_bytes()[:MAX_SCREENED_BYTES].replace(b"\0", b"").decode(errors="ignore")
-        return PRIVATE if SECRET_TEXT.search(text) else None
-    if name not in download.names:
-        return NO_TABLE
     is_doubtful = bool(re.search(r"(?i)\.(txt|jsonl?|ndjson)\b", name))
-    if file.stat().st_size > MAX_SCREENED_BYTES and not is_doubtful:
-        return None
+    if name in download.names and file.stat().st_size > MAX_SCREENED_BYTES and not is_doubtful:
+        return TABLE
+    cells, fault = None, NO_TABLE
     try:
-        cells = download.cells(name)
+        cells = download.cells(name) if name in download.names else None
     except UserError as error:
-        # Its text is not quoted, since it may be private.
-        return (
-            NO_TABLE
-            if is_doubtful
-            else re.split(r": |\. ", str(error).split(name)[-1].strip(", "))[0]
-        )
+        if not is_doubtful:
+            # The rest of the message quotes the file, which may be private.
+            fault = "it needs --encoding" if "data.encoding" in str(error) else "it cannot be read"
+    is_related = cells is not None and not known.isdisjoint(download.columns(name))
+    if is_description(name) and not is_related:
+        text = file.read_bytes()[:MAX_SCREENED_BYTES].replace(b"\0", b"").decode(errors="ignore")
+        return PRIVATE if SECRET_TEXT.search(text) else NOT_TO_JOIN
+    if cells is None:
+        return fault
     if holds_secrets(cells, known):
         return PRIVATE
     # Settings in JSON, and lines of prose, can pass for a small table that is unrelated to train.
-    is_stranger = cells.rows <= MAX_STRANGERS_ROWS and known.isdisjoint(download.columns(name))
-    is_table = cells.rows > 1 and not (is_doubtful and (is_stranger or is_prose(cells)))
-    return None if is_table else NO_TABLE
+    is_suspect = is_prose(cells) or (cells.rows <= MAX_UNRELATED_ROWS and not is_related)
+    if cells.rows < 2 or (is_doubtful and is_suspect):
+        return NO_TABLE
+    return TABLE if cells.has_header and (is_related or not is_prose(cells)) else NOT_TO_JOIN
 
 
 def is_description(name: str) -> bool:

@@ -28,6 +28,8 @@ def find_settings(download: Download, files: Files, metric: Metric, options: Opt
     no_header = [role for role, cells in tables.items() if not cells.has_header]
     train, labels, sample = tables["train"], tables.get("labels"), tables.get("sample")
     sources.name_unheaded(labels, sample)
+    if labels and labels.rows > train.rows:
+        labels = sources.widened(labels, train, as_list(options.target))
     targets = keys.given_columns(as_list(options.target), labels or train, "--target")
     flag: dict[str, Any] = {}
     if test := tables.get("test"):

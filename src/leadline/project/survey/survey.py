@@ -22,8 +22,8 @@ from leadline.project.survey.metric import choose_metric
 from leadline.project.survey.options import Options, naming_options
 from leadline.project.survey.relations import find_side_tables
 from leadline.project.survey.result import Survey
-from leadline.project.survey.roles import Files, find_files, role_by_name
-from leadline.project.survey.screening import is_description, is_prose, screen
+from leadline.project.survey.roles import find_files
+from leadline.project.survey.screening import screen
 from leadline.project.survey.settings import as_data, find_settings
 from leadline.project.survey.unpacking import bring_in, is_one_table
 from leadline.project.survey.validation import choose_scheme
@@ -44,7 +44,7 @@ def survey(source: Path, workspace: Path, metric: str, **given: Any) -> Survey:
     )
     files = find_files(download, options)
     data = find_settings(download, files, scored_by, options)
-    left_behind = screen(download, files.used)
+    others, left_behind = screen(download, files.used)
 
     ingested = ingest(data, download.hand_over, settles=True)
     tables = ingested.tables
@@ -86,7 +86,7 @@ def survey(source: Path, workspace: Path, metric: str, **given: Any) -> Survey:
         texts={name: some_texts(tables, name) for name, kind in types.items() if kind == "text"},
         target_count=len(scorers),
         pretrained=options.pretrained,
-        side_tables=find_side_tables(download, other_tables(download, files), tables, validation),
+        side_tables=find_side_tables(download, others, tables, validation),
     )
     announce(found, tables, template, scorers, left_behind)
     return found
@@ -105,17 +105,6 @@ def are_new_groups(column: str | None, tables: Tables) -> bool:
     if column not in tables.train:
         return False
     return column not in tables.test or tables.test[column].isin(tables.train[column]).mean() < 0.5
-
-
-def other_tables(download: Download, files: Files) -> list[str]:
-    """Those that a join step can read."""
-    names = [
-        name
-        for name in download.distinct()
-        if name not in files.used and role_by_name(name) != "sample" and not is_description(name)
-    ]
-    read = download.read_so_far
-    return [n for n in names if n not in read or (read[n].has_header and not is_prose(read[n]))]
 
 
 def find_lists(tables: Tables) -> dict[str, str]:
