@@ -141,3 +141,27 @@ def test_tables_that_would_leak_or_miss_test_are_left_out(relate):
 
     assert (step["path"], step["columns"]) == ("data/raw/profiles.csv", ["height"])
     assert any("refunds.csv is all dated after" in line for line in relate.found.decisions)
+
+
+def test_a_table_as_long_as_the_users_is_not_taken_for_them(relate):
+    steps = relate(
+        users(),
+        users=pd.DataFrame({"Id": range(USERS), "height": some(50, USERS)}),
+        tags=pd.DataFrame({"Id": range(USERS + 5), "uses": some(50, USERS + 5)}),
+    )
+
+    assert keys_of(steps) == {"users.csv": {"user_id": "Id"}}
+
+
+def test_repeated_keys_are_looked_up_and_versions_are_history(relate):
+    main = users(applied=days(some(50, USERS)))
+    ids = np.append(np.arange(USERS), np.arange(60))
+
+    lookup, summed_up, history = relate(
+        main,
+        homes=pd.DataFrame({"user_id": ids, "rooms": some(99, 360)}),
+        plans=pd.DataFrame({"user_id": ids, "date": days([-9] * 300 + [25] * 60), "fee": ids % 7}),
+    )
+
+    assert (lookup["path"], lookup["keep"]) == (summed_up["path"], "last")
+    assert (history["path"], history["before"]) == ("data/raw/plans.csv", "applied")

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from leadline.artifacts.tables import Tables
 from leadline.config.validation import Validation
@@ -64,11 +65,14 @@ class Finder:
     refusals: dict[OtherTable, str] = field(default_factory=dict)
 
     def relate_all(self) -> None:
+        events: list[Events] = []
         for _ in range(HOPS):
-            for other in self.remaining():
+            # All of a hop's keys are found first, so that the nearest route to a table wins.
+            rows = self.scope.pooled
+            for other, matches in [(other, self.matches(other)) for other in self.remaining()]:
                 with self.left_out_if_unfit(other):
-                    self.try_lookups(other)
-        links, events = {}, []
+                    events += self.try_lookups(other, matches, rows)
+        links = {}
         for other in self.remaining():
             matches = self.matches(other)
             if ends := keys.link_ends(other, matches):
@@ -124,18 +128,28 @@ class Finder:
             arguments.update(time=join.timing_.table, before=row_time)
         return join
 
-    def try_lookups(self, other: OtherTable) -> None:
-        rows, labelled = self.scope.pooled, self.scope.labelled
-        options = list(keys.lookup_keys(rows, labelled, other, self.matches(other)))
+    def try_lookups(
+        self, other: OtherTable, matches: list[keys.Match], rows: pd.DataFrame
+    ) -> list[Events]:
+        """Returns the table as events too, if one row of each key leaves much of it out."""
+        options = list(keys.lookup_keys(rows, self.scope.labelled, other, matches))
+        own = self.main.schema.columns
+        if any(match.is_entity and match.is_by_name and match.ours in own for match in matches):
+            options = [pairs for pairs in options if not pairs.keys().isdisjoint(own)]
         # The home team and the away team are looked up in the same table.
         alike = [each for each in options if list(each.values()) == list(options[0].values())]
         for pairs in alike[: keys.MAX_KEY_COLUMNS]:
             wanted = columns.worth_looking_up(other, pairs, self.scope, self.is_target)
             if wanted is None:
-                return  # Its rows are events.
+                return []
             if wanted:
                 self.add_lookup(other, pairs, wanted, "_".join(pairs) if len(alike) > 1 else "")
             self.used.add(other)
+        by_entity = any(
+            {match.ours: match.theirs} in alike[:1] for match in matches if match.is_entity
+        )
+        is_loose = by_entity and other.uniqueness(list(alike[0].values())) < keys.MIN_UNIQUE
+        return [Events(other, alike[0], other.rows)] if is_loose else []
 
     def add_lookup(
         self, other: OtherTable, pairs: dict[str, str], wanted: list[str], role: str
@@ -160,8 +174,11 @@ class Finder:
     def add_events(self, events: Events, most: int) -> None:
         events.look_up_all(self.others, self.is_target)
         other, table = events.other, SideTable(events.other.name, events.rows)
-        is_first = f"{other.title}_" not in self.found.aggregates
-        prefix = "_".join([other.title] if is_first else [other.title, "by", *events.pairs])
+        is_first = not any(prefix.startswith(f"{other.title}_") for prefix in self.found.aggregates)
+        is_free = not any(name.startswith(f"{other.title}_") for name in self.scope.pooled)
+        prefix = "_".join(
+            [other.title] if is_first and is_free else [other.title, "by", *events.pairs]
+        )
         arguments = other.arguments(events.pairs)
         arguments.update(prefix=f"{prefix}_", aggregates="auto")
         if most < Join.most:

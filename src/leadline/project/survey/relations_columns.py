@@ -11,7 +11,13 @@ from leadline.features.relational.keys import NEARLY_ALL, KeyIndex, is_lopsided,
 from leadline.features.relational.planning import MAX_LEVELS_OF_LAST, MAX_SHARES
 from leadline.features.relational.side_table import SideTable, taken
 from leadline.features.relational.summaries import MAX_BAG_ITEMS
-from leadline.features.relational.time_columns import is_announced, ranked_times, sampled
+from leadline.features.relational.time_columns import (
+    is_announced,
+    may_date_a_row,
+    ranked_times,
+    sampled,
+    scale_of,
+)
 from leadline.features.relational.timing import Timing
 from leadline.features.step import Scope
 from leadline.features.steps.join import Join
@@ -22,6 +28,7 @@ from leadline.validation.timeline import as_moments
 
 MAX_SECOND_HOP_COLUMNS = 12
 MAX_COLUMNS_BESIDE_A_BAG = 3
+MIN_KEYS_OF_AN_ITEM = 5
 MAX_BAGGED_ITEMS = 3_000_000
 
 
@@ -60,11 +67,15 @@ def worth_looking_up(
         cutoffs = timing.cutoffs(rows, scope.timeline)
         dates = [n for n in new if is_date(new[n]) and timing.table_scale and not is_announced(n)]
         late = [name for name in dates if (as_moments(new[name]) > cutoffs).any()]
-        if (late or timing.table not in dates) and matched.mean() < NEARLY_ALL:
+        has_versions = other.uniqueness(list(pairs.values())) < 1
+        if (late or timing.table not in dates) and (has_versions or matched.mean() < NEARLY_ALL):
             return None
         if not rows.duplicated(list(pairs)).any():
             # The row's own record stays unknown until its first date.
             late = [name for name in late if name != timing.table]
+        # Such as the reason that comes with a cancellation's date.
+        blanks = [new[name].isna() for name in late if new[name][matched].hasnans]
+        late += [name for name in new if any(map(new[name].isna().equals, blanks))]
     # A blank in place of a later date, such as a last visit, would tell that there is one.
     return [
         name
@@ -84,8 +95,20 @@ def worth_adding(
         for name in new
         if not is_date(new[name]) and (is_number(new[name]) or not is_free_text(new[name]))
     ]
-    lent = [] if ranked_times(events) else [n for n in ranked_times(new)[:1] if n not in plain]
+    lent = [name for name in date_to_lend(new, events) if name not in plain]
     return lent + plain[:MAX_SECOND_HOP_COLUMNS]
+
+
+def date_to_lend(parent: pd.DataFrame, child: pd.DataFrame) -> list[str]:
+    """An order's lines happen when it does, unless they have dates of their own."""
+    times = [name for name in ranked_times(child) if may_date_a_row(name)]
+    if any(scale_of(child[name]) for name in times):
+        return []
+    return [
+        n
+        for n in ranked_times(parent)[:1]
+        if may_date_a_row(n) and (scale_of(parent[n]) or not times)
+    ]
 
 
 def worth_bagging(
@@ -104,9 +127,13 @@ def worth_bagging(
         is_whole = is_number(values) and not (values.dropna() % 1).any()
         is_code = is_whole and (len(names) == 1 or is_named_as_id(str(values.name)))
         is_words = not is_number(values) and not is_date(values)
-        return (is_code or is_words) and 2 * MAX_SHARES < values.nunique() < values.count() / 2
+        if not (is_code or is_words) or (items := values.nunique()) <= 2 * MAX_SHARES:
+            return False
+        # An item teaches something only if several keys have it.
+        owners = table.rows[list(join.pairs_.values())].assign(**{str(values.name): values})
+        return len(owners.drop_duplicates()) >= MIN_KEYS_OF_AN_ITEM * items
 
-    return [name for name in names if holds_items(other.sample[name])]
+    return [name for name in names if holds_items(other.rows[name])]
 
 
 def describe(found: SideTables, values: pd.Series) -> None:

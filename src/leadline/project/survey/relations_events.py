@@ -7,9 +7,15 @@ from typing import Any, Self
 import pandas as pd
 
 from leadline.features.relational.side_table import Lookup, looked_up
-from leadline.features.relational.time_columns import ranked_times, sampled
-from leadline.project.survey.relations_columns import worth_adding
-from leadline.project.survey.relations_keys import find_matches, lookup_keys, matched_rows
+from leadline.features.relational.time_columns import sampled
+from leadline.project.survey.relations_columns import date_to_lend, worth_adding
+from leadline.project.survey.relations_keys import (
+    GENERIC_NAMES,
+    find_matches,
+    lookup_keys,
+    matched_rows,
+    squashed,
+)
 from leadline.project.survey.relations_tables import OtherTable
 
 
@@ -28,7 +34,7 @@ class Events:
             return None
         by = {ours: f"{parent.other.title}_{theirs}" for ours, theirs in parent.pairs.items()}
         child = cls(other, by, other.rows, parent_key=next(iter(pairs)))
-        date = [] if ranked_times(other.rows) else ranked_times(parent.other.rows)[:1]
+        date = date_to_lend(parent.other.rows, other.rows)
         child.look_up(parent.other, pairs, [*parent.pairs.values(), *date])
         return child
 
@@ -53,7 +59,11 @@ class Events:
 def key_into(rows: pd.DataFrame, other: OtherTable) -> dict[str, str] | None:
     """The column by which most of these rows pick one of the table's."""
     sample = sampled(rows)
-    matches = [match for match in find_matches(sample, other) if not match.is_time]
+    matches = [
+        match
+        for match in find_matches(sample, other)
+        if not match.is_time and squashed(match.ours) not in GENERIC_NAMES
+    ]
     for pairs in lookup_keys(sample, len(sample), other, matches):
         if len(pairs) == 1 and matched_rows(pairs, sample, other).mean() > 0.5:
             return pairs

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from leadline.data.columns import is_date, is_number
-from leadline.features.relational.keys import KeyIndex, is_lopsided, is_named_as_id
+from leadline.features.relational.keys import NEARLY_ALL, KeyIndex, is_lopsided, is_named_as_id
 from leadline.features.relational.time_columns import ranked_times
 from leadline.project.survey.relations_tables import OtherTable
 
 GENERIC_NAMES = {"id", "index", "key", "rowid", "code", "no", "uid", "uuid"}
 MIN_MATCHED = 0.02  # Of rows.
 MIN_DISTINCT = 20  # Fewer values may agree by chance.
-MIN_UNIQUE = 0.9  # A lookup table may repeat some of its keys.
+MIN_UNIQUE, LOOSELY_UNIQUE = 0.98, 0.7  # A lookup table may repeat some of its keys.
 MAX_KEY_COLUMNS = 3
 MAX_CANDIDATES = 6
 PROBED_ROWS = 5_000
@@ -105,12 +105,9 @@ def find_matches(
                 agrees = each in by_name or values_agree(ours, values, is_likely)
             if agrees and (share := matched_rows({name: each}, rows, other).mean()) >= MIN_MATCHED:
                 is_time = name in times
-                is_entity = not is_time and (
-                    is_id or (is_words and name in own and len(ours) >= 10)
-                )
-                matches.append(
-                    Match(name, each, len(ours), is_entity, is_time, each in by_name, share)
-                )
+                is_thing = is_id or (is_words and name in own and len(ours) >= 10)
+                kind = is_thing and not is_time, is_time
+                matches.append(Match(name, each, len(ours), *kind, each in by_name, share))
     return without_coincidences(matches, other)
 
 
@@ -124,11 +121,13 @@ def without_coincidences(matches: list[Match], other: OtherTable) -> list[Match]
         if match.is_by_name or not is_number(other.rows[match.theirs]):
             return False
         named = [each for each in matches if each.is_by_name]
-        ours, theirs = tables_named_by(match.ours), tables_named_by(match.theirs)
+        is_own_id = squashed(match.theirs) in GENERIC_NAMES
+        ours = tables_named_by(match.ours)
+        theirs = {other.title} if is_own_id else tables_named_by(match.theirs)
         has_rival = any(each.is_entity and each.theirs != match.theirs for each in matches)
         return bool(
             (ours and theirs and ours.isdisjoint(theirs))
-            or (has_rival and squashed(match.theirs) in GENERIC_NAMES)
+            or (has_rival and is_own_id)
             or any(each.theirs == match.theirs for each in named)
             or (len(other.rows.columns) > 4 and any(each.ours == match.ours for each in named))
         )
@@ -148,25 +147,32 @@ def matched_rows(pairs: dict[str, str], rows: pd.DataFrame, other: OtherTable) -
 def lookup_keys(
     rows: pd.DataFrame, labelled: int, other: OtherTable, matches: list[Match]
 ) -> Iterator[dict[str, str]]:
-    """Keys that pick about one of the table's rows, the shortest first."""
-    sample = other.rows.head(len(other.sample)).drop_duplicates()
-    for size in range(1, MAX_KEY_COLUMNS + 1):
-        for chosen in combinations(matches[:MAX_CANDIDATES], size):
-            pairs = {match.ours: match.theirs for match in chosen}
-            names, has_time = list(pairs.values()), any(match.is_time for match in chosen)
-            # Matching a few rows by customer and day is what a table of events does.
-            enough = MIN_MATCHED if size == 1 else 0.8 if has_time else 0.5
-            if len(set(names)) < size or any(match.share < enough for match in chosen):
-                continue
-            # Two holidays may fall on one day.
-            least = 0.7 if has_time and size == 1 else MIN_UNIQUE
-            if any(1 - t.duplicated(names).mean() < least for t in (sample, other.rows)):
-                continue
-            matched = matched_rows(pairs, rows, other)
-            if matched.mean() < enough or is_lopsided(matched, rows[list(pairs)], labelled):
-                continue
-            if has_time and not covers_test(chosen, rows.iloc[labelled:], other):
-                continue
+    """Keys that pick about one of the table's rows: the shortest first, and loose ones last."""
+    choices = [
+        (chosen, MIN_UNIQUE)
+        for size in range(1, MAX_KEY_COLUMNS + 1)
+        for chosen in combinations(matches[:MAX_CANDIDATES], size)
+    ]
+    choices += [((match,), LOOSELY_UNIQUE) for match in matches[:1]]
+    seen = []
+    for chosen, least in choices:
+        pairs = {match.ours: match.theirs for match in chosen}
+        names, has_time = list(pairs.values()), any(match.is_time for match in chosen)
+        # Matching a few rows by customer and day is what a table of events does.
+        enough = MIN_MATCHED if len(chosen) == 1 else 0.8 if has_time else 0.5
+        if len(set(names)) < len(chosen) or any(match.share < enough for match in chosen):
+            continue
+        if pairs in seen or other.uniqueness(names, at_least=least) < least:
+            continue
+        seen.append(pairs)
+        matched = matched_rows(pairs, rows, other)
+        if matched.mean() < enough or is_lopsided(matched, rows[list(pairs)], labelled):
+            continue
+        # A calendar's rows belong to nobody, so it has no ids but its own.
+        has_owner = any(is_named_as_id(n) and squashed(n) not in GENERIC_NAMES for n in other.rows)
+        if has_time and len(chosen) == 1 and has_owner and matched.mean() < NEARLY_ALL:
+            continue
+        if not has_time or covers_test(chosen, rows.iloc[labelled:], other):
             yield pairs
 
 

@@ -46,6 +46,16 @@ class OtherTable:
     def sample(self) -> pd.DataFrame:
         return sampled(self.rows)
 
+    def uniqueness(self, key: list[str], at_least: float = 0) -> float:
+        """Distinct keys over distinct rows. Under `at_least`, the first rows' figure will do."""
+        head = self.rows.head(len(self.sample))
+        distinct = head.drop_duplicates()
+        share = 1 - distinct.duplicated(key).mean()
+        if share < at_least or len(head) == len(self.rows):
+            return share
+        distinct = self.rows if len(distinct) == len(head) else self.rows.drop_duplicates()
+        return 1 - distinct.duplicated(key).mean()
+
 
 def title_of(name: str) -> str:
     """`prevloans` for both trainprevloans.csv and testprevloans.csv."""
