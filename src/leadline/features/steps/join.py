@@ -1,6 +1,7 @@
 """The step that brings in another table's columns."""
 
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -26,7 +27,7 @@ from leadline.features.relational.side_table import (
 from leadline.features.relational.summaries import Aggregate, Summariser, Summary
 from leadline.features.relational.time_columns import TimeColumn, may_date_a_row
 from leadline.features.relational.timing import Timing
-from leadline.features.step import FittedStep, Scope, Step
+from leadline.features.step import FittedStep, Labels, Scope, Step
 from leadline.validation.timeline import Timeline
 
 
@@ -76,6 +77,13 @@ class Join(FittedStep):
         brief = replace(self)
         brief.is_brief = True
         return brief
+
+    def warm_up(self, rows: pd.DataFrame, labels: Labels) -> None:
+        """Read and sort the table once, for the workers to share."""
+        # Its keys may be made by a step that has yet to run.
+        with suppress(UserError):
+            scope = Scope(rows, labels.labelled, labels.rows, labels.timeline)
+            replace(self).fit_to(self.source.load(), scope)
 
     def fit(self, rows: pd.DataFrame) -> Self:
         return self.fit_within(Scope(rows, len(rows), np.arange(len(rows))))
