@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from leadline.core.errors import UserError
 from leadline.data.reading import archives, header
-from leadline.data.reading.formats import read_cells, read_text, text_frame
+from leadline.data.reading.formats import read_cells, text_frame
 
 CLEAN = 'id,city,note\n007,Zürich,"a, b"\n1e5,NA,\n12345678901234567890,Köln,"say ""hi"""\n'
 CELLS = {
@@ -28,7 +28,7 @@ CELLS = {
 
 def read(content, name="table.csv"):
     Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_text(Path(name)).to_dict("list")
+    return text_frame(read_cells(Path(name))).to_dict("list")
 
 
 def saved(rows, **dialect):
@@ -246,7 +246,7 @@ def test_a_faulty_file_is_refused_with_its_cause(message):
 def test_a_missing_file_names_the_nearest():
     Path("train.csv").touch()
     with pytest.raises(UserError, match=r"Did you mean 'train\.csv'"):
-        read_text(Path("trian.csv"))
+        read_cells(Path("trian.csv"))
 
 
 @pytest.mark.parametrize("way", ["gzip", "zip"])

@@ -35,12 +35,8 @@ NOT_TABLES = {
 TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
 
 
-def read_text(path: Path) -> pd.DataFrame:
-    """Every cell as typed, less the spaces around it. A blank cell is the empty string."""
-    return text_frame(read_cells(path))
-
-
 def text_frame(cells: Cells, names: list[str] | None = None) -> pd.DataFrame:
+    """Every cell as typed, less the spaces around it. A blank cell is the empty string."""
     columns = {name: as_text(cells.columns[name]).fill_null("") for name in names or cells.columns}
     return pa.table(columns).to_pandas()
 

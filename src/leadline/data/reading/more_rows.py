@@ -57,9 +57,9 @@ def read_extra_rows(
 
 
 def read_side_table(source: Path | pd.DataFrame, key_types: dict[str, ColumnType]) -> pd.DataFrame:
-    """A table with keys, which are named and typed as given."""
+    """A table that the user made, so in UTF-8, with keys that are named and typed as given."""
     known = Spelling(**read_schema().spelling) if layout.TABLES.exists() else Spelling()
-    cells = read_cells(source, known.encoding)
+    cells = read_cells(source)
     cells.rename_like(key_types)
     for name in key_types:
         cells.find(name, "which it is joined on")

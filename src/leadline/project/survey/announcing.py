@@ -42,6 +42,7 @@ def announce(
         "Other files, which a join step can add": listing(found.side_tables.unused, 6),
         "Id": listing(as_list(data.id)) or "none, so rows go by their order",
         "Target": describe_target(found, tables),
+        "Weights": data.weight,
         "Submission": f"{header}; {describe_answer(found, template, scorers)}",
         "In the sample, but not predicted": listing(
             name for name in copied if not is_unlabelled(name)
