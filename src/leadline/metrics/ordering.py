@@ -96,14 +96,18 @@ def concordance(
     happened = np.ones(len(truth), bool) if events is None else events == 1
     times = 2 * np.unique(truth, return_inverse=True)[1] + ~happened
     ranks, right, pairs = np.unique(values, return_inverse=True)[1], 0.0, 0.0
-    # Each pair is counted at the highest bit in which its times differ: n log² n, not n².
+    order = np.argsort(times)
+    # As in a merge sort, each pair is counted at the highest bit in which its times differ.
     for bit in range(int(times.max()).bit_length()):
-        is_late, start = (times >> bit & 1) == 1, (times >> bit + 1) * len(truth)
-        keys, early = start + ranks, ~is_late & happened
-        order = np.argsort(keys[is_late])
-        late_keys, below = keys[is_late][order], np.append(0, np.cumsum(mass[is_late][order]))
-        edges = np.array([start, keys, keys + 1, start + len(truth)])[:, early]
-        first, under, up_to, last = below[np.searchsorted(late_keys, edges)]
+        starts = (times >> bit + 1) * len(truth)
+        # The last bit's order leaves sorted runs, which a stable sort merges quickly.
+        order = order[np.argsort((starts + ranks)[order], kind="stable")]
+        is_late = (times[order] >> bit & 1) == 1
+        late, early = order[is_late], order[~is_late & happened[order]]
+        start, key = starts[early], starts[early] + ranks[early]
+        below, keys = np.append(0, np.cumsum(mass[late])), starts[late] + ranks[late]
+        edges = [start, key, key + 1, start + len(truth)]
+        first, under, up_to, last = below[np.searchsorted(keys, edges)]
         right += mass[early] @ (last - (under + up_to) / 2)
         pairs += mass[early] @ (last - first)
     return float(right / pairs) if pairs else np.nan
