@@ -77,6 +77,25 @@ def test_a_custom_metric_reads_its_columns_and_trains_on_its_loss(tmp_path):
         workspace.run_stages()
 
 
+PICKY = """
+def recall(truth, labels):
+    return int(labels[truth == 1].sum()) / int(truth.sum())
+"""
+
+
+def test_a_custom_metric_need_not_score_a_part_of_a_fold_or_take_extra_rows_weights(tmp_path):
+    train, test = made_up_tables(lambda signal: (signal.rank(ascending=False) <= 3).astype(int))
+    metric = {"use": "mine.recall", "takes": "label", "higher_is_better": True}
+    recipes = {"plain": {"steps": [{"add_rows": {"path": "data/raw/more.csv", "weight": 0.5}}]}}
+    workspace = Workspace.holding(tmp_path / "w", train, test, metric=metric, recipes=recipes)
+    (workspace.root / "mine.py").write_text(PICKY)
+    more = made_up_tables(seed=1)[0].drop(columns="id")
+    more.to_csv(workspace.root / "data/raw/more.csv", index=False)
+
+    # Each fold has one positive, so the jackknife leaves it out once.
+    assert workspace.run_stages().summary["score"] == 1
+
+
 def test_risks_of_censored_times(tmp_path):
     train, test = made_up_tables(lambda signal: np.exp(signal).round(3))
     train["died"] = (train.id % 4 > 0).astype(int)

@@ -82,27 +82,28 @@ def read_task(metric: str | dict[str, Any], extra_labels: pd.DataFrame | None = 
     schema, labels = read_schema(), pd.concat([read_labels(), extra_labels], ignore_index=True)
     given: dict[str, Any] = {"use": metric} if isinstance(metric, str) else dict(metric)
     validation, setting = given.pop("validation", None), MetricSpec(**given)
-    weights = labels[schema.weight].to_numpy(np.float64) if schema.weight else None
-    if EXTRA_WEIGHT in labels:
-        weights = (1 if weights is None else weights) * labels[EXTRA_WEIGHT].fillna(1).to_numpy()
     task = Task(
         [Scorer(target, setting) for target in schema.targets],
         labels[[target.name for target in schema.targets]].to_numpy(np.float64),
-        weights,
+        None if schema.weight is None else labels[schema.weight].to_numpy(np.float64),
     )
+    if EXTRA_WEIGHT in labels:
+        task.weighs_scores, extra = bool(schema.weight), labels[EXTRA_WEIGHT].fillna(1).to_numpy()
+        task.weights = extra if task.weights is None else extra * task.weights
 
     def column(name: str, key: str) -> pd.Series:
         return read_train_column(name, f"metric.{key}").reindex(labels.index)
 
     if task.metric.by:
         task.groups = pd.factorize(column(task.metric.by, "by"), use_na_sentinel=False)[0]
-    task.columns = {name: column(name, "columns").to_numpy() for name in task.metric.columns}
-    for name, flags in task.columns.items() if task.metric.reads_events else ():
-        if others := set(flags[pd.notna(flags)]) - {0, 1}:
+    for name in task.metric.columns:
+        values = column(name, "columns")
+        if task.metric.reads_events and (others := set(values.dropna()) - {0, 1}):
             raise UserError(
                 f"params.yaml sets metric.columns to '{name}', which holds '{min(others)}'. It "
                 "must be 1 where the event was seen, and 0 where the row was censored."
             )
+        task.columns[name] = values.to_numpy()
     if validation:
         task.series = read_series(Validation(**validation), task.scorers[0], len(labels))
     return task

@@ -10,6 +10,7 @@ from leadline.config.built_in_metrics import BUILT_IN, TASKS_BY_INPUT, Metric
 from leadline.config.section import Section
 from leadline.core.names import Names, as_list
 
+NUMBERED = r"(.+?)(?:[-_ ]at)?[-_ @{]*([\d.]+|(?<=[@{])k)}?(?:[-_ ]?score)?"
 EXAMPLES = {"k": 3, "beta": 2, "alpha": 0.9}
 
 
@@ -64,9 +65,7 @@ def find(name: str) -> Metric | None:
 
 def split_number(name: str) -> tuple[str, str]:
     """map@3, ndcg_at_10 and F0.5 hold a number, but f1 and r2 do not."""
-    found = re.fullmatch(
-        r"(.+?)(?:[-_ ]at)?[-_ @{]*([\d.]+|(?<=[@{])k)}?([-_ ]?score)?", name.lower()
-    )
+    found = re.fullmatch(NUMBERED, name.lower())
     if not found or (find(name) and "@" not in name):
         return name, ""
     return "fbeta" if found[1] == "f" else found[1], found[2]

@@ -1,7 +1,7 @@
 """Scoring every candidate on the folds, choosing one, and scoring that choice too."""
 
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -102,7 +102,14 @@ class ModelSelection:
         return [self.fitter.score(answers, positions) for positions in self.jackknife.splits]
 
     def result(self, name: str, answers: list[np.ndarray], every_repeat: bool = False) -> CvResult:
-        score_at, scores = partial(self.fitter.score, answers), self.fold_scores(answers)
+        def score_at(positions: np.ndarray) -> float:
+            try:
+                return self.fitter.score(answers, positions)
+            except (UserError, ArithmeticError):
+                # A user's metric may refuse a fold once a rare class has been left out of it.
+                return np.nan
+
+        scores = self.fold_scores(answers)
         if np.isnan(scores).all():
             raise UserError(
                 f"{self.fitter.task.metric_name} is undefined on every fold, as it is where a fold "

@@ -24,6 +24,8 @@ class Task:
     groups: np.ndarray | None = None
     columns: dict[str, np.ndarray] = field(default_factory=dict)
     series: Series | None = None
+    # False where only a recipe's extra rows have weights, which a user's metric need not take.
+    weighs_scores: bool = True
 
     @property
     def metric(self) -> Metric:
@@ -63,7 +65,8 @@ class Task:
 
     def truth(self, index: int, rows: np.ndarray, trained_on: np.ndarray) -> Truth:
         """One target's, for some rows. A series' scale comes from the training rows alone."""
-        truth = Truth(self.labels[:, index], self.weights, self.groups, columns=self.columns)
+        weights = self.weights if self.weighs_scores else None
+        truth = Truth(self.labels[:, index], weights, self.groups, columns=self.columns)
         if self.series:
             truth.groups = self.series.codes if self.metric.reads_series else self.groups
             truth.scales = self.series.scales(truth.labels, trained_on, self.scorers[index].power)
@@ -71,7 +74,8 @@ class Task:
 
     def fitting_weights(self, index: int, rows: np.ndarray, trained_on: np.ndarray) -> Weights:
         """For one target, the weights of some of the rows that a model trains on."""
-        return self.scorers[index].fitting_weights(self.truth(index, rows, trained_on))
+        truth = replace(self.truth(index, rows, trained_on), weights=self.weights_of(rows))
+        return self.scorers[index].fitting_weights(truth)
 
     def score(self, truths: list[Truth], answers: list[np.ndarray]) -> float:
         """The mean of the targets' scores, unless the metric takes them together."""
@@ -93,7 +97,7 @@ class Task:
 
     def plain_rules(self, trained_on: np.ndarray) -> list[Rule]:
         return [
-            scorer.plain_rule(Truth(labels, self.weights).take(trained_on))
+            scorer.plain_rule(Truth(labels[trained_on], self.weights_of(trained_on)))
             for scorer, labels in zip(self.scorers, self.labels.T, strict=True)
         ]
 
