@@ -84,12 +84,14 @@ def recall(truth, labels):
 
 
 def test_a_custom_metric_need_not_score_a_part_of_a_fold_or_take_extra_rows_weights(tmp_path):
-    train, test = made_up_tables(lambda signal: (signal.rank(ascending=False) <= 3).astype(int))
+    train, test = made_up_tables()
+    train["y"] = train.id.isin(train.id[train.c == "red"][:3]).astype(int)
     metric = {"use": "mine.recall", "takes": "label", "higher_is_better": True}
     recipes = {"plain": {"steps": [{"add_rows": {"path": "data/raw/more.csv", "weight": 0.5}}]}}
     workspace = Workspace.holding(tmp_path / "w", train, test, metric=metric, recipes=recipes)
     (workspace.root / "mine.py").write_text(PICKY)
     more = made_up_tables(seed=1)[0].drop(columns="id")
+    more["y"] = (more.c == "red").astype(int)
     more.to_csv(workspace.root / "data/raw/more.csv", index=False)
 
     # Each fold has one positive, so the jackknife leaves it out once.
