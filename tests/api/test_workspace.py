@@ -62,6 +62,16 @@ def test_folds_are_what_the_pipelines_models_get(bench, workspace):
     assert score == pytest.approx(((third["y"] > 0.5) == third["y_actual"]).mean())
 
 
+def test_a_tried_column_cannot_be_hidden_by_the_recipes_list(bench, workspace):
+    with bench.params() as params:
+        params["recipes"]["plain"]["columns"] = ["c"]
+    step = {"compute": {"into": "d", "formula": "2 * a"}}
+
+    with pytest.raises(leadline.UserError, match=r"Give `columns` too: \['c'\]"):
+        workspace.fold("plain", steps=[step])
+    assert list(workspace.fold("plain", steps=[step], columns=["c", "d"]).x) == ["c", "d"]
+
+
 def test_predict_equals_the_submission_whatever_the_callers_threads(bench, workspace, monkeypatch):
     rows = pd.read_csv(bench.root / "data/raw/test.csv")
     rows["id"] = rows["id"].map("{:05}".format)

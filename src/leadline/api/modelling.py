@@ -15,32 +15,47 @@ if TYPE_CHECKING:
 
     from leadline.api.folds import Fold, FoldSource
 
-# As under a recipe's `steps` in params.yaml.
+# As under a recipe's `steps` and `columns` in params.yaml.
 Steps = Sequence[Mapping[str, Any]]
+Columns = Sequence[str] | None
 
 
 class Modelling(WorkspaceBase):
-    def fold(self, recipe: str, number: int = 0, *, repeat: int = 0, steps: Steps = ()) -> Fold:
+    def fold(
+        self,
+        recipe: str,
+        number: int = 0,
+        *,
+        repeat: int = 0,
+        steps: Steps = (),
+        columns: Columns = None,
+    ) -> Fold:
         """What a model gets from a recipe in one fold, with `steps` tried after the recipe's own.
 
         The stages that this needs are run first, if they are out of date.
         """
-        source = self._load_folds(recipe, as_steps(steps), (number, repeat))
+        source = self._load_folds(recipe, as_extension(steps, columns), (number, repeat))
         return source.fold(source.splits[0])
 
-    def folds(self, recipe: str, *, steps: Steps = ()) -> Iterator[Fold]:
+    def folds(self, recipe: str, *, steps: Steps = (), columns: Columns = None) -> Iterator[Fold]:
         """Every fold of every repeat, for little more than the cost of one."""
-        source = self._load_folds(recipe, as_steps(steps), None)
+        source = self._load_folds(recipe, as_extension(steps, columns), None)
         return map(source.fold, source.splits)
 
     def try_model(
-        self, model: str | Mapping[str, Any], fold: int = 0, *, repeat: int = 0, steps: Steps = ()
+        self,
+        model: str | Mapping[str, Any],
+        fold: int = 0,
+        *,
+        repeat: int = 0,
+        steps: Steps = (),
+        columns: Columns = None,
     ) -> float:
         """One fold's score for a model: its name in params.yaml, or its settings as written there.
 
         `steps` are tried after its recipe's own. No setting or result changes.
         """
-        return self._try_model(as_plain(model), as_steps(steps), fold, repeat)
+        return self._try_model(as_plain(model), as_extension(steps, columns), fold, repeat)
 
     @isolated
     def fold_table(self) -> pd.DataFrame:
@@ -127,23 +142,24 @@ class Modelling(WorkspaceBase):
 
     @isolated
     def _load_folds(
-        self, recipe: str, steps: list[Any], only: tuple[int, int] | None
+        self, recipe: str, extension: dict[str, Any], only: tuple[int, int] | None
     ) -> FoldSource:
         from leadline.api.trials import load_folds
 
         self._put_own_code_first()
-        return load_folds(recipe, steps, only)
+        return load_folds(recipe, extension, only)
 
     @isolated
-    def _try_model(self, model: Any, steps: list[Any], fold: int, repeat: int) -> float:
+    def _try_model(self, model: Any, extension: dict[str, Any], fold: int, repeat: int) -> float:
         from leadline.api.trials import try_model
 
         self._put_own_code_first()
-        return try_model(model, steps, fold, repeat)
+        return try_model(model, extension, fold, repeat)
 
     def _resolve_if_path(self, table: Any) -> Any:
         return self._resolve(table) if isinstance(table, str | os.PathLike) else table
 
 
-def as_steps(steps: Steps) -> list[Any]:
-    return as_plain([steps] if isinstance(steps, Mapping) else steps)
+def as_extension(steps: Steps, columns: Columns) -> dict[str, Any]:
+    given = {"steps": [steps] if isinstance(steps, Mapping) else steps, "columns": columns}
+    return {key: value for key, value in as_plain(given).items() if value}

@@ -1,6 +1,5 @@
 """Trying steps or a model on the workspace's folds. No setting or result changes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,9 @@ from leadline.artifacts.features import Features, read_features
 from leadline.artifacts.folds import read_folds
 from leadline.artifacts.tables import read_ids, read_schema, read_tables, read_task
 from leadline.config.load import load_params, parse_params
-from leadline.config.recipes import Scaling, StepSpec
+from leadline.config.recipes import RecipeSpec, Scaling, lineage
 from leadline.core import layout
-from leadline.core.errors import UserError, suggest
+from leadline.core.errors import UserError, listing, suggest
 from leadline.core.stage import Plan, plan_path
 from leadline.experiments.freshness import reasons_to_run
 from leadline.experiments.lock_file import parse_yaml
@@ -38,34 +37,24 @@ class Trial:
     is_stored: bool  # Whether the pipeline makes these very features.
 
     @classmethod
-    def plan(cls, recipe: str, steps: Sequence[StepSpec], model: dict[str, Any]) -> "Trial":
+    def plan(cls, recipe: str, extension: dict[str, Any], model: dict[str, Any]) -> "Trial":
+        """`extension` has the `steps` and `columns` of a recipe that extends this one."""
         require_current_pipeline()
         params, given = load_params(), parse_yaml(layout.PARAMS.read_bytes())
-        if recipe not in params.recipes:
-            raise UserError(
-                f"params.yaml has no recipe '{recipe}'. {suggest(recipe, params.recipes)}"
-            )
-        is_stored = not steps and any(known.recipe == recipe for known in params.models.values())
-        stages = [
-            "ingest",
-            "side_tables",
-            "digest",
-            *([f"featurize@{recipe}", f"scale@{recipe}"] if is_stored else []),
-        ]
+        check_recipe(recipe, extension, params.recipes)
+        is_stored = not extension and any(m.recipe == recipe for m in params.models.values())
+        stages = ["ingest", "side_tables", "digest"]
+        stages += [f"featurize@{recipe}", f"scale@{recipe}"] if is_stored else []
         if reasons_to_run(lambda stage: stage in stages):
             run_pipeline(Path.cwd(), stages, quiet=True)
         name = recipe
-        while steps and name in given["recipes"]:
+        while extension and name in given["recipes"]:
             name = f"{TRIAL}-{name}"
-        if steps:
-            given["recipes"][name] = {"extends": recipe, "steps": steps}
-        alone = {
-            "models": {TRIAL: model | {"recipe": name}},
-            "submit": {},
-            "blend": {},
-            "report": {},
-        }
-        return cls(dict(make_plans(parse_params(given | alone))), name, is_stored)
+        given["recipes"].setdefault(name, {"extends": recipe, **extension})
+        given["models"] = {TRIAL: model | {"recipe": name}}
+        # These sections may name the other models.
+        given |= {"submit": {}, "blend": {}, "report": {}}
+        return cls(dict(make_plans(parse_params(given))), name, is_stored)
 
     def check(self, **instead: Any) -> None:
         from leadline.pipeline.stages import check
@@ -78,12 +67,22 @@ class Trial:
         from leadline.features.featurize import featurize
 
         folds, scaling = read_folds(), self.plans[plan_path("scale", self.recipe)].get("scaling")
-        features, _ = featurize(
-            self.plans[plan_path("featurize", self.recipe)], read_tables(), folds
-        )
+        plan = self.plans[plan_path("featurize", self.recipe)]
+        features, _ = featurize(plan, read_tables(), folds)
         features.own = dict.fromkeys(folds.by_name, pd.DataFrame()) | features.own
         scales = fit_scales(Scaling(**scaling), features, folds) if scaling else {}
         return features, {name: Scale(**scale) for name, scale in scales.items()}
+
+
+def check_recipe(name: str, extension: dict[str, Any], recipes: dict[str, RecipeSpec]) -> None:
+    if name not in recipes:
+        raise UserError(f"params.yaml has no recipe '{name}'. {suggest(name, recipes)}")
+    selections = [recipes[owner].columns for owner in lineage(name, recipes)]
+    if list(extension) == ["steps"] and (listed := next(filter(None, selections[::-1]), None)):
+        raise UserError(
+            f"The recipe '{name}' lists its columns, so a new one would not reach the model. Give "
+            f"`columns` too: {listed}, and those that your steps make."
+        )
 
 
 def find_split(folds: Folds, number: int, repeat: int) -> Split:
@@ -96,8 +95,8 @@ def find_split(folds: Folds, number: int, repeat: int) -> Split:
     return folds.splits[folds.splits.index(split)]
 
 
-def load_folds(recipe: str, steps: Sequence[StepSpec], only: tuple[int, int] | None) -> FoldSource:
-    trial = Trial.plan(recipe, steps, ANY_MODEL)
+def load_folds(recipe: str, extension: dict[str, Any], only: tuple[int, int] | None) -> FoldSource:
+    trial = Trial.plan(recipe, extension, ANY_MODEL)
     folds = read_folds()
     splits = [find_split(folds, *only)] if only else folds.splits
     if not trial.is_stored:
@@ -119,7 +118,7 @@ def load_folds(recipe: str, steps: Sequence[StepSpec], only: tuple[int, int] | N
 
 
 def try_model(
-    model: str | dict[str, Any], steps: Sequence[StepSpec], number: int, repeat: int
+    model: str | dict[str, Any], extension: dict[str, Any], number: int, repeat: int
 ) -> float:
     from leadline.config.models import Model
     from leadline.models.training.cross_validation import Job, run_job
@@ -127,14 +126,12 @@ def try_model(
     from leadline.models.training.training_data import TrainingData
 
     spec = model_spec(model)
-    trial = Trial.plan(spec["recipe"], steps, spec)
+    trial = Trial.plan(spec["recipe"], extension, spec)
     split = find_split(read_folds(), number, repeat)
     trial.check()
     features, scales = trial.features([split])
-    plan, folds = (
-        trial.plans[plan_path("train", TRIAL)],
-        read_folds().with_extra_rows(features.extra_peers),
-    )
+    plan = trial.plans[plan_path("train", TRIAL)]
+    folds = read_folds().with_extra_rows(features.extra_peers)
     task = read_task(plan["metric"], features.extra_labels)
     data = TrainingData(Model(**plan["model"]), plan["seed"], task, folds, features, scales)
     scored = run_job(data, Job(split.name, FitOptions(), predicts_test=False, saves=False)).scored
@@ -149,7 +146,7 @@ def model_spec(model: str | dict[str, Any]) -> dict[str, Any]:
             raise UserError(f"params.yaml has no model '{model}'. {suggest(model, params.models)}")
         model = parse_yaml(layout.PARAMS.read_bytes())["models"][model]
     if "recipe" not in model:
-        raise UserError(f"The model needs a 'recipe'. {suggest('', params.recipes)}")
+        raise UserError(f"The model needs a 'recipe'. Choose from: {listing(params.recipes)}.")
     if model.get("search"):
         raise UserError(
             "A search needs every fold. Give the model without its `search`, or add it to "

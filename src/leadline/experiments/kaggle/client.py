@@ -94,9 +94,7 @@ class Competition:
                 "page": None if token else number,
             }
             page = self.call("ListSubmissions", competition_name=self.slug, **paging)
-            new = [
-                submission for submission in page.submissions or [] if submission.ref not in seen
-            ]
+            new = [listed for listed in page.submissions or [] if listed.ref not in seen]
             seen.update(submission.ref for submission in new)
             yield from new
             token = page.next_page_token
