@@ -3,9 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
-from leadline.core.process import use_one_thread
+from leadline.core.process import set_up_process
 
-use_one_thread()
+set_up_process()
 os.environ["DVC_NO_ANALYTICS"] = "1"
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")

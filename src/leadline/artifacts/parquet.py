@@ -31,4 +31,10 @@ def read_frame(path: Path, columns: list[str] | None = None) -> pd.DataFrame:
     with pq.ParquetFile(path) as file:
         table = file.read(columns)
     # Reading by name also returns columns that merely start with the name and a dot.
-    return (table if columns is None else table.select(columns)).to_pandas(split_blocks=True)
+    return as_frame(table if columns is None else table.select(columns))
+
+
+def as_frame(table: pa.Table) -> pd.DataFrame:
+    """Left to itself, Arrow gives pandas 2.2 its text as Python objects."""
+    text = dict.fromkeys([pa.string(), pa.large_string()], pd.Series(dtype="str").dtype)
+    return table.to_pandas(split_blocks=True, types_mapper=text.get)

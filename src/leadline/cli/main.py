@@ -1,13 +1,10 @@
 """The command line's entry point."""
 
-import io
-import sys
-
 import click
 
 from leadline.cli import attempts, init, kaggle, predictions, run, upgrade
 from leadline.core.errors import plain_errors
-from leadline.core.process import use_one_thread
+from leadline.core.process import set_up_process
 
 COMMANDS = [
     *init.COMMANDS,
@@ -26,10 +23,6 @@ def leadline() -> None:
 
 
 def main() -> None:
-    # As in the stages, so that `predict` gives the submission to the last digit.
-    use_one_thread()
-    # A pipe on Windows has no arrows or box lines.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    set_up_process()
     with plain_errors():
         leadline(prog_name="leadline")

@@ -1,5 +1,6 @@
 """How leadline's processes share the machine."""
 
+import io
 import math
 import os
 import signal
@@ -8,10 +9,24 @@ import threading
 import time
 from contextlib import suppress
 
-THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+from leadline.core.old_pandas import behave_like_pandas_3
+
+THREAD_LIMITS = (
+    *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
+    "VECLIB_MAXIMUM_THREADS",  # macOS
+)
 PR_SET_PDEATHSIG = 1
 POLL_SECONDS = 0.2
 SECONDS_TO_OBEY_CTRL_C = 5
+
+
+def set_up_process() -> None:
+    """The first call in each process of leadline's own, so that all of them compute alike."""
+    use_one_thread()
+    behave_like_pandas_3()
+    # A pipe on Windows is in a code page, which lacks box lines and most alphabets.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
 
 
 def use_one_thread() -> None:
