@@ -16,8 +16,8 @@ from leadline.models.fit import Fit
 from leadline.models.learner import LearnerConfig, make_learner
 from leadline.models.matrix import Matrix, Sample
 
-# Forecasters need series, and have tests of their own.
-TABULAR = [name for name, kind in KINDS.items() if not kind.is_forecaster]
+# Forecasters need series and TabICL needs weights, so they have tests of their own.
+TABULAR = [name for name, kind in KINDS.items() if not kind.is_forecaster and name != "tabicl"]
 BOOSTERS = [name for name, kind in KINDS.items() if kind.is_booster]
 TREE = {"kind": "random_forest", "params": {"n_estimators": 3}}
 QUICK = {
@@ -31,6 +31,7 @@ QUICK = {
     "catboost": {"iterations": 30, "learning_rate": 0.2},
     "network": {"epochs": 60, "width": 16},
     "tabm": {"epochs": 6, "k": 2, "d_block": 32, "batch_size": 16},
+    "realmlp": {"n_epochs": 15, "batch_size": 128, "val_fraction": 0.25, "hidden_sizes": [32]},
     "bagging": {"n_estimators": 4, "estimator": TREE},
     "voting": {"estimators": [TREE, {"kind": "logistic"}]},
 }

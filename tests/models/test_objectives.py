@@ -84,6 +84,14 @@ def test_labels_that_differ_in_their_last_digits_are_learned(kind, start, step):
     np.testing.assert_allclose((prediction - start) / step, LEVEL[TRAIN:], atol=0.1)
 
 
+def test_realmlp_weighs_rows():
+    labels = np.arange(TRAIN) % 2
+    data = training_data(TABLE, labels, "logloss", "ab", kind="realmlp", params=QUICK["realmlp"])
+    data.task.weights = 1 + 8.0 * labels
+
+    assert refitted(data)[1].mean() == pytest.approx(0.9, abs=0.07)
+
+
 def test_catboost_tells_large_categories_apart():
     shops = np.arange(2000) % 40
     table, sales = pd.DataFrame({"shop": shops.astype(str)}), 1.15**shops

@@ -44,6 +44,8 @@ KINDS = {
     "catboost": Kind("catboost.CatBoost", stops_early=True, runs_on_cuda=True, is_booster=True),
     "network": Kind("network.Network", runs_on_cuda=True, extra="torch"),
     "tabm": Kind("tabm.TabM", stops_early=True, runs_on_cuda=True, extra="torch"),
+    "realmlp": Kind("realmlp.RealMlp", runs_on_cuda=True, extra="torch"),
+    "tabicl": Kind("tabicl.TabIcl", runs_on_cuda=True, extra="pretrained"),
     "seasonal_naive": Kind("forecasters.SeasonalNaive", is_forecaster=True),
     "ets": Kind("forecast_smoothing.Ets", is_forecaster=True),
     "theta": Kind("forecast_smoothing.Theta", is_forecaster=True),

@@ -12,11 +12,12 @@ from leadline.models.respacing import Respacing
 # one_hot: filled numbers, and a column for each common category
 # flagged: as one_hot, and an indicator beside each number that some training rows lack
 # codes:   filled numbers, and categories numbered from the commonest
+# flagged_codes: as codes, with those indicators
 # native:  as codes, but missing numbers stay, for libraries that handle both themselves
 # table:   a DataFrame of numbers and pandas categories
 # matrix:  the features untouched
-Input = Literal["one_hot", "flagged", "codes", "native", "table", "matrix"]
-MAX_LEVELS = {"one_hot": 48, "flagged": 48, "native": 1000}
+Input = Literal["one_hot", "flagged", "codes", "flagged_codes", "native", "table", "matrix"]
+MAX_LEVELS = {"one_hot": 48, "flagged": 48, "flagged_codes": 1000, "native": 1000}
 # A value seen once could only be memorised. Such rows show what to expect of unseen values.
 MIN_ROWS_OF_A_LEVEL = 2
 
@@ -40,7 +41,7 @@ class Encoder:
                 continue
             values = features.values(name)
             known = values[~np.isnan(values)]
-            if len(known) < len(values) and (column.levels is not None or needs == "flagged"):
+            if len(known) < len(values) and (column.levels is not None or "flagged" in needs):
                 encoder.with_blanks.add(name)
             if column.levels is not None:
                 counts = np.bincount(known.astype(np.intp))
@@ -65,12 +66,14 @@ class Encoder:
 
     @property
     def widths(self) -> list[int]:
-        if not self.is_one_hot:
-            return [1] * len(self.names)
         return [
-            max(len(self.levels.get(name, ())), 1) + (name in self.with_blanks)
+            max(len(self.levels.get(name, ())) if self.is_one_hot else 1, 1) + self.is_flagged(name)
             for name in self.names
         ]
+
+    def is_flagged(self, name: str) -> bool:
+        """Whether its blanks have a column of their own."""
+        return name in self.with_blanks and (self.is_one_hot or name not in self.levels)
 
     def encode(self, features: Matrix, dtype: type = np.float64) -> Any:
         if self.needs == "matrix":
@@ -93,7 +96,7 @@ class Encoder:
                 encoded[:, start] = np.where(codes < 0, other, codes)
                 if name in self.with_blanks:
                     encoded[np.isnan(values), start] = blank
-            if self.is_one_hot and name in self.with_blanks:
+            if self.is_flagged(name):
                 encoded[:, end - 1] = np.isnan(values)
         return encoded
 

@@ -12,8 +12,9 @@ from leadline.models.learner import Encoded, LearnerConfig
 from leadline.validation.folds import Folds
 
 
-
-def inner_splits(rows: Encoded, config: LearnerConfig, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
+def inner_splits(
+    rows: Encoded, config: LearnerConfig, count: int
+) -> list[tuple[np.ndarray, np.ndarray]]:
     """Positions to fit on and to hold out. Rows too close in time are split at random."""
     arguments = np.arange(len(rows.y)), count, config.seed, rows.y if config.classes else None
     untied = Folds(np.zeros((1, len(rows.y))))

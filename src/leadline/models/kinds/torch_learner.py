@@ -14,12 +14,19 @@ from leadline.models.learner import Cost, Encoded, Learner, no_cuda
 PREDICTED_AT_ONCE = 4096
 
 
-class TorchLearner(Learner):
+class OnTorch(Learner):
+    dtype = np.float32
+    needs_standard_labels = True
+
+    def check_device(self) -> None:
+        if not torch.cuda.is_available():
+            raise UserError(no_cuda("PyTorch"))
+
+
+class TorchLearner(OnTorch):
     """A module's output is (rows, heads, outputs). Its heads' predictions are averaged."""
 
-    dtype = np.float32
     extra_objectives = ("poisson", "quantile")
-    needs_standard_labels = True
     size_argument = "epochs"
     module: Any
 
@@ -29,10 +36,6 @@ class TorchLearner(Learner):
 
     def cost(self, rows: int, columns: int) -> Cost:
         return Cost(self.size * (1e6 + 1e4 * rows), 100 * columns + 2e3)
-
-    def check_device(self) -> None:
-        if not torch.cuda.is_available():
-            raise UserError(no_cuda("PyTorch"))
 
     def start(self) -> None:
         torch.set_num_threads(1)
@@ -90,3 +93,8 @@ class TorchLearner(Learner):
         prediction = self.mean_of_heads(torch.from_numpy(np.ascontiguousarray(self.prepare(x))))
         values = prediction.double().nan_to_num(1e-9, 1e30, -1e30).numpy()
         return normalised(values) if self.config.classes else values
+
+
+def gpu_batch_size(rows: int) -> int:
+    """A GPU takes a batch of thousands as fast as one of a hundred, but an epoch needs steps."""
+    return int(np.clip(2 ** np.floor(np.log2(rows / 64)), 256, 4096))
