@@ -43,6 +43,7 @@ def evaluate(plan: Plan, task: Task, folds: Folds) -> Evaluation:
         task, {n: read_prediction(folders[n], "test", task) for n in ensemble.shares}
     )
     evaluation = Evaluation(task.metric_name, task.sign > 0, ranking, cv_score, ensemble)
+    evaluation.is_named, evaluation.tied = submit.model != "auto", selection.tied
     write_evaluation(evaluation, chosen.answers)
     write_predictions(layout.EVALUATION, task, folds, chosen.prediction, test)
     basis, scoring = basis_of(task, folds), fingerprints(task, fitter.truths)

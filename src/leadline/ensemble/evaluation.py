@@ -1,6 +1,6 @@
 """What evaluate writes for submit, the report and `leadline predict`."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -30,6 +30,9 @@ class Evaluation:
     ranking: list[CvResult]  # Best first.
     cv_score: CvResult  # The submission's. It allows for the choice among the candidates.
     ensemble: Ensemble
+    is_named: bool = False  # Whether params.yaml chose the submitted candidate.
+    # Under a threshold metric, the smooth loss of each candidate that was tied for best.
+    tied: dict[str, float] = field(default_factory=dict)
 
 
 def write_evaluation(evaluation: Evaluation, answers: list[np.ndarray]) -> None:
@@ -52,6 +55,8 @@ def read_evaluation() -> Evaluation:
             [Mix(**m) for m in ensemble["mixes"]],
             [Rule(**r) for r in ensemble["rules"]],
         ),
+        stored["is_named"],
+        stored["tied"],
     )
 
 

@@ -28,6 +28,7 @@ class ModelSelection:
     fitter: CrossFitter
     names: list[str]
     winners: list[str] = field(init=False)  # What each block would have chosen.
+    tied: dict[str, float] = field(default_factory=dict)  # See `Evaluation.tied`.
 
     def run(self) -> tuple[list[CvResult], CvResult, Candidate]:
         """The ranking, the submission's CV score, and the candidate to submit."""
@@ -51,7 +52,8 @@ class ModelSelection:
             # Hundreds of candidates would not fit in memory, and a model's is quickly remade.
             return remembered.get(name) or remembered.setdefault(name, fitter.cross_fit(name))
 
-        chosen, self.winners = self.choose(whole), list(map(self.choose, known))
+        self.winners = list(map(self.choose, known))
+        chosen = self.choose(whole)  # Last, so that `tied` is of this choice.
         # The best of many scores is optimistic. Choosing anew for each block is not.
         choices = zip(map(candidate_of, self.winners), blocks, strict=True)
         by_block = [[each[block.positions] for each in won.answers] for won, block in choices]
@@ -92,6 +94,7 @@ class ModelSelection:
         independent = repeats.count(repeats[0])
         errors = (merits[best] - merits).std(axis=1, ddof=1) / np.sqrt(independent)
         tied = eligible & (means[best] - means <= errors + 1e-12)
+        self.tied = {self.names[at]: float(losses[at].mean()) for at in np.flatnonzero(tied)}
         return self.names[np.argmin(np.where(tied, losses.mean(axis=1), np.inf))]
 
     @cached_property

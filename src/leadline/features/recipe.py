@@ -122,6 +122,12 @@ class Recipe:
     def steps(self) -> list[Step]:
         return self.shared + self.by_fold
 
+    @property
+    def made(self) -> list[list[str]]:
+        """By step, the columns that it added in any fold."""
+        copies = [*zip(self.shared), *zip(*self.fitted.values(), strict=True)]
+        return [list(dict.fromkeys(name for step in own for name in step.made_)) for own in copies]
+
     def finish(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The table as models get it: numbers and text."""
         columns = {name: for_models(rows[name]) for name in rows if name not in self.hidden}
@@ -140,7 +146,8 @@ def for_models(values: pd.Series) -> pd.Series:
 
 def fit_steps(steps: list[Step], rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
     for step in steps:
-        rows = fit_step(step, rows, labels)
+        before, rows = rows.columns, fit_step(step, rows, labels)
+        step.made_ = rows.columns.difference(before, sort=False).tolist()
     return rows
 
 

@@ -8,7 +8,7 @@ new step obeys that with no code of its own: a fitted one is handed the fold's t
 and one that reads labels is handed inner splits that run forward.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, Self
 
@@ -33,6 +33,7 @@ class Step:
     looks_across_rows: ClassVar[bool] = False
     # Whether it reads the rows' origins, which differ from fold to fold.
     needs_origins: bool = False
+    made_: Sequence[str] = ()  # The columns that it added when it was fitted in a recipe.
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
         raise NotImplementedError
