@@ -22,11 +22,11 @@ TRAIN = pd.DataFrame(
 TEST = pd.DataFrame({"shop": list("aaabbc"), "t": [6, 7, 8, 6, 7, 6]})
 
 
-def made(*specs, train=TRAIN, test=TEST, in_time=True):
+def made(*specs, train=TRAIN, test=TEST, in_time=True, gap=0):
     rows = pd.concat([train.drop(columns="y"), test], ignore_index=True).astype({"t": float})
     rows["price"] = 10 * rows.t
     validation = Validation(
-        scheme="time", column="t", series="shop", frequency=1, horizon=3, seasons=[2]
+        scheme="time", column="t", series="shop", frequency=1, horizon=3, seasons=[2], gap=gap
     )
     folds, timeline = Folds(np.zeros((1, len(train)))), Timeline.of(validation, rows, len(train))
     targets = [Target("y", "regression")]
@@ -70,6 +70,12 @@ def test_features_count_back_from_what_test_knows(spec, column, expected):
     checked = [value is not None for value in expected]
 
     np.testing.assert_allclose(made(spec)[column][checked], np.array(expected, float)[checked])
+
+
+def test_no_column_is_known_in_the_gap():
+    lags = made({"lags": {"columns": "price"}}, gap=1).price_lag1
+
+    assert lags[[12, 13]].tolist() == [50, 70]
 
 
 def test_smoothing_puts_the_season_back():

@@ -79,7 +79,7 @@ class PastStep(LabelStep):
                 sources = {target: (targets[target], timeline.origin_periods)}
             else:
                 sources = {
-                    name: (numbers_of(rows, name).to_numpy(), timeline.periods - 1)
+                    name: (timeline.without_gap(numbers_of(rows, name)), timeline.periods - 1)
                     for name in pick(rows, asked)
                 }
             for name, (values, origins) in sources.items():

@@ -99,6 +99,10 @@ class Timeline:
         origins[training] = (self.periods - ahead)[training]
         return replace(self, origin_periods=origins)
 
+    def without_gap(self, values: pd.Series) -> np.ndarray:
+        """A fold's gap has rows, but test's has none, so their values count as missing."""
+        return np.where(self.periods - self.origin_periods > self.validation.gap, values, np.nan)
+
     @cached_property
     def origins(self) -> np.ndarray:
         """Each row's origin as a moment, or -inf if it lies before every row."""

@@ -12,10 +12,10 @@ MAX_ZEROS = 0.3
 MAX_NAMED_SERIES = 50
 
 
-def past_outcomes(panel: Panel) -> Commented:
+def past_labels(panel: Panel) -> Commented:
     series = " and ".join(panel.keys)
     return [
-        ({"lags": {"lags": [1, 2]}}, f"The earlier outcomes of each {series}, as far as known."),
+        ({"lags": {"lags": [1, 2]}}, f"The earlier labels of each {series}, as far as known."),
         ({"rolling": {"windows": [5, 20, "all"]}}, ""),
         ({"rolling": {"windows": ["all"], "statistics": ["count"]}}, ""),
     ]

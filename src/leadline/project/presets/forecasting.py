@@ -33,7 +33,7 @@ def look_ahead(budget: Budget, panel: Panel, content: dict[str, Any], recipes: R
     elif panel.keys:
         steps = recipes["base"].steps
         at = next((i for i, (step, _) in enumerate(steps) if "drop" in step), len(steps))
-        steps[at:at] = forecast_steps.past_outcomes(panel)
+        steps[at:at] = forecast_steps.past_labels(panel)
     content["recipes"] = {name: recipe.given() for name, recipe in recipes.items()}
     return recipes
 
