@@ -31,7 +31,7 @@ QUICK = {
     "catboost": {"iterations": 30, "learning_rate": 0.2},
     "network": {"epochs": 60, "width": 16},
     "tabm": {"epochs": 6, "k": 2, "d_block": 32, "batch_size": 16},
-    "realmlp": {"n_epochs": 15, "batch_size": 128, "val_fraction": 0.25, "hidden_sizes": [32]},
+    "realmlp": {"n_epochs": 8, "batch_size": 64, "val_fraction": 0, "hidden_sizes": [32]},
     "bagging": {"n_estimators": 4, "estimator": TREE},
     "voting": {"estimators": [TREE, {"kind": "logistic"}]},
 }

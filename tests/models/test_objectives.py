@@ -85,8 +85,8 @@ def test_labels_that_differ_in_their_last_digits_are_learned(kind, start, step):
 
 
 def test_realmlp_weighs_rows():
-    labels = np.arange(TRAIN) % 2
-    data = training_data(TABLE, labels, "logloss", "ab", kind="realmlp", params=QUICK["realmlp"])
+    labels, params = np.arange(TRAIN) % 2, QUICK["realmlp"] | {"val_fraction": 0.25}
+    data = training_data(TABLE, labels, "logloss", "ab", kind="realmlp", params=params)
     data.task.weights = 1 + 8.0 * labels
 
     assert refitted(data)[1].mean() == pytest.approx(0.9, abs=0.07)
