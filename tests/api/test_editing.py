@@ -3,6 +3,7 @@ import copy
 from functools import reduce
 from operator import getitem
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leadline import UserError
-from leadline.api.editing import as_plain, edit_params, read_params
+from leadline.project import pin
+from leadline.project.editing import as_plain, edit_params, read_params
 
 PARAMS = """\
 # Größe
@@ -99,3 +101,18 @@ def test_a_wrong_edit_changes_nothing(edited, changes, removals, message):
 def test_a_notebooks_function_is_refused_with_the_way_to_give_it():
     with pytest.raises(UserError, match="in a file in the workspace"):
         as_plain({"custom": lambda rows: rows})
+
+
+def test_pinning_leaves_a_model_that_shares_the_anchor_as_it_was(tmp_path, monkeypatch):
+    search = "    search: {method: grid, space: {num_leaves: [3, 7]}}\n"
+    text = PARAMS.replace("    params: {num_leaves: 7}\n", search)
+    (tmp_path / "params.yaml").write_bytes(text.encode())
+    result = SimpleNamespace(candidates=[{"params": {"num_leaves": 3}}])
+    monkeypatch.setattr(pin, "read_result", lambda name: result)
+    monkeypatch.chdir(tmp_path)
+    before = read_params()["models"]
+
+    pin.pin_winner("one")
+
+    pinned = {"kind": "lightgbm", "recipe": "base", "params": {"num_leaves": 3}}
+    assert read_params()["models"] == before | {"one": pinned}

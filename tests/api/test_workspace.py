@@ -10,6 +10,8 @@ from workspaces import made_up_tables
 import leadline
 from leadline.api.results import RunResults
 from leadline.api.running import RunLog
+from leadline.ensemble.ensemble import Ensemble, Mix
+from leadline.report.terminal import describe_blend
 
 STEP = "def mark(rows):\n    return rows.assign(mark={})\n"
 
@@ -119,6 +121,23 @@ def test_the_log_shows_what_a_user_needs_and_no_more(capsys):
     assert log.failure().endswith(
         "train@b failed. Traceback (most recent call last):\nKeyError: 'x'"
     )
+
+
+@pytest.mark.parametrize(
+    ("mixes", "shown"),
+    [
+        ([Mix({"a": 0.25, "b": 0.75})], "75% b, 25% a"),
+        ([Mix({"a": 0.7, "b": 0.6}, intercept=[0.0])], "a stack, with the weights 0.70 a, 0.60 b"),
+        ([Mix({"a": 1.0}), Mix({"a": 0.5, "b": 0.5})], "75% a, 25% b, on average over 2 targets"),
+    ],
+)
+def test_only_an_averages_weights_are_shown_as_shares(mixes, shown):
+    assert describe_blend(Ensemble("blend", mixes, [])) == shown
+
+
+def test_a_second_init_says_how_to_open_the_workspace(bench):
+    with pytest.raises(leadline.UserError, match=r"leadline\.Workspace\('.*my workspace'\) opens"):
+        leadline.init(bench.root)
 
 
 def test_a_users_text_stays_text_in_a_cell():

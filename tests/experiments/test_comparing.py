@@ -50,6 +50,12 @@ def test_attempts_revisions_and_the_workspace(bench):
     assert line_in(bench.copy(bench.root.parent / ".dvc/tmp/exps/queued").root) is None
 
 
+def test_json_stays_json_when_a_keep_makes_it_blend_again(bench):
+    bench.leadline("keep", "rule")
+
+    assert [change["new"] for change in bench.json("compare")["changes"]] == ["rule-1"]
+
+
 def test_other_folds_are_not_comparable(bench):
     with bench.params() as params:
         params["validation"]["seed"] = 1

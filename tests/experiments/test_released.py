@@ -54,7 +54,9 @@ def test_each_attempt_is_restored_to_the_byte_and_runs(bench):
     assert bench.read("tally.txt") == b"40 rows\n"
     assert list(bench.summary["kept"]) == ["earlier"]
     assert bench.submission["y"].astype(float).corr(blended["y"]) > 0.95
-    assert "machine only, in case of a password: private.py." in bench.says("record", "-m", "New")
+    recorded = bench.says("record", "-m", "New")
+    assert "machine only, in case of a password: private.py." in recorded
+    assert "stages/train.py changed" not in recorded
 
     bench.write("data/raw/test.csv", bench.read("data/raw/test.csv").replace(b"red", b"blue"))
     with bench.params() as params:

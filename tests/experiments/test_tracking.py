@@ -3,7 +3,7 @@ from click import unstyle
 from experiments.driving import results_of
 from scipy import stats
 
-from leadline.api.history import History
+from leadline.api.history import AttemptHistory
 from leadline.cli.history_view import history_lines
 from leadline.experiments.attempt import Attempt, Score
 from leadline.experiments.ledger import Ledger
@@ -53,7 +53,7 @@ def test_repeated_files_and_other_folds_are_no_evidence():
 
 
 def test_the_plot_puts_each_attempt_in_its_place():
-    history = History(Ledger(attempts_with(CV_SCORES, PUBLIC), 9), None)
+    history = AttemptHistory(Ledger(attempts_with(CV_SCORES, PUBLIC), 9), None)
     lines = [unstyle(line) for line in history_lines(history)]
     plot = [line[8:] for line in lines if "│" in line or "┤" in line]
     places = {c: (row, line.index(c)) for row, line in enumerate(plot) for c in line.split()}

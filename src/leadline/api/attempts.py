@@ -13,7 +13,7 @@ from leadline.core.imports import import_extra
 if TYPE_CHECKING:
     import pandas as pd
 
-    from leadline.api.history import History
+    from leadline.api.history import AttemptHistory
     from leadline.experiments.attempt import Attempt
     from leadline.experiments.comparison import Comparison
     from leadline.experiments.kaggle.downloading import Downloaded
@@ -52,13 +52,13 @@ class Attempts(WorkspaceBase):
         return self.attempts().table()
 
     @isolated
-    def attempts(self) -> History:
+    def attempts(self) -> AttemptHistory:
         """All that is stored of each attempt."""
-        from leadline.api.history import History
+        from leadline.api.history import AttemptHistory
         from leadline.experiments.ledger import read_ledger
 
         ledger = read_ledger()
-        return History(ledger, ledger.base())
+        return AttemptHistory(ledger, ledger.base())
 
     @isolated
     def compare(self, old: AttemptName | None = None, new: AttemptName = "workspace") -> Comparison:

@@ -4,6 +4,7 @@ import inspect
 import os
 import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from functools import wraps
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
@@ -67,8 +68,10 @@ def isolated(method: Method) -> Method:
         try:
             return method(self, *arguments, **options)
         except OnlyKeptChanged:
-            print("Blending again, since the kept predictions changed.")
-            run_pipeline(self.path)
+            # Not to standard output, where a command may be about to print JSON.
+            with redirect_stdout(sys.stderr):
+                print("Blending again, since the kept predictions changed.")
+                run_pipeline(self.path)
             return method(self, *arguments, **options)
 
     return cast(Method, call)

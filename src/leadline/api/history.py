@@ -17,7 +17,7 @@ COLUMNS = [
 
 
 @dataclass
-class History:
+class AttemptHistory:
     ledger: Ledger
     base: Attempt | None  # The attempt that the workspace builds on.
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from leadline.api.base import PathLike, WorkspaceBase, isolated
-from leadline.api.editing import as_plain
+from leadline.project.editing import as_plain
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -67,7 +67,7 @@ class RunLog:
         return kind != "report" and not (kind == "digest" and line.startswith("  Note: "))
 
     def start_line(self) -> None:
-        self.write(f"  {self.stage:<{NAME_WIDTH}}")
+        self.write(f"  {self.stage}")
         self.is_mid_line = True
 
     def end_line(self) -> None:
@@ -82,7 +82,8 @@ class RunLog:
         if self.stage:
             if not self.is_mid_line:
                 self.start_line()
-            self.write(f" {time.monotonic() - self.started:6.1f} s\n")
+            gap = " " * (NAME_WIDTH - len(self.stage))
+            self.write(f"{gap} {time.monotonic() - self.started:6.1f} s\n")
         self.stage, self.fault = "", []
 
     def write(self, text: str) -> None:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from click import style
 
-from leadline.api.history import History
+from leadline.api.history import AttemptHistory
 from leadline.cli.columns import (
     COLOURS,
     aligned,
@@ -31,7 +31,7 @@ TRACKS = {
 }
 
 
-def history_lines(history: History) -> Iterator[str]:
+def history_lines(history: AttemptHistory) -> Iterator[str]:
     ledger = history.ledger
     if not ledger.attempts:
         yield f"No attempts yet. {ledger.choices()}"

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from leadline.experiments.contents import KEPT
+from leadline.experiments.contents import KEPT, md5_of_bytes
 from leadline.experiments.snapshot import Snapshot
+from leadline.pipeline.template import shipped_versions
 
 MAX_VALUE_LENGTH = 160
 
@@ -39,7 +40,9 @@ def changes_between(old: Snapshot, new: Snapshot) -> list[Change]:
     told = {change.name for change in changes}
     # What only one side uses is already told by the params that name it.
     for name in sorted((old.inputs.keys() & new.inputs.keys()) - told):
-        if old.inputs[name] != new.inputs[name]:
+        md5s = {old.inputs[name], new.inputs[name]}
+        # An upgrade rewrites every script, which the change of leadline's version tells at once.
+        if len(md5s) > 1 and not md5s <= set(map(md5_of_bytes, shipped_versions(name))):
             changes.append(Change("file", name, "changed", old.inputs[name], new.inputs[name]))
     for name in sorted(old.versions.keys() & new.versions.keys()):
         if old.versions[name] != new.versions[name]:

@@ -5,14 +5,14 @@ params.yaml names it, leadline wrote it, or the user adds it.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
 from leadline.core import layout
 from leadline.experiments.contents import is_code, relative
 from leadline.experiments.git import blobs_of, committed_objects, list_files
 from leadline.experiments.lock_file import Lock, parse_yaml
+from leadline.pipeline.plan.references import strings_in
 from leadline.pipeline.template import is_shipped
 
 KEPT_FILE = re.compile(r"kept/[^/]+/(about\.json|oof\.parquet|test\.parquet)")
@@ -49,11 +49,3 @@ def named_files() -> set[str]:
                 stem = root.joinpath(*modules[:depth]).as_posix()
                 named.update([f"{stem}.py", f"{stem}/__init__.py"])
     return named
-
-
-def strings_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from strings_in(inner)

@@ -118,3 +118,7 @@ def fingerprint(blobs: Mapping[str, str]) -> str:
 def md5_of(path: str | Path) -> str:
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+
+
+def md5_of_bytes(content: bytes) -> str:
+    return hashlib.md5(content, usedforsecurity=False).hexdigest()

@@ -78,6 +78,12 @@ def find_commit(revision: str) -> str | None:
         return None
 
 
+def find_experiment(name: str) -> str | None:
+    """The commit of the latest `dvc exp run` with this name."""
+    listed = git("for-each-ref", "--sort=-committerdate", "refs/exps/*/*/*").splitlines()
+    return next((line.split()[0] for line in listed if line.endswith(f"/{name}")), None)
+
+
 def current_branch() -> str | None:
     return git("branch", "--show-current").strip() or None
 

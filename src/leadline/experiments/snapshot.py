@@ -1,6 +1,5 @@
 """One side of a comparison: an attempt, a git revision or the workspace."""
 
-import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +9,7 @@ from leadline.core.errors import UserError
 from leadline.experiments import contents
 from leadline.experiments.attempt import Attempt
 from leadline.experiments.contents import Provenance
-from leadline.experiments.git import find_commit, read_blobs, tree_of
+from leadline.experiments.git import find_commit, find_experiment, read_blobs, tree_of
 from leadline.experiments.ledger import Ledger
 from leadline.experiments.lock_file import Lock, parse_yaml
 from leadline.experiments.results import Results
@@ -69,10 +68,11 @@ def find_snapshot(name: str, ledger: Ledger) -> Snapshot:
         return of_workspace(Provenance.of_workspace())
     if attempt := ledger.match(name):
         return of_attempt(attempt, ledger)
-    if commit := find_commit(name):
+    if commit := find_commit(name) or find_experiment(name):
         return of_revision(name, commit)
     raise UserError(
-        f"'{name}' is no attempt, no git revision and not '{WORKSPACE}'. {ledger.choices()}"
+        f"'{name}' is no attempt, no git revision, no DVC experiment and not '{WORKSPACE}'. "
+        + ledger.choices()
     )
 
 
@@ -102,9 +102,8 @@ def of_revision(name: str, commit: str) -> Snapshot:
     code = [
         p for p in tree if p.endswith(".py") and not contents.lies_in(p, [contents.OWN_LIBRARY])
     ]
-    paths = [
-        p for p in (*contents.SCORE_FILES, layout.PARAMS.name, contents.LOCK) if p in tree
-    ] + code
+    wanted = [*contents.SCORE_FILES, layout.PARAMS.name, contents.LOCK, *code]
+    paths = [path for path in wanted if path in tree]
     files = dict(zip(paths, read_blobs(tree[path] for path in paths), strict=True))
     try:
         results = Results.parse(*(files[path] for path in contents.SCORE_FILES))
@@ -114,7 +113,7 @@ def of_revision(name: str, commit: str) -> Snapshot:
             "that holds a run's metrics."
         ) from error
     params, lock = parse_yaml(files.get(layout.PARAMS.name)), Lock.parse(files.get(contents.LOCK))
-    hashes = {path: hashlib.md5(files[path], usedforsecurity=False).hexdigest() for path in code}
+    hashes = {path: contents.md5_of_bytes(files[path]) for path in code}
     snapshot = Snapshot(name, results, params, lock.inputs | hashes, {}, lock.submission, tree)
     if not lock.ran_with(params):
         snapshot.remarks.append(

@@ -49,6 +49,11 @@ def create_for_download(
 
 @contextmanager
 def new_workspace(directory: Path) -> Iterator[Path]:
+    if (directory / layout.PIPELINE).exists():
+        raise UserError(
+            f"{directory} is a workspace already, and init never overwrites. Name a new folder, or "
+            f"use this one. In Python, leadline.Workspace({str(directory)!r}) opens it."
+        )
     if directory.exists() and any(directory.iterdir()):
         raise UserError(f"{directory} is not empty, and init never overwrites. Name a new folder.")
     parent = directory.resolve().parent

@@ -1,6 +1,7 @@
 """`dvc repro`, with this Python, one run at a time, and after repairing what a kill can break."""
 
 import os
+import shlex
 import shutil
 import sys
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from filelock import FileLock
 from leadline.config.load import load_params
 from leadline.core import layout
 from leadline.core.dvc import discard_broken_busy_list, is_valid_lock, run_dvc
-from leadline.core.files import atomic
+from leadline.core.files import write_text
 from leadline.core.hashing import content_hash
 from leadline.pipeline.plan.references import data_files
 from leadline.pipeline.template import require_current_pipeline
@@ -40,10 +41,11 @@ def python_folders() -> list[Path]:
     folder = Path(sys.executable).parent
     if (found := shutil.which("python", path=folder)) and Path(found).samefile(sys.executable):
         return [folder]
-    link = (layout.LOCKS / "bin/python").absolute()
-    with atomic(link) as partial:
-        partial.symlink_to(sys.executable)
-    return [link.parent, folder]
+    # A script, since Python finds its environment beside a link, not beside the link's target.
+    script = (layout.LOCKS / "bin/python").absolute()
+    write_text(script, f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
+    script.chmod(0o755)
+    return [script.parent, folder]
 
 
 @contextmanager

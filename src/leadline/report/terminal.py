@@ -1,23 +1,40 @@
 """The ranked table that ends a run."""
 
+from statistics import fmean
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 from leadline.core import layout
 from leadline.core.errors import listing
+from leadline.core.text import decimal_places
+from leadline.ensemble.ensemble import Ensemble
 from leadline.ensemble.evaluation import CvResult, Evaluation
 from leadline.experiments import since_last
-from leadline.report.charts.formats import score_format
 
 MAX_ROWS = 25
-MAX_SHARES = 6
+MAX_MEMBERS = 6
 
 
 def with_error(result: CvResult, like: CvResult) -> str:
-    spell = score_format(like.error)
-    # Not every console can print a typographic minus.
-    return f"{spell(result.score)} ± {spell(result.error)}".replace("−", "-")
+    form = f"z,.{decimal_places(like.error)}f" if abs(result.score) < 1e15 else ".4g"
+    return f"{result.score:{form}} ± {result.error:{form}}"
+
+
+def describe_blend(ensemble: Ensemble) -> str:
+    """An average's weights are shares. A stack's are coefficients, which need not add up to 1."""
+    mixes = ensemble.mixes
+    names = dict.fromkeys(name for mix in mixes for name in mix.weights)
+    weights = {name: fmean(mix.weights.get(name, 0) for mix in mixes) for name in names}
+    is_stack = any(mix.intercept is not None for mix in mixes)
+    members = [
+        f"{weights[name]:{'.2f' if is_stack else '.0%'}} {name}"
+        for name in sorted(weights, key=lambda name: -abs(weights[name]))
+    ]
+    kind = "a stack, with the weights " if is_stack else ""
+    scope = f", on average over {len(mixes)} targets" if len(mixes) > 1 else ""
+    return kind + listing(members, MAX_MEMBERS) + scope
 
 
 def show_result(evaluation: Evaluation) -> None:
@@ -46,8 +63,7 @@ def show_ranking(evaluation: Evaluation) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     console.print(table)
     if ensemble.name == "blend":
-        shares = [f"{share:.0%} {name}" for name, share in ensemble.shares.items()]
-        print(f"Blend:      {listing(shares, MAX_SHARES)}")
+        print(f"Blend:      {describe_blend(ensemble)}")
     is_own = any(s.name == ensemble.name and s.score == cv_score.score for s in evaluation.ranking)
     remark = "" if is_own else ", allowing for the choice among models"
     print(f"CV score:   {with_error(cv_score, cv_score)}{remark}")

@@ -15,7 +15,7 @@ from leadline.config.messages import explain
 from leadline.config.recipes import StepSpec
 from leadline.config.validation import Validation
 from leadline.core.errors import UserError
-from leadline.core.stage import LIBRARY
+from leadline.core.layout import LIBRARY
 from leadline.features.recipe import Pool, Recipe
 from leadline.features.registry import arguments_of, build_step
 from leadline.features.step import Step
