@@ -18,7 +18,7 @@ from typing import Any
 
 from leadline.core.errors import UserError, plain_errors
 from leadline.core.files import write_bytes
-from leadline.core.process import end_with_parent, use_one_thread
+from leadline.core.process import end_with_parent, set_up_process
 
 SECONDS_TO_END = 2
 
@@ -79,7 +79,7 @@ def child_environment() -> dict[str, str]:
 
 
 def serve(request: Path, reply: Path) -> None:
-    use_one_thread()
+    set_up_process()
     end_with_parent()
     outcome: tuple[Any, Exception | None]
     try:

@@ -4,8 +4,6 @@ Little is imported at the top, so that Ctrl-C is handled from the start.
 """
 
 import gc
-import io
-import sys
 from importlib import import_module
 
 from leadline.core.errors import UserError, plain_errors
@@ -17,16 +15,13 @@ def run_stage(stage: str, *names: str) -> None:
         from filelock import FileLock
 
         from leadline.core import layout
-        from leadline.core.process import end_with_dvc, use_one_thread
+        from leadline.core.process import end_with_dvc, set_up_process
         from leadline.pipeline.template import require_current_pipeline
 
         end_with_dvc()
-        use_one_thread()
+        set_up_process()
         # Imports make many objects and no garbage, so frequent collections would only slow them.
         gc.set_threshold(100_000)
-        # The locale's encoding may lack the letters of a column's name.
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")
         require_current_pipeline()
         with FileLock(layout.LOCKS / "stage"):
             call_stage(stage, *names)
