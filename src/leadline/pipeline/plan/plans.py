@@ -180,6 +180,7 @@ def result_plans(params: Params) -> Iterator[Planned]:
         "evaluate",
         files=references.files_in(layout.KEPT),
         models=list(models),
+        kinds={name: model.kind for name, model in models.items()},
         submit=params.submit.given(),
         blend=params.blend.given(),
         validation=params.validation.given() if params.blend.by_series else None,
@@ -199,6 +200,8 @@ def result_plans(params: Params) -> Iterator[Planned]:
     yield plan(
         "report",
         title=report.title,
+        # The page says what features mean, which can change where their values do not.
+        recipes={name: recipe.given() for name, recipe in params.recipes.items()},
         models={name: [model.kind, model.recipe] for name, model in models.items()},
         validation=params.validation.given(),
         **scoring(params),

@@ -13,9 +13,11 @@ def main(plan: stage.Plan, name: str) -> None:
     # Imported here, so that a recipe which is only extended costs no import of pandas.
     from leadline.artifacts.features import write_features
     from leadline.artifacts.folds import read_folds
-    from leadline.artifacts.tables import read_tables
+    from leadline.artifacts.tables import read_schema, read_tables
     from leadline.features.featurize import featurize, save_recipe
+    from leadline.features.origins import write_origins
 
     features, recipe = featurize(plan, read_tables(), read_folds())
     write_features(name, features)
+    write_origins(name, plan["recipe"], recipe.made, read_schema(), features)
     save_recipe(name, recipe)
