@@ -46,6 +46,11 @@ class EventLog:
         cutoffs = np.where(np.isnan(cutoffs), -np.inf, cutoffs)
         return Spans(self.as_of.start(groups), self.as_of.stop(groups, cutoffs))
 
+    def intervals(self) -> np.ndarray:
+        """The time from each row back to the one before it in its group."""
+        follows = np.diff(self.groups, prepend=-1) == 0
+        return np.where(follows, np.diff(self.moments, prepend=np.nan), np.nan)
+
 
 class Running:
     """Running statistics of one column's filled cells.
@@ -53,8 +58,9 @@ class Running:
     They start afresh in each group, so that not even a rounding error depends on a later row.
     """
 
-    def __init__(self, log: EventLog, column: np.ndarray) -> None:
-        self.values, self.groups = column[log.order], log.groups
+    def __init__(self, log: EventLog, values: np.ndarray) -> None:
+        """`values` are in the log's order."""
+        self.values, self.groups = values, log.groups
         self.filled_before = None
         if (is_blank := np.isnan(self.values)).any():
             self.filled_before = counts_before(~is_blank)

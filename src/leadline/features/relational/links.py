@@ -33,7 +33,7 @@ class Pairs:
     ) -> Iterator[tuple[str, np.ndarray]]:
         """`spans` holds, for each pair, the neighbour's rows that may be used."""
         for name, values in columns.items():
-            running = Running(known, values)
+            running = Running(known, values[known.order])
             filled = running.filled(spans)
             yield name, per_row(self.totals(running.sum(filled, filled)), self.totals(filled.sizes))
 

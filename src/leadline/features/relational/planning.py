@@ -11,7 +11,7 @@ from leadline.data.columns import is_date, is_number, spell
 from leadline.data.reading.header import name_words
 from leadline.features.relational.event_log import EventLog
 from leadline.features.relational.keys import is_named_as_id
-from leadline.features.relational.summaries import Summary
+from leadline.features.relational.summaries import Summary, Values, differences
 from leadline.features.relational.time_columns import BIRTH, is_announced, is_named, sampled
 from leadline.features.relational.timing import DAY, Timing
 
@@ -20,6 +20,11 @@ MAX_SHARES = 8
 MIN_SHARE = 0.02
 MAX_LEVELS_OF_LAST = 24
 MAX_PAIRED_DATES = 5
+MAX_PAIRED_NUMBERS, MAX_DIFFERENCES = 40, 4
+# Two numbers measure the same thing if their difference varies this much less than either.
+ALIKE_SPREAD = 0.5
+MAX_PIVOT_VALUES = 100
+MAX_PIVOT_CELLS = 200_000_000  # Rows times values, each of which takes a pass over the table.
 WINDOWS = [1, 7, 30, 90, 365, 1825]
 RECENT_ROWS = [3, 10, 30]
 
@@ -42,7 +47,7 @@ class Planner:
                 overall = self.overall(column, statistic)
                 summaries += overall
                 if statistic in ("mean", "sum", "count", "missing", "shares"):
-                    summaries += self.over_spells(overall)
+                    summaries += self.over_windows(overall)
         return summaries + self.counts()
 
     def automatic(self, columns: list[str], most: int) -> list[Summary]:
@@ -52,32 +57,41 @@ class Planner:
             unit = "days" if self.timing.table_scale else "time"
             for end in ("last", "first"):
                 ranked.append((0, Summary(f"{self.stem}{unit}_since_{end}", end)))
+            ranked += [
+                (rank, Summary(f"{self.stem}interval_{statistic}", statistic, Values()))
+                for statistic, rank in {"mean": 2, "std": 2, "last": 3, "min": 3, "max": 3}.items()
+            ]
         varying = [name for name in columns if self.sample[name].nunique(dropna=False) > 1]
         dates = [name for name in varying if is_date(self.rows[name])]
         ranked += self.of_dates([name for name in dates if not is_named(name, BIRTH)])
-        for name in varying:
-            if name not in dates and name != self.timing.table:
-                describe = self.of_category if self.is_category(name) else self.of_number
-                ranked += describe(name)
+        others = [name for name in varying if name not in dates and name != self.timing.table]
+        categories = list(filter(self.is_category, others))
+        numbers = [name for name in varying if name not in dates + categories]
+        for name in others:
+            ranked += self.of_category(name) if name in categories else self.of_number(name)
+        for first, second in self.alike_numbers(numbers):
+            ranked += self.of_number(first, minus=second)
+        if len(others) == 2 and len(categories) == 1:
+            ranked += self.pivoted(categories[0], *set(others) - set(categories))
         ranked.sort(key=lambda pair: pair[0])
         return list({summary.name: summary for _, summary in ranked}.values())[:most]
 
     def counts(self) -> list[Summary]:
         total = Summary(f"{self.stem}rows", "count")
-        return [total, *(each for each in self.over_spells([total]) if each.window)]
+        return [total, *(each for each in self.over_windows([total]) if each.window)]
 
     def overall(self, column: str, statistic: str) -> list[Summary]:
         if statistic != "shares":
-            return [Summary(f"{column}_{statistic}", statistic, column)]
+            return [Summary(f"{column}_{statistic}", statistic, Values(column))]
         shares = self.sample[column].value_counts() / len(self.sample)
         # One of two values says as much as both.
         most = 1 if len(shares) == 2 and shares.sum() > 0.999 else MAX_SHARES
         return [
-            Summary(f"{column}_share_{spell(value)}", statistic, column, equals=value)
+            Summary(f"{column}_share_{spell(value)}", statistic, Values(column), equals=value)
             for value in shares[shares >= MIN_SHARE].index[:most]
         ]
 
-    def over_spells(self, summaries: list[Summary]) -> list[Summary]:
+    def over_windows(self, summaries: list[Summary]) -> list[Summary]:
         """The same over each window of time, and over each number of latest rows."""
         unit = "d" if self.timing.table_scale else ""
         windows = [
@@ -106,14 +120,14 @@ class Planner:
         if minus is None and self.sample[name].isna().mean() > MIN_SHARE:
             ranks["missing"] = 2
         elif minus is not None:
-            gaps = (self.sample[name] - self.sample[minus]).dropna()
-            if MIN_SHARE < (gaps > pd.Timedelta(0)).mean() < 1 - MIN_SHARE:
+            gaps = pd.Series(differences(self.sample[name], self.sample[minus])).dropna()
+            if MIN_SHARE < (gaps > 0).mean() < 1 - MIN_SHARE:
                 ranks["positive"] = 1
         for statistic, rank in ranks.items():
-            summary = Summary(f"{label}_{statistic}", statistic, name, minus)
+            summary = Summary(f"{label}_{statistic}", statistic, Values(name, minus))
             yield rank, summary
             if statistic in ("mean", "missing", "positive", "sum"):
-                for each in self.over_spells([summary]):
+                for each in self.over_windows([summary]):
                     # The sum of a fixed number of rows is their mean again.
                     if statistic != "sum" or each.window:
                         yield rank + 2, each
@@ -122,16 +136,39 @@ class Planner:
         values = self.sample[name]
         levels = values.nunique()
         if values.isna().mean() > MIN_SHARE:
-            yield 2, Summary(f"{name}_missing", "missing", name)
+            yield 2, Summary(f"{name}_missing", "missing", Values(name))
         if levels > 0.9 * values.count() > MAX_LEVELS_OF_LAST:
             return  # It names the side table's rows.
-        yield 2, Summary(f"{name}_nunique", "nunique", name)
+        yield 2, Summary(f"{name}_nunique", "nunique", Values(name))
         if self.timing.table is not None and levels <= MAX_LEVELS_OF_LAST:
-            yield 2, Summary(f"{name}_last", "last", name)
+            yield 2, Summary(f"{name}_last", "last", Values(name))
         for place, share in enumerate(self.overall(name, "shares")):
             yield 1 + place // 2, share
             if place < 2:
-                yield from ((3 + place, each) for each in self.over_spells([share]))
+                yield from ((3 + place, each) for each in self.over_windows([share]))
+
+    def alike_numbers(self, names: list[str]) -> list[tuple[str, str]]:
+        """Such as the amounts that were due and paid. Their means hide what differs by the row."""
+        numbers = self.sample[names[:MAX_PAIRED_NUMBERS]].head(10_000)
+        numbers = numbers.loc[:, numbers.nunique() > MAX_LEVELS_OF_LAST]
+        spreads, shares = (numbers - numbers.median()).abs().mean(), {}
+        for first, second in combinations(numbers, 2):
+            gaps = numbers[second] - numbers[first]
+            spread = (gaps - gaps.median()).abs().mean()
+            shares[second, first] = spread / min(spreads[first], spreads[second])
+        alike = [pair for pair, share in shares.items() if 0 < share < ALIKE_SPREAD]
+        return sorted(alike, key=shares.__getitem__)[:MAX_DIFFERENCES]
+
+    def pivoted(self, category: str, number: str) -> Iterator[tuple[int, Summary]]:
+        """In a table of names and values, such as tests and results, each name is a column."""
+        counts = self.sample[category].value_counts()
+        most = min(MAX_PIVOT_VALUES, MAX_PIVOT_CELLS // len(self.rows))
+        if counts.head(most).sum() < 0.5 * counts.sum():
+            return
+        for value in counts[counts >= 10].index[:most]:
+            of = Values(number, among=(category, value))
+            yield 2, Summary(f"{number}_mean_for_{spell(value)}", "mean", of)
+            yield 3, Summary(f"{number}_sum_for_{spell(value)}", "sum", of)
 
     def of_dates(self, names: list[str]) -> Iterator[tuple[int, Summary]]:
         names = sorted(names, key=lambda name: self.sample[name].median())[:MAX_PAIRED_DATES]
@@ -142,10 +179,10 @@ class Planner:
                 yield from self.of_number(later, minus=earlier)
         for name in names:
             if name != self.timing.table and self.sample[name].hasnans:
-                yield 2, Summary(f"{name}_count", "count", name)
+                yield 2, Summary(f"{name}_count", "count", Values(name))
 
 
-def usual_spells(log: EventLog, timing: Timing) -> tuple[list[float], list[int]]:
+def usual_windows(log: EventLog, timing: Timing) -> tuple[list[float], list[int]]:
     """Windows and numbers of latest rows that are shorter than many a key's whole history."""
     if timing.table is None or not len(log.order):
         return [], []

@@ -10,8 +10,8 @@ from leadline.artifacts.parquet import read_frame, write_frame
 from leadline.artifacts.tables import Schema, read_schema
 from leadline.core import layout
 from leadline.core.errors import UserError, listing
-from leadline.core.names import match_column
 from leadline.data.columns import as_text, standardised
+from leadline.data.reading.cells import loose
 from leadline.features.groups import keys_of
 
 
@@ -53,9 +53,9 @@ def stack_parts(parts: dict[str, pd.DataFrame]) -> pd.DataFrame:
     Rows that an earlier file has are left out.
     """
     (first_path, first), *others = parts.items()
-    tables = [first]
+    tables, spelled = [first], {loose(name): name for name in first}
     for path, part in others:
-        tables.append(part.rename(columns=lambda name: match_column(name, first.columns) or name))
+        tables.append(part.rename(columns=lambda n: n if n in first else spelled.get(loose(n), n)))
         if differing := sorted(set(first) ^ set(tables[-1])):
             raise UserError(
                 f"only one of {first_path} and {path} has {listing(differing)}, so they cannot be "

@@ -11,12 +11,12 @@ import pandas as pd
 from leadline.config.section import Section
 from leadline.core.errors import UserError, listing
 from leadline.core.names import Names, as_list, plain
-from leadline.data.columns import is_date, pick, with_columns
+from leadline.data.columns import pick, with_columns
 from leadline.data.formula import calculate, rows_where
 from leadline.features.relational.event_log import EventLog
 from leadline.features.relational.keys import KeyIndex, Keys, key_pairs
 from leadline.features.relational.reading import read_table, stack_parts, version_of
-from leadline.features.relational.time_columns import is_announced, sampled
+from leadline.features.relational.time_columns import sampled
 from leadline.features.relational.timing import Timing
 
 Reader = Callable[[str], pd.DataFrame]
@@ -50,7 +50,7 @@ class Source(Section):
         for name, formula in self.compute.items():
             table.derive(name, formula)
         if self.where is not None:
-            table.filter_dates = table.dates_in(self.where)
+            table.filter_inputs = table.inputs_in(self.where)
             table.rows = table.rows[rows_where(self.where, table.rows)].reset_index(drop=True)
             if table.rows.empty:
                 raise UserError(f"no row of {table.name} meets '{self.where}'. Correct `where`.")
@@ -98,14 +98,14 @@ def added(rows: pd.DataFrame, new: dict[str, object], prefix: str, source: str) 
 class SideTable:
     name: str
     rows: pd.DataFrame
-    # The dates that a computed column, or the filter, tells of. It is unknown until they pass.
-    dates_behind: dict[str, frozenset[str]] = field(default_factory=dict)
-    filter_dates: frozenset[str] = frozenset()
+    # What a computed column, or the filter, is made from. It is unknown until those times pass.
+    inputs_behind: dict[str, frozenset[str]] = field(default_factory=dict)
+    filter_inputs: frozenset[str] = frozenset()
     indexes: dict[object, KeyIndex] = field(default_factory=dict)
     logs: dict[object, EventLog] = field(default_factory=dict)
 
     def derive(self, name: str, formula: str) -> None:
-        self.dates_behind[name] = self.dates_in(formula)
+        self.inputs_behind[name] = self.inputs_in(formula)
         self.rows = with_columns(self.rows, {name: calculate(formula, self.rows)})
 
     def sample(self) -> "SideTable":
@@ -114,19 +114,15 @@ class SideTable:
             self if len(rows) == len(self.rows) else replace(self, rows=rows, indexes={}, logs={})
         )
 
-    def dates_in(self, formula: str) -> frozenset[str]:
-        return self.dates_of(
+    def inputs_in(self, formula: str) -> frozenset[str]:
+        return self.inputs_of(
             name
             for name in self.rows
             if re.search(rf"(?<!\w){re.escape(plain(name))}(?!\w)", plain(formula))
         )
 
-    def dates_of(self, names: Iterable[str]) -> frozenset[str]:
-        dates: set[str] = set()
-        for name in names:
-            is_event = is_date(self.rows[name]) and not is_announced(name)
-            dates |= self.dates_behind.get(name, {name} if is_event else set())
-        return frozenset(dates)
+    def inputs_of(self, names: Iterable[str]) -> frozenset[str]:
+        return frozenset(each for name in names for each in self.inputs_behind.get(name, [name]))
 
     def index(self, pairs: dict[str, str], rows: pd.DataFrame) -> KeyIndex:
         key = (*pairs.items(), *(rows[name].dtype for name in pairs))
@@ -142,8 +138,7 @@ class SideTable:
         return moments
 
     def awaited(self, timing: Timing, columns: Iterable[str]) -> frozenset[str]:
-        dates = self.filter_dates | self.dates_of(columns)
-        return dates - {timing.table} if timing.row and timing.table_scale else frozenset()
+        return (self.filter_inputs | self.inputs_of(columns)).intersection(timing.awaited)
 
     def log(self, index: KeyIndex, timing: Timing, columns: Iterable[str] = ()) -> EventLog:
         key = id(index), timing.table, self.awaited(timing, columns)

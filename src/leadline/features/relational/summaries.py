@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Literal
 
 import numpy as np
@@ -28,24 +27,33 @@ from leadline.validation.timeline import as_moments
 
 Aggregate = Literal[Statistic, "first", "last", "missing", "shares"]
 NEEDS_NUMBERS = ("mean", "median", "min", "max", "std", "sum")
-MAX_BAG_ITEMS = 1_000
+# How many of a key's latest rows are strung together.
+MAX_STRUNG = {"bag": 1_000, "text": 20}
+
+
+@dataclass(frozen=True)
+class Values:
+    """What is summed up: a column, or with none the intervals between successive rows."""
+
+    column: str | None = None
+    minus: str | None = None  # Another column. Between dates, this gives days.
+    among: tuple[str, object] | None = None  # Only the rows in which a column holds a value.
+
+    @property
+    def inputs(self) -> list[str]:
+        return [n for n in (self.column, self.minus, self.among and self.among[0]) if n]
 
 
 @dataclass(frozen=True)
 class Summary:
-    """One feature. Without a column, it describes the rows themselves."""
+    """One feature. Without `of`, it describes the rows themselves."""
 
     name: str
     statistic: str
-    column: str | None = None
-    minus: str | None = None  # With this, `column` is a date, and the value is days between them.
-    equals: object = None  # With this, the value is whether the column holds it.
+    of: Values | None = None
+    equals: object = None  # For shares: the value to count.
     window: float | None = None  # In days, or in a counter's units.
     recent: int | None = None  # In rows.
-
-    @property
-    def inputs(self) -> tuple[str, ...]:
-        return tuple(name for name in (self.column, self.minus) if name is not None)
 
 
 @dataclass
@@ -62,12 +70,13 @@ class Summariser:
 
     def calculate(self, summaries: list[Summary]) -> dict[str, object]:
         """A row whose key has no known rows looks just like one whose key has none at all."""
+        alike: dict[Values | None, list[Summary]] = {}
+        for summary in summaries:
+            alike.setdefault(summary.of, []).append(summary)
         new: dict[str, object] = {}
         # A column at a time, which bounds the memory.
-        for inputs, alike in groupby(sorted(summaries, key=lambda s: s.inputs), lambda s: s.inputs):
-            log = self.table.log(self.index, self.timing, inputs)
-            describe = self.of_column if inputs else self.of_rows
-            new.update(describe(log, list(alike)))
+        for of, batch in alike.items():
+            new.update(self.of_values(of, batch) if of else self.of_rows(batch))
         return {summary.name: new[summary.name] for summary in summaries}
 
     def spans(self, log: EventLog, summary: Summary | None = None) -> Spans:
@@ -82,7 +91,8 @@ class Summariser:
             return Spans(up_to(summary.window).ends, past.ends)
         return past.last(summary.recent) if summary and summary.recent else past
 
-    def of_rows(self, log: EventLog, summaries: list[Summary]) -> Iterator[tuple[str, object]]:
+    def of_rows(self, summaries: list[Summary]) -> Iterator[tuple[str, object]]:
+        log = self.table.log(self.index, self.timing)
         for summary in summaries:
             spans = self.spans(log, summary)
             if summary.statistic == "count":
@@ -91,16 +101,22 @@ class Summariser:
             then = at_end(log.moments, spans.first() if summary.statistic == "first" else spans)
             yield summary.name, (self.now - then) / self.timing.unit
 
-    def of_column(self, log: EventLog, summaries: list[Summary]) -> Iterator[tuple[str, object]]:
-        numbers, labels = self.values_of(summaries)
+    def of_values(self, of: Values, summaries: list[Summary]) -> Iterator[tuple[str, object]]:
+        log = self.table.log(self.index, self.timing, of.inputs)
+        if of.column:
+            numbers, labels = self.as_numbers(of, {summary.statistic for summary in summaries})
+            numbers = numbers[log.order]
+        else:
+            numbers, labels = log.intervals() / self.timing.unit, None
         running, past = Running(log, numbers), self.spans(log)
         unknown = self.spans(self.table.log(self.index, self.timing)).sizes == 0
         filled = running.filled(past)
         for summary in summaries:
             spans, statistic = self.spans(log, summary), summary.statistic
             recent = running.filled(spans)
-            if statistic == "bag":
-                yield summary.name, bags(running.values, labels, filled.last(MAX_BAG_ITEMS))
+            if statistic in MAX_STRUNG:
+                latest = filled.last(MAX_STRUNG[statistic])
+                yield summary.name, strung(running.values, labels, latest, statistic == "bag")
                 continue
             if statistic == "shares":
                 wanted = summary.equals if labels is None else labels.get_indexer([summary.equals])
@@ -122,26 +138,36 @@ class Summariser:
             else:
                 yield summary.name, values
 
-    def values_of(self, summaries: list[Summary]) -> tuple[np.ndarray, pd.Index | None]:
-        """The column as numbers. Where those are codes, also the values that they stand for."""
-        rows, inputs = self.table.rows, summaries[0].inputs
-        statistics, values = {summary.statistic for summary in summaries}, rows[inputs[0]]
-        if len(inputs) == 2:
-            return (as_moments(values) - as_moments(rows[inputs[1]])) / DAY, None
+    def as_numbers(self, of: Values, statistics: set[str]) -> tuple[np.ndarray, pd.Index | None]:
+        """Where the numbers are codes, also the values that they stand for."""
+        assert of.column
+        rows, values = self.table.rows, self.table.rows[of.column]
+        if of.minus:
+            return differences(values, rows[of.minus]), None
+        if of.among:
+            return values.where(rows[of.among[0]] == of.among[1]).to_numpy(), None
         if is_number(values) or not statistics.isdisjoint(NEEDS_NUMBERS):
-            return numbers_of(rows, inputs[0]).to_numpy(), None
+            return numbers_of(rows, of.column).to_numpy(), None
         if is_date(values) and statistics == {"count"}:
             return as_moments(values), None
         codes, labels = pd.factorize(values)
         return np.where(codes < 0, np.nan, codes), labels
 
 
-def bags(values: np.ndarray, labels: pd.Index | None, spans: Spans) -> object:
-    """Each range's items as one text, a word an item."""
+def differences(first: pd.Series, second: pd.Series) -> np.ndarray:
+    if is_date(first):
+        return (as_moments(first) - as_moments(second)) / DAY
+    return (first - second).to_numpy()
+
+
+def strung(values: np.ndarray, labels: pd.Index | None, spans: Spans, as_items: bool) -> object:
+    """Each range's values as one text. As items, each is made one word."""
     codes, distinct = pd.factorize(values[spans.positions()])
     items = distinct if labels is None else labels[distinct.astype(np.intp)]
-    # Vectorizers pass over words of one letter.
-    words = [re.sub(r"\W", "_", spell(item)).ljust(2, "_") for item in items.tolist()]
+    words = list(map(spell, items.tolist()))
+    if as_items:
+        # Vectorizers pass over words of one letter.
+        words = [re.sub(r"\W", "_", word).ljust(2, "_") for word in words]
     return concatenated(pa.array(words, pa.large_string()).take(codes), spans.sizes)
 
 

@@ -76,13 +76,29 @@ def unix_scale(latest: float) -> float | None:
     return next((scale for scale in (1e6, 1e3, 1.0) if 5e14 < latest * scale < 4e15), None)
 
 
+def is_calendar_time(values: pd.Series) -> bool:
+    """Dates, or Unix times that are named as times."""
+    is_time = not {*TIME_WORDS, "at"}.isdisjoint(name_words(str(values.name)))
+    return is_date(values) or (is_time and scale_of(values) is not None)
+
+
+def second_times(table: pd.DataFrame, time: str) -> dict[str, float]:
+    """The other happenings in a row, such as a loan's repayment, each with its scale."""
+    table = sampled(table)
+    names = [name for name in table if name != time and not is_announced(name)]
+    if scale_of(table[time]):
+        return {n: scale_of(table[n]) or 1.0 for n in names if is_calendar_time(table[n])}
+    # As `repaid_day` does beside `day`. A duration such as `wait_time` does not rise with `time`.
+    alike = [n for n in names if is_number(table[n]) and time_words(n) == time_words(time) != set()]
+    if not is_number(table[time]) or not alike:
+        return {}
+    correlations = table[[time, *alike]].corr()[time]
+    return {name: 1.0 for name in alike if correlations[name] > 0.5}
+
+
 def ranked_times(table: pd.DataFrame, latest_first: bool = True) -> list[str]:
     """Columns that may say when a row happened: the best filled dates, then counters."""
     table = sampled(table)
-
-    def is_unix_time(name: str) -> bool:
-        is_time = not {*TIME_WORDS, "at"}.isdisjoint(name_words(name))
-        return is_time and scale_of(table[name]) is not None
 
     def rank(name: str) -> tuple[float, ...]:
         moments = as_moments(table[name]) * (scale_of(table[name]) or 1)
@@ -91,7 +107,7 @@ def ranked_times(table: pd.DataFrame, latest_first: bool = True) -> list[str]:
         return is_announced(name), is_named(name, AHEAD), blanks, not is_plain(name), middle
 
     names = [name for name in table if not is_named(name, BIRTH) and table[name].notna().any()]
-    dates = [name for name in names if is_date(table[name]) or is_unix_time(name)]
+    dates = [name for name in names if is_calendar_time(table[name])]
     counters = [
         name
         for word in TIME_WORDS

@@ -1,7 +1,7 @@
 """Which of a side table's rows were known when a row had to be predicted."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -20,6 +20,7 @@ from leadline.features.relational.time_columns import (
     ranked_times,
     row_times,
     scale_of,
+    second_times,
 )
 from leadline.validation.timeline import Timeline, as_moments
 
@@ -37,6 +38,7 @@ class Timing:
     inclusive: bool = False  # Whether what happened at the row's own time is known.
     grain: str | None = None  # "D", "M" or "Y", if the table's dates are no finer than that.
     levels: pd.Index | None = None  # The rows' times in order, if they are text.
+    awaited: dict[str, float] = field(default_factory=dict)  # See `second_times`.
     last: float = 0.0  # The table's last moment.
     overrun: float | None = None  # How far past train's end it goes, if it stops short of test's.
 
@@ -60,7 +62,7 @@ class Timing:
             # A lookup's row exists from its first date. An event is taken as known at its last.
             theirs = ranked_times(table, latest_first=not is_lookup)
             theirs = [name for name in theirs if not (is_lookup and is_announced(name))]
-        table = table[theirs] if time else table
+        whole, table = table, table[theirs] if time else table
         timing = cls(table=theirs[0], table_scale=scale_of(table[theirs[0]])) if theirs else cls()
         ours = row_times(rows, timeline, before)
         for name, scale in ours.items():
@@ -85,6 +87,8 @@ class Timing:
                     "both hold dates, or both numbers. If it is all known in advance, add "
                     "`before: false`."
                 )
+        if timing.row and timing.table:
+            timing.awaited = second_times(whole, timing.table)
         moments = timing.table_moments(table)
         grain = grain_of(moments) if timing.table_scale else None
         return replace(timing, inclusive=is_lookup, grain=grain, last=float(np.nanmax(moments)))
@@ -103,7 +107,7 @@ class Timing:
 
     def table_moments(self, table: pd.DataFrame, name: str | None = None) -> np.ndarray:
         if name is not None:
-            return as_moments(table[name])
+            return as_moments(table[name]) * self.awaited[name]
         if self.table is None:
             return np.zeros(len(table))
         if self.levels is not None:

@@ -12,7 +12,7 @@ from leadline.data.columns import is_number, pick
 from leadline.features.step import Labels, LabelStep, Step
 
 MAX_CELLS = 6_000_000
-MAX_OUTCOMES = 4
+MAX_TARGETS = 4
 ROUNDS = 100
 # Random thresholds and few columns a tree give alike columns a fair share of the gain.
 BOOSTER: dict[str, Any] = {
@@ -54,11 +54,11 @@ class SelectByGain(LabelStep):
         shuffled = np.random.default_rng(0).permutation(len(labels.rows))
         chosen = np.sort(shuffled[: MAX_CELLS // numbers.shape[1] + 1])
         table = lightgbm.Dataset(numbers.iloc[labels.rows[chosen]].to_numpy(), params=BOOSTER)
-        outcomes = sorted(labels.outcomes().values(), key=lambda outcome: -outcome.mean())
+        targets = sorted(labels.outcomes().values(), key=lambda target: -target.mean())
         total = np.zeros(numbers.shape[1])
-        for outcome in outcomes[:MAX_OUTCOMES]:
+        for target in targets[:MAX_TARGETS]:
             # Ranks put targets on one scale, and keep a few huge values from deciding.
-            table.set_label(pd.Series(outcome[chosen]).rank(pct=True).to_numpy())
+            table.set_label(pd.Series(target[chosen]).rank(pct=True).to_numpy())
             total += lightgbm.train(BOOSTER, table, ROUNDS).feature_importance("gain")
         return pd.Series(total, numbers.columns)
 

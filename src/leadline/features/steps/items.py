@@ -36,8 +36,8 @@ class Items(FittedStep):
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
         items, name = self.items(rows), str(column_of(rows, self.column).name)
         places = self.common_.get_indexer(items)
-        flags = np.zeros((len(self.common_), len(rows)))
-        flags[places[places >= 0], items.index[places >= 0]] = 1
-        added = {f"{name}={item}": flag for item, flag in zip(self.common_, flags, strict=True)}
+        one_hot = np.zeros((len(self.common_), len(rows)))
+        one_hot[places[places >= 0], items.index[places >= 0]] = 1
+        added = {f"{name}={item}": has for item, has in zip(self.common_, one_hot, strict=True)}
         lengths = np.bincount(items.index, minlength=len(rows))
         return with_columns(rows.drop(columns=name), {f"{name}_items": lengths} | added)

@@ -15,7 +15,7 @@ from leadline.core.names import Names, as_list, find_column
 from leadline.data.columns import is_date, pick
 from leadline.features.relational import keys
 from leadline.features.relational.lookups import MatchedRows
-from leadline.features.relational.planning import Planner, usual_spells
+from leadline.features.relational.planning import Planner, usual_windows
 from leadline.features.relational.reading import workspace_schema
 from leadline.features.relational.side_table import (
     Lookup,
@@ -24,7 +24,7 @@ from leadline.features.relational.side_table import (
     added,
     other_columns,
 )
-from leadline.features.relational.summaries import Aggregate, Summariser, Summary
+from leadline.features.relational.summaries import Aggregate, Summariser, Summary, Values
 from leadline.features.relational.time_columns import TimeColumn, may_date_a_row
 from leadline.features.relational.timing import Timing
 from leadline.features.step import FittedStep, Labels, Scope, Step
@@ -35,7 +35,7 @@ from leadline.validation.timeline import Timeline
 class Join(FittedStep):
     """Add another table's columns by the keys in `by`. Rows with no match get missing values.
 
-    Where the table has several rows for a key, `aggregates` and `bags` say how to sum them up.
+    Where the table has several rows for a key, `aggregates`, `bags` and `texts` sum them up.
     Where both tables are dated, a row gets nothing from after its own time.
     """
 
@@ -46,6 +46,7 @@ class Join(FittedStep):
     columns: Names | None = None
     keep: Literal["first", "last"] | None = None
     bags: Names | None = None
+    texts: Names | None = None
     time: TimeColumn = None
     before: TimeColumn = None
     windows: list[Annotated[float, Gt(0)]] | None = None
@@ -55,7 +56,7 @@ class Join(FittedStep):
     compute: dict[str, str] = field(default_factory=dict)
     where: str | None = None
     fit_on: str = field(default="train", init=False)  # type: ignore[assignment]
-    is_brief: bool = field(default=False, init=False)  # Whether a sample of a long table will do.
+    is_dry_run: bool = field(default=False, init=False)  # Then a long table's sample will do.
 
     @property
     def follows_time(self) -> bool:
@@ -63,7 +64,7 @@ class Join(FittedStep):
 
     @property
     def sums_up(self) -> bool:
-        return self.aggregates is not None or self.bags is not None
+        return any(each is not None for each in (self.aggregates, self.bags, self.texts))
 
     @property
     def needs_origins(self) -> bool:  # type: ignore[override]
@@ -74,9 +75,9 @@ class Join(FittedStep):
         return Source(path=self.path, lookups=self.lookups, compute=self.compute, where=self.where)
 
     def for_dry_run(self) -> Step:
-        brief = replace(self)
-        brief.is_brief = True
-        return brief
+        step = replace(self)
+        step.is_dry_run = True
+        return step
 
     def warm_up(self, rows: pd.DataFrame, labels: Labels) -> None:
         """Read and sort the table once, for the workers to share."""
@@ -130,7 +131,7 @@ class Join(FittedStep):
             raise UserError(f"{table.name} has no time to count back in. Name one with `time`.")
         is_automatic = self.aggregates == "auto"
         log = table.log(index, self.timing_)
-        windows, recent = usual_spells(log, self.timing_) if is_automatic else ([], [])
+        windows, recent = usual_windows(log, self.timing_) if is_automatic else ([], [])
         planner = Planner(
             table.rows,
             self.timing_,
@@ -138,20 +139,24 @@ class Join(FittedStep):
             windows if self.windows is None else self.windows,
             recent if self.recent is None else self.recent,
         )
-        bags = [Summary(f"{name}_bag", "bag", name) for name in pick(table.rows, self.bags or [])]
+        strung = [
+            Summary(f"{name}_{form}", form, Values(name))
+            for form, names in {"bag": self.bags, "text": self.texts}.items()
+            for name in pick(table.rows, names or [])
+        ]
         if is_automatic:
-            return planner.automatic(self.columns_, self.most) + bags
+            return planner.automatic(self.columns_, self.most) + strung
         asked = {
             find_column(name, table.rows.columns, "a join's aggregate", table.name): list(wanted)
             for name, wanted in dict(self.aggregates or {}).items()  # type: ignore[arg-type]
         }
-        return planner.listed(asked) + bags
+        return planner.listed(asked) + strung
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
         return self.transform_at(rows, None)
 
     def transform_at(self, rows: pd.DataFrame, timeline: Timeline | None) -> pd.DataFrame:
-        table = self.source.load().sample() if self.is_brief else self.source.load()
+        table = self.source.load().sample() if self.is_dry_run else self.source.load()
         return added(rows, self.new_columns(table, rows, timeline), self.prefix, table.name)
 
     def new_columns(

@@ -112,7 +112,7 @@ class NeighbourOutcome(Linked, LabelStep):
     def fit_transform(self, rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
         timeline = labels.timeline
         self.fit_links(rows, labels.labelled, timeline)
-        self.keys_, self.outcomes_ = rows[[self.key_]].iloc[labels.rows], labels.outcomes()
+        self.keys_, self.targets_ = rows[[self.key_]].iloc[labels.rows], labels.outcomes()
         self.moments_ = timeline.moments[labels.rows] if timeline else np.zeros(len(labels.rows))
         return self.apply(rows, timeline)
 
@@ -125,7 +125,7 @@ class NeighbourOutcome(Linked, LabelStep):
         new: dict[str, object] = {}
         for word, pairs in self.neighbours(graph, rows, timeline):
             spans = known.up_to(pairs.nodes, origins[pairs.rows])
-            means = pairs.means(known, spans, self.outcomes_)
+            means = pairs.means(known, spans, self.targets_)
             new |= {f"{word}_target{suffix}": mean for suffix, mean in means}
             new[f"{word}_known"] = pairs.totals(spans.sizes)
         return added(rows, new, self.prefix, "the neighbours' labels")

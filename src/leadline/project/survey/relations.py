@@ -190,10 +190,12 @@ class Finder:
         if join.timing_.row is None and any(map(self.is_target, join.columns_)):
             arguments["columns"] = [name for name in join.columns_ if not self.is_target(name)]
             join = self.fitted(arguments, table)
-        bags = columns.worth_bagging(other, events.parent_key, join, table, self.scope)
-        if is_first and bags:
-            arguments["bags"] = bags
-        columns.describe_summaries(self.found, join, table, arguments.get("bags", []))
+        if is_first:
+            bags = columns.worth_bagging(other, events.parent_key, join, table, self.scope)
+            texts = columns.worth_stringing(other, join, table, self.scope)
+            arguments |= {key: names for key, names in [("bags", bags), ("texts", texts)] if names}
+            join = self.fitted(arguments, table)
+        columns.describe_summaries(self.found, join, table)
         how = [f"summed up by {listing(events.pairs)}"]
         how += [f"with {each.name}" for each in events.lookups]
         how += [f"from before each row's {join.timing_.row}"] if join.timing_.row else []

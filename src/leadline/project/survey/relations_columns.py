@@ -10,7 +10,7 @@ from leadline.data.columns import is_date, is_number
 from leadline.features.relational.keys import NEARLY_ALL, KeyIndex, is_lopsided, is_named_as_id
 from leadline.features.relational.planning import MAX_LEVELS_OF_LAST, MAX_SHARES
 from leadline.features.relational.side_table import SideTable, taken
-from leadline.features.relational.summaries import MAX_BAG_ITEMS
+from leadline.features.relational.summaries import MAX_STRUNG
 from leadline.features.relational.time_columns import (
     is_announced,
     may_date_a_row,
@@ -30,6 +30,8 @@ MAX_SECOND_HOP_COLUMNS = 12
 MAX_COLUMNS_BESIDE_A_BAG = 3
 MIN_KEYS_OF_AN_ITEM = 5
 MAX_BAGGED_ITEMS = 3_000_000
+MAX_BAGS_OF_A_WIDE_TABLE = 2
+MAX_STRUNG_CHARACTERS = 30_000_000
 
 
 def matched_columns(
@@ -114,26 +116,43 @@ def date_to_lend(parent: pd.DataFrame, child: pd.DataFrame) -> list[str]:
 def worth_bagging(
     other: OtherTable, parent: str | None, join: Join, table: SideTable, scope: Scope
 ) -> list[str]:
-    """In a table of little but items, those with too many values for a share each.
+    """The columns of items that have too many values for a share each.
 
     `parent` is the key by which its rows reach the main table, if they do so through another.
     """
     names = [n for n in other.rows if n in join.columns_ and n not in (join.timing_.table, parent)]
-    sizes = join.known_rows(table, scope).clip(max=MAX_BAG_ITEMS)
-    if len(names) > MAX_COLUMNS_BESIDE_A_BAG or sizes.sum() > MAX_BAGGED_ITEMS:
+    sizes = join.known_rows(table, scope).clip(max=MAX_STRUNG["bag"])
+    is_wide = len(names) > MAX_COLUMNS_BESIDE_A_BAG
+    # Where a key has many rows in train, a bag would mostly tell models whose row it is.
+    is_repeated = scope.pooled.duplicated(list(join.pairs_)).mean() > 0.5
+    if (is_wide and is_repeated) or sizes.sum() > MAX_BAGGED_ITEMS:
         return []
 
     def holds_items(values: pd.Series) -> bool:
         is_whole = is_number(values) and not (values.dropna() % 1).any()
         is_code = is_whole and (len(names) == 1 or is_named_as_id(str(values.name)))
-        is_words = not is_number(values) and not is_date(values)
+        is_words = not (is_number(values) or is_date(values) or is_free_text(values))
         if not (is_code or is_words) or (items := values.nunique()) <= 2 * MAX_SHARES:
             return False
         # An item teaches something only if several keys have it.
         owners = table.rows[list(join.pairs_.values())].assign(**{str(values.name): values})
         return len(owners.drop_duplicates()) >= MIN_KEYS_OF_AN_ITEM * items
 
-    return [name for name in names if holds_items(other.rows[name])]
+    found = [name for name in names if holds_items(other.rows[name])]
+    found.sort(key=lambda name: -other.sample[name].nunique())
+    return found[: MAX_BAGS_OF_A_WIDE_TABLE if is_wide else None]
+
+
+def worth_stringing(other: OtherTable, join: Join, table: SideTable, scope: Scope) -> list[str]:
+    """The longest column of free text, if the rows' latest texts are few enough to read."""
+    lengths = {
+        name: values.str.len().fillna(0).mean()
+        for name, values in other.sample.items()
+        if name in join.columns_ and values.dtype == "str" and is_free_text(values)
+    }
+    count = join.known_rows(table, scope).clip(max=MAX_STRUNG["text"]).sum()
+    affordable = [name for name in lengths if count * lengths[name] <= MAX_STRUNG_CHARACTERS]
+    return sorted(affordable, key=lengths.__getitem__)[-1:]
 
 
 def describe(found: SideTables, values: pd.Series) -> None:
@@ -146,15 +165,15 @@ def describe(found: SideTables, values: pd.Series) -> None:
         found.columns[name], found.levels[name] = "category", values.nunique()
 
 
-def describe_summaries(found: SideTables, join: Join, table: SideTable, bags: list[str]) -> None:
+def describe_summaries(found: SideTables, join: Join, table: SideTable) -> None:
     numbers = found.aggregates[join.prefix] = []
     for summary in join.summaries_:
         name = join.prefix + summary.name
-        values = table.rows[summary.column] if summary.column else None
-        if summary.statistic == "last" and values is not None and values.dtype == "str":
+        values = table.rows[summary.of.column] if summary.of and summary.of.column else None
+        if summary.statistic in MAX_STRUNG:
+            found.columns[name] = "text"
+            found.bags += [name] if summary.statistic == "bag" else []
+        elif summary.statistic == "last" and values is not None and values.dtype == "str":
             found.columns[name], found.levels[name] = "category", sampled(values).nunique()
         else:
             numbers.append(name)
-    for name in bags:
-        found.columns[f"{join.prefix}{name}_bag"] = "text"
-        found.bags.append(f"{join.prefix}{name}_bag")

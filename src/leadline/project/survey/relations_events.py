@@ -14,7 +14,7 @@ from leadline.project.survey.relations_keys import (
     find_matches,
     lookup_keys,
     matched_rows,
-    squashed,
+    normalised,
 )
 from leadline.project.survey.relations_tables import OtherTable
 
@@ -62,7 +62,7 @@ def key_into(rows: pd.DataFrame, other: OtherTable) -> dict[str, str] | None:
     matches = [
         match
         for match in find_matches(sample, other)
-        if not match.is_time and squashed(match.ours) not in GENERIC_NAMES
+        if not match.is_time and normalised(match.ours) not in GENERIC_NAMES
     ]
     for pairs in lookup_keys(sample, len(sample), other, matches):
         if len(pairs) == 1 and matched_rows(pairs, sample, other).mean() > 0.5:

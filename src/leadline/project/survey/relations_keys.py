@@ -33,15 +33,15 @@ class Match:
     share: float  # Of our rows, those that have a match.
 
 
-def squashed(name: str) -> str:
+def normalised(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
 
 def names_agree(ours: str, theirs: str, title: str) -> bool:
     """As `Store` and `store` do, or `shop_id` and the `id` of shops.csv."""
-    first, second = squashed(ours), squashed(theirs)
+    first, second = normalised(ours), normalised(theirs)
     if second in GENERIC_NAMES:
-        thing = re.sub("(ies|es|s|y|e)$", "", squashed(title))
+        thing = re.sub("(ies|es|s|y|e)$", "", normalised(title))
         return bool(re.fullmatch(rf"\w*{thing}(e|y)?s?({second})?", first))
     shorter, longer = sorted([first, second], key=len)
     is_part = shorter not in GENERIC_NAMES and is_named_as_id(ours) and is_named_as_id(theirs)
@@ -121,7 +121,7 @@ def without_coincidences(matches: list[Match], other: OtherTable) -> list[Match]
         if match.is_by_name or not is_number(other.rows[match.theirs]):
             return False
         named = [each for each in matches if each.is_by_name]
-        is_own_id = squashed(match.theirs) in GENERIC_NAMES
+        is_own_id = normalised(match.theirs) in GENERIC_NAMES
         ours = tables_named_by(match.ours)
         theirs = {other.title} if is_own_id else tables_named_by(match.theirs)
         has_rival = any(each.is_entity and each.theirs != match.theirs for each in matches)
@@ -169,7 +169,7 @@ def lookup_keys(
         if matched.mean() < enough or is_lopsided(matched, rows[list(pairs)], labelled):
             continue
         # A calendar's rows belong to nobody, so it has no ids but its own.
-        has_owner = any(is_named_as_id(n) and squashed(n) not in GENERIC_NAMES for n in other.rows)
+        has_owner = any(is_named_as_id(n) and normalised(n) not in GENERIC_NAMES for n in other.rows)
         if has_time and len(chosen) == 1 and has_owner and matched.mean() < NEARLY_ALL:
             continue
         if not has_time or covers_test(chosen, rows.iloc[labelled:], other):

@@ -12,6 +12,7 @@ from leadline.artifacts.tables import Tables
 from leadline.core import layout
 from leadline.core.errors import UserError
 from leadline.core.names import Names, plain
+from leadline.data.reading.cells import loose
 from leadline.data.reading.more_rows import convert_side_table
 from leadline.features.relational.reading import stack_parts
 from leadline.features.relational.time_columns import sampled
@@ -74,7 +75,7 @@ def gather_tables(download: Download, names: list[str], main: Tables) -> list[Ot
             and len(columns) <= len(main.train.columns) + len(targets)
         )
         if title_of(name) and not holds_more_rows:
-            twins.setdefault((title_of(name), frozenset(columns)), []).append(name)
+            twins.setdefault((title_of(name), frozenset(map(loose, columns))), []).append(name)
     tables: list[OtherTable] = []
     for (title, _), files in twins.items():
         files.sort(key=lambda name: ("test" in Path(name).as_posix().lower(), name))
