@@ -165,3 +165,30 @@ def test_repeated_keys_are_looked_up_and_versions_are_history(relate):
 
     assert (lookup["path"], lookup["keep"]) == (summed_up["path"], "last")
     assert (history["path"], history["before"]) == ("data/raw/plans.csv", "applied")
+
+
+def test_twins_are_stacked_though_their_columns_differ_in_punctuation(relate):
+    main = users()
+    devices = main[["user_id"]].assign(id_01=some(99, USERS))
+
+    [step] = relate(
+        main,
+        train_devices=devices[:200],
+        test_devices=devices[200:].rename(columns={"id_01": "id-01"}),
+    )
+
+    assert len(step["path"]) == 2 and list(relate.found.columns) == ["id_01"]
+
+
+def test_a_wide_log_gives_its_items_as_a_bag_and_its_prose_as_text(relate):
+    log = pd.DataFrame({"user_id": some(USERS, 3000)} | {n: some(9, 3000) for n in "abc"})
+    log["action"] = [f"click {n}" for n in some(40, 3000)]
+    log["note"] = [f"asked about item {n} again" for n in range(3000)]
+
+    [step] = relate(users(), log=log)
+
+    assert (step["bags"], step["texts"]) == (["action"], ["note"])
+    assert (relate.found.bags, relate.found.columns["log_note_text"]) == (
+        ["log_action_bag"],
+        "text",
+    )

@@ -233,3 +233,59 @@ def test_leaving_out_an_events_date_does_not_reveal_the_event(fit):
     side = pd.DataFrame({"user": [1, 2], "when": days([9, 11]), "refund": [3, 4]})
 
     assert fit(join(columns="refund"), rows, side=side).refund.fillna(0).tolist() == [3, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("time", "second", "convert"),
+    [
+        ("timestamp", "repaid_at", lambda day: START.timestamp() + 86_400 * np.array(day, float)),
+        ("day", "repaid_day", lambda day: np.array(day, float)),
+    ],
+)
+def test_a_later_time_stays_unknown_when_it_is_a_number(fit, time, second, convert):
+    rows = pd.DataFrame({"user": [1.0, 2.0, 3.0], time: convert([10, 10, 10])})
+    side = pd.DataFrame(
+        {"user": [1, 2, 3], time: convert([0, 4, 5]), second: convert([8, 30, NAN]), "sum": 7}
+    )
+
+    made = fit(join(aggregates={second: ["count", "max"], "sum": ["max"]}), rows, side=side)
+
+    assert made[f"{second}_count"].tolist() == [1, 0, 0]
+    assert made[f"{second}_max"].notna().tolist() == [True, False, False]
+    assert made.sum_max.tolist() == [7, 7, 7]
+
+
+def test_intervals_and_texts_come_from_earlier_rows(fit):
+    rows, side = random_tables(1)
+    side["note"] = [f"note {number}!" for number in range(len(side))]
+
+    made = fit(join(aggregates="auto", texts="note", prefix="s_"), rows, side=side)
+
+    for _, row in made.iterrows():
+        past = side[(side.user == row.user) & (side["at"] < row.date)]
+        past = past.sort_values("at", kind="stable")
+        expected = past["at"].diff().dt.days.agg(["mean", "std", "max"]).add_prefix("s_interval_")
+        assert row[expected.index].tolist() == pytest.approx(expected.tolist(), nan_ok=True)
+        assert row.s_note_text == " ".join(past.note.tail(20))
+
+
+def test_numbers_that_measure_the_same_thing_are_subtracted(fit):
+    random = np.random.default_rng(0)
+    side = pd.DataFrame({"user": random.integers(5, size=300), "owed": random.random(300) * 900})
+    side["paid"], side["fee"] = side.owed - side.user * random.random(300), random.random(300)
+
+    made = fit(join(aggregates="auto"), pd.DataFrame({"user": np.arange(5.0)}), side=side)
+
+    expected = (side.paid - side.owed).groupby(side.user).mean()
+    assert made.paid_minus_owed_mean.tolist() == pytest.approx(expected.tolist())
+    assert made.filter(regex="fee_minus|minus_fee").columns.empty
+
+
+def test_a_table_of_names_and_values_gives_a_column_for_each_name(fit):
+    rows, side = random_tables(0)
+
+    made = fit(join(aggregates="auto"), rows, side=side)
+
+    for _, row in made.iterrows():
+        past = side[(side.user == row.user) & (side["at"] < row.date) & (side.shop == "b")]
+        assert row.amount_mean_for_b == pytest.approx(past.amount.mean(), 0, 1e-5, nan_ok=True)

@@ -169,7 +169,9 @@ def lookup_keys(
         if matched.mean() < enough or is_lopsided(matched, rows[list(pairs)], labelled):
             continue
         # A calendar's rows belong to nobody, so it has no ids but its own.
-        has_owner = any(is_named_as_id(n) and normalised(n) not in GENERIC_NAMES for n in other.rows)
+        has_owner = any(
+            is_named_as_id(n) and normalised(n) not in GENERIC_NAMES for n in other.rows
+        )
         if has_time and len(chosen) == 1 and has_owner and matched.mean() < NEARLY_ALL:
             continue
         if not has_time or covers_test(chosen, rows.iloc[labelled:], other):
