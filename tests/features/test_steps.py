@@ -35,11 +35,7 @@ def test_a_saved_step_treats_new_rows_as_it_treated_test(name):
     step, made = fit({name: EXAMPLES[name]}, rows, rows.a[:130] * rows.b[:130] > 0.3)
 
     pd.testing.assert_frame_equal(rows, before)
-    assert {str(dtype).partition("[")[0] for dtype in made.dtypes} <= {
-        "float64",
-        "str",
-        "datetime64",
-    }
+    assert all(dtype in ("float64", "str") or dtype.kind == "M" for dtype in made.dtypes)
     assert not np.isinf(made.select_dtypes("number")).any(axis=None)
     again = pickle.loads(pickle.dumps(step)).transform(rows[130:].reset_index(drop=True))
     pd.testing.assert_frame_equal(again, made[130:].reset_index(drop=True))
