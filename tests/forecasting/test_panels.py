@@ -114,3 +114,25 @@ def test_loans_by_date_are_no_panel_but_have_customers():
     section, found = surveyed(loans[seconds < 340 * 86_400], loans[seconds >= 340 * 86_400])
     assert not found.is_regular
     assert (section["series"], section["frequency"], section["horizon"]) == ("customer", "day", 60)
+
+
+def test_a_measure_that_happens_to_tell_events_apart_is_no_series():
+    random = np.random.default_rng(0)
+    hours = np.repeat(np.sort(random.choice(9000, 1500, replace=False)), 2)
+    flights = pd.DataFrame(
+        {
+            "departs": pd.Timestamp("2020") + pd.to_timedelta(hours, "h"),
+            "distance": random.integers(100, 300, size=3000),
+            "y": random.random(3000),
+        }
+    )
+
+    assert "series" not in surveyed(flights[:2500], flights[2500:])[0]
+
+
+def test_short_series_that_come_and_go_still_reach_far_back():
+    train, test = panel(series=60, periods=60, horizon=3)
+    number, month = train.shop.str[1:].astype(int), train.groupby("shop").cumcount()
+
+    _, found = surveyed(train[(month - number).between(0, 8)], test[test.shop >= "s55"][:15])
+    assert 25 < found.median_age < 30

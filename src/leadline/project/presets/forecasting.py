@@ -41,7 +41,7 @@ def look_ahead(budget: Budget, panel: Panel, content: dict[str, Any], recipes: R
 def count_folds(budget: Budget, panel: Panel) -> int:
     """As many replays of test as leave the first of them half of train."""
     settings = panel.settings
-    fitting = int((panel.length - settings["gap"]) / 2 / settings["horizon"] + 0.25)
+    fitting = int((panel.median_age - settings["gap"] / 2) / settings["horizon"] + 0.25)
     if budget.rows >= 5 * HUGE:
         affordable = 1 if budget.is_fast else 2
     elif budget.rows < LARGE:

@@ -31,7 +31,7 @@ class Panel:
     settings: dict[str, Any]  # For the validation section.
     is_regular: bool  # Whether each series has a row in most periods.
     series_count: int
-    length: int  # The periods of train that a typical row's series spans.
+    median_age: float  # The periods from train's median row to its end.
     zeros: float  # The share of labels that are 0.
 
     @property
@@ -48,7 +48,7 @@ def find_panel(tables: Tables, future: Future) -> Panel:
     frequency = find_frequency(tables.train, time, keys)
     length = None if keys is None else regular_length(tables.train, time, keys, frequency)
     is_regular = length is not None
-    if not is_regular and not keys:
+    if not is_regular and (not keys or is_unique_by_chance(tables.train, time, keys)):
         keys = find_entity(tables, time)
     keys = keys or []
     named = {"within": future.within, "series": keys[0] if len(keys) == 1 else keys}
@@ -62,13 +62,14 @@ def find_panel(tables: Tables, future: Future) -> Panel:
     length = length or int((by_clock.max() - by_clock.min()).median()) + 1
     if is_regular and (seasons := [s for s in usual_seasons(frequency, time) if s < length]):
         settings["seasons"] = seasons
-    ahead = periods[count:] - by_clock.max().reindex(timeline.clocks[count:]).to_numpy()
+    ahead = periods - by_clock.max().reindex(timeline.clocks).to_numpy()
     # A stray test row from long before or after must not stretch the horizon.
-    first, last = ahead.quantile([0.001, 0.999], interpolation="nearest").clip(lower=1)
+    first, last = ahead[count:].quantile([0.001, 0.999], interpolation="nearest").clip(lower=1)
     settings |= {"gap": min(int(first) - 1, length // 3), "horizon": int(last - first) + 1}
     labels = tables.labels[[target.name for target in tables.schema.targets]].to_numpy()
     series_count = int(timeline.series[:count].max()) + 1
-    return Panel(settings, is_regular, series_count, length, float(np.mean(labels == 0)))
+    median_age = 0.5 - float(ahead[:count].median())
+    return Panel(settings, is_regular, series_count, median_age, float(np.mean(labels == 0)))
 
 
 def regular_length(
@@ -126,6 +127,12 @@ def find_keys(tables: Tables, future: Future) -> list[str] | None:
             if is_long and (not keys or seen_share(tables, keys) >= MIN_SEEN):
                 return keys or ([future.within] if future.within else [])
     return None
+
+
+def is_unique_by_chance(train: pd.DataFrame, time: str, keys: list[str]) -> bool:
+    """Where few rows share a time, even a measure such as a distance tells them apart."""
+    shuffled = np.random.default_rng(0).permutation(train[time].to_numpy())
+    return bool(train[keys].assign(**{time: shuffled}).duplicated().mean() <= 2 * MAX_REPEATED)
 
 
 def find_entity(tables: Tables, time: str) -> list[str]:
