@@ -1,6 +1,7 @@
 """What evaluate writes for the explain stage, which reruns only when this changes."""
 
 from leadline.artifacts.results import fitted_path
+from leadline.config.models import Model
 from leadline.core import layout
 from leadline.core.files import hash_files, read_json, write_json
 from leadline.core.stage import plan_path, read_plan
@@ -10,7 +11,11 @@ from leadline.validation.folds import Folds
 
 def write_leader(ensemble: Ensemble, models: list[str], folds: Folds) -> None:
     """Name the submitted model, or the blend's heaviest that can run, with a hash of its fit."""
-    model = next((name for name in ensemble.shares if name in models), None)
+
+    def has_no_features(name: str) -> bool:
+        return Model(**read_plan("train", name)["model"]).traits.is_forecaster
+
+    model = min((n for n in ensemble.shares if n in models), key=has_no_features, default=None)
     fit = None
     if model:
         folder, recipe = layout.MODELS / model, read_plan("train", model)["model"]["recipe"]
