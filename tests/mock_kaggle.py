@@ -14,6 +14,7 @@ SLUG = "colours"
 class MockKaggle(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
+        self.slug = SLUG
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.blobs, self.submissions, self.requests = {}, [], []
         self.allowance, self.lists_new, self.gives_page_tokens = 5, True, True
@@ -49,13 +50,13 @@ class MockKaggle(ThreadingHTTPServer):
         return [headers for called, headers in self.requests if called == name]
 
     def answer(self, name, asked):
-        if asked.get("competitionName", SLUG) != SLUG:
+        if asked.get("competitionName", self.slug) != self.slug:
             return 403, {"error": {"code": 403, "message": "Permission denied"}}, {}
         match name:
             case "GenerateAccessToken":
                 body = {"token": f"renewed-by-{asked['refreshToken']}", "expiresIn": 3600}
             case "GetCompetition":
-                body = {"ref": SLUG, "evaluationMetric": "Roc Auc Score"}
+                body = {"ref": self.slug, "evaluationMetric": "Roc Auc Score"}
             case "GetSubmissionLimits":
                 used = len(self.submissions)
                 body = {"numToday": used, "numTotal": used, "numAllowedNow": self.allowance - used}
