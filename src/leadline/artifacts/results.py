@@ -18,6 +18,8 @@ class Result:
     curves: dict[str, list[float]]
     # The search's candidates on the outer folds, best first, each with its `params` and `score`.
     candidates: list[dict[str, Any]]
+    loss_name: str | None = None  # The curves', where a library names it.
+    best_round: int | None = None  # The round that early stopping chose on them.
 
 
 def write_result(model: str, result: Result) -> None:
