@@ -7,12 +7,12 @@ from typing import Any
 
 from leadline.api.attempts import Attempts
 from leadline.api.base import isolated
-from leadline.api.editing import Setting, as_plain, edit_params, read_params
 from leadline.api.modelling import Modelling
 from leadline.api.results import ReportPage, RunResults, read_results
 from leadline.api.running import run_pipeline
 from leadline.core import layout
 from leadline.core.errors import UserError
+from leadline.project.editing import Setting, as_plain, edit_params, read_params
 
 # Messages name the command line's commands and options.
 IN_PYTHON = {

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from typing import Any
 
 from leadline.core.old_pandas import behave_like_pandas_3
 
@@ -46,18 +47,34 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
+def is_alive(process: Any) -> bool:
+    import psutil
+
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 def end_with_parent() -> None:
     """Exit when the parent is killed, so that no orphan computes or writes behind a new run."""
-    parent = os.getppid()
     if sys.platform == "linux":
         import ctypes
 
         # The kernel does it, so it works even while a C call holds the GIL.
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         return
+    import psutil
+
+    # Not `os.getppid`, which on Windows goes on naming a parent that has ended. There a virtual
+    # environment's python.exe is also a launcher, which stays between the parent and this process.
+    watched = psutil.Process().parents()[:2]
+    has_launcher = sys.platform == "win32" and sys.prefix != sys.base_prefix
+    if not (has_launcher and watched and watched[0].exe() == sys.executable):
+        del watched[1:]
 
     def watch() -> None:
-        while os.getppid() == parent:
+        while all(map(is_alive, watched)):
             time.sleep(POLL_SECONDS)
         os._exit(1)
 
@@ -95,9 +112,7 @@ def guard(stage_id: int, runner_id: int) -> None:
         stage = psutil.Process(stage_id)
         with suppress(psutil.NoSuchProcess):
             both = (stage, psutil.Process(runner_id))
-            while time.monotonic() < min(deadlines) and all(
-                p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in both
-            ):
+            while time.monotonic() < min(deadlines) and all(map(is_alive, both)):
                 time.sleep(POLL_SECONDS)
         for process in (*stage.children(recursive=True), stage):
             if process.pid != os.getpid():

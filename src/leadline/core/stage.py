@@ -9,7 +9,6 @@ from leadline.core.files import hash_files, read_json
 from leadline.core.hashing import content_hash
 
 Plan = dict[str, Any]
-LIBRARY = layout.LIBRARY
 
 
 def plan_path(stage: str, name: str | None = None) -> Path:
