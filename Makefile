@@ -1,29 +1,44 @@
 PYTHON ?= python3
-INSTALL = .venv/bin/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# Python compiles a module when it is first imported, and most never are.
+PIP = -m pip install --quiet --disable-pip-version-check --no-compile
+PYTEST = -m pytest --numprocesses auto
 
-.PHONY: run quick test lint
+# $(call install,ENVIRONMENT,ARGUMENTS FOR requirements.py,OPTIONS FOR pip)
+define install
+	$1/bin/python .ci/requirements.py $2 > $1/requirements.txt
+	$1/bin/python $(PIP) $3 --requirement $1/requirements.txt
+	$1/bin/python $(PIP) --no-deps --editable .
+	touch $@
+endef
+
+.PHONY: run quick test lowest lint
 
 run: .venv/runs
 	.venv/bin/leadline run
 
 quick: .venv/tests
-	.venv/bin/pytest --numprocesses auto --quick
+	.venv/bin/python $(PYTEST) --quick
 
 test: .venv/tests
-	.venv/bin/pytest --numprocesses auto
+	.venv/bin/python $(PYTEST)
+
+lowest: .venv/lowest/tests
+	.venv/lowest/bin/python $(PYTEST) --quick
 
 lint: .venv/tests
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 
-.venv/bin/python:
-	$(PYTHON) -m venv .venv
+.venv/bin/python .venv/lowest/bin/python:
+	$(PYTHON) -m venv $(@:/bin/python=)
 
 .venv/runs: pyproject.toml constraints.txt | .venv/bin/python
-	$(INSTALL) --editable .
-	touch $@
+	$(call install,.venv,,--constraint constraints.txt)
 
 .venv/tests: pyproject.toml constraints.txt | .venv/bin/python
-	$(INSTALL) --editable '.[dev]'
-	touch $@ .venv/runs
+	$(call install,.venv,dev,--constraint constraints.txt)
+	touch .venv/runs
+
+.venv/lowest/tests: pyproject.toml | .venv/lowest/bin/python
+	$(call install,.venv/lowest,--lowest test)
