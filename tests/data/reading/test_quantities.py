@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from leadline.config.data import Data
 from leadline.data.reading.ingestion import ingest
-from leadline.data.reading.items import find_separator
+from leadline.data.reading.items import find_separator, split_items
 from leadline.data.reading.more_rows import read_new_rows
 
 nan = np.nan
@@ -56,6 +56,18 @@ def settled():
         {"2:30 PM": 14.5, "12:15 am": 0.25, "12:00 p.m.": 12, "9AM": 9, "11:30:00 PM": 23.5},
         {"59:30": 59.5, "1:02:30": 62.5, "48:15": 48.25},
         {"1:30.6": 1.51, "1:15.0": 1.25},
+        {"Weight: 5.5 kg": 5.5, "~7 kg": 7, "about 500 g": 0.5, "12st 0lb": 76.20351816},
+        {"7.5 L/100 km": 7.5, "6 l/100km": 6, "4 out of 5": nan},
+        {"12 ug/m3": 12, "3 mg/m3": 3000, "7 ug/m^3": 7},
+        {"1.5 kWh": 1.5, "2 kWh": 2, "500 Wh": 0.5, "3 MWh": 3000},
+        {"20 ℃": 20, "-5°C": -5, "212 °F": 100},
+        {"1,5 кг": 1.5, "2 кг": 2, "250 г": 0.25},
+        {"-$2.5M": -2.5e6, "$1'200": 1200, "$3e2k": 3e5},
+        {"3 hours ago": 3, "1 day ago": 24, "1 hour(s) 30 minute(s)": 1.5, "30m 1h": nan},
+        {"P1Y6M": 1.5, "P2Y": 2},
+        {"7:30\u202fPM": 19.5, "7.30 p. m.": 19.5, "PM 7:30": 19.5, "7:30a": 7.5, "noon": 12},
+        {"19:30:00+02:00": 19.5, "19:30 EST": 19.5, "19.30 Uhr": 19.5, "9:5:24": 9.09, "3:1": nan},
+        {"1.12:00:00": 1.5, "0:06:00:00": 0.25, "2d 18:00": 2.75},
         {"18": 18, "60+": 60, ">20": 20.5, "<1": 0.5, "<0.5": 0.45, "≥7": 7, "65 or older": 65},
     ],
     ids=lambda values: next(iter(values)),
@@ -88,6 +100,10 @@ def test_common_words_among_numbers_get_a_column_of_their_own(settled):
     assert rows.to_csv(index=False).split() == ["id,x,x_text", "1.0,,never", "2.0,3.0,"]
 
 
+def test_a_few_values_with_a_unit_spelled_out_are_numbers(settled):
+    assert list(settled([" 36 months", " 60 months"]).train["x"]) == [36, 60]
+
+
 def test_new_rows_are_read_in_trains_unit(settled):
     schema = settled([f"{count} kg" for count in range(9)]).schema
     Path("new.csv").write_text("id,x\n1,500 g\n2,3\n")
@@ -101,6 +117,11 @@ def test_new_rows_are_read_in_trains_unit(settled):
         [f"{number} {street} Road" for number in range(9) for street in ("Mill", "Oak", "High")],
         [f"{start}-{start + 9}" for start in range(0, 90, 10)],
         [f"A{number}" for number in range(30)],
+        [f"Room {number}" for number in range(30)],
+        [f"{start:02}:00-{start + 8}:00" for start in range(9)],
+        [f"{home}:{away}" for home in range(5) for away in range(5)],
+        [f"{high}/{high - 40}" for high in range(110, 140)],
+        [f"{first} {second}" for first in range(101, 108) for second in range(101, 108)],
         ["1,10", "1,1", "2", "3,4"],
         ["1,2", "1,3,5", "4", "2,4,6"],
         [f"{first},{second}" for first in range(101, 108) for second in range(101, 108)],
@@ -164,13 +185,18 @@ def lists(spell):
     ("spell", "separator"),
     [
         *((mark.join, mark.strip() or " ") for mark in ("|", ", ", ";", " / ", " ", " + ")),
+        *((mark.join, mark) for mark in ("\t", ":", "_", "-", " and ")),
         (str, ","),
+        (lambda tags: f"c({str(tags)[1:-1]})", ","),
+        (lambda tags: "".join(f"<{tag}>" for tag in tags), "><"),
+        (lambda tags: str([{"id": len(tag), "name": tag} for tag in tags]), "}, {"),
         (lambda tags: "{" + ",".join(f'"free {tag}"' for tag in tags) + "}", ","),
-        (lambda tags: str(np.array(tags)), " "),
+        (lambda tags: str(np.array([f"a free {tag} for all" for tag in tags])), "' '"),
     ],
 )
 def test_lists_are_found_under_any_usual_separator(spell, separator):
     assert find_separator(lists(spell)) == separator
+    assert split_items(lists(spell), separator).nunique() == 7
 
 
 @pytest.mark.parametrize(
@@ -181,6 +207,8 @@ def test_lists_are_found_under_any_usual_separator(spell, separator):
         [f"Name{row}, Mr. Other{row % 50}" for row in range(200)],
         ["Very High Risk", "High Risk", "Low Risk", "Very Low Risk"],
         [f"{row % 9}/{row % 7}" for row in range(200)],
+        [f"({row % 9}, {row % 7})" for row in range(200)],
+        ["Married-civ-spouse", "Married-AF-spouse", "Married-spouse-absent", "Never-married"],
     ],
     ids=lambda cells: cells[0],
 )

@@ -108,8 +108,8 @@ def test_saving_does_not_split_a_category(tables_of):
 
 
 def test_a_typo_among_numbers_is_named(column_of):
-    cells = ["1", "2", "about 3", "4"]
-    with pytest.raises(UserError, match=r"train.csv, column 'x'.*'about 3' \(data row 3\)"):
+    cells = ["1", "2", "maybe 3", "4"]
+    with pytest.raises(UserError, match=r"train.csv, column 'x'.*'maybe 3' \(data row 3\)"):
         column_of(cells)
     with pytest.raises(UserError, match=r"test.csv, column 'x'.*'one'"):
         column_of(["1", "2"], test=["one", "two"])

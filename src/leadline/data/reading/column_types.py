@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leadline.config.data import ColumnType
-from leadline.data.reading import dates, numbers, quantities
+from leadline.data.reading import dates, numbers, quantities, units
 from leadline.data.reading.cells import Column, as_mask, as_text, is_text, probe
 from leadline.data.reading.header import name_words
 from leadline.data.reading.items import are_listed_numbers
@@ -22,6 +22,7 @@ TYPO_SHARE = 0.02
 FEW_WORDS = 3
 MANY_VALUES = 20
 MIN_QUANTITIES = 5
+MAX_QUANTITY_LENGTH = 60
 NO_NUMBERS = "its values are not numbers or dates"
 
 
@@ -72,8 +73,7 @@ def why_numbered_dates(name: str, column: Column) -> str | None:
 
 def why_codes(seen: Column) -> str | None:
     if not pc.all(pc.ascii_is_decimal(pc.ascii_ltrim(seen, "-"))).as_py():
-        has_commas = pc.any(pc.match_substring(seen, ",")).as_py()
-        return "its cells list choices" if has_commas and are_listed_numbers(seen) else None
+        return "its cells list choices" if are_listed_numbers(seen) else None
     if pc.any(pc.match_substring_regex(seen, LEADING_ZERO)).as_py():
         return "its digits have leading zeros, as codes do"
     return "it has more digits than a number can keep" if are_too_long(seen) else None
@@ -89,13 +89,17 @@ def are_too_long(digits: Column) -> bool:
 
 def are_quantities(column: Column) -> bool:
     """Whether a column that is not plain numbers holds numbers with units or bounds."""
-    seen = probe(column)
-    text = numbers.without_missing(as_text(seen)).drop_null()
-    has_digits = as_mask(pc.match_substring_regex(text, r"^[^\d]{0,13}\d"))
-    if has_digits.sum() <= len(text) / 2 or len(distinct := pc.unique(text)) < MIN_QUANTITIES:
+    text = numbers.without_missing(as_text(probe(column))).drop_null()
+    is_short = pc.less(pc.utf8_length(text), MAX_QUANTITY_LENGTH)
+    has_digits = as_mask(pc.and_(is_short, pc.match_substring_regex(text, r"\d")))
+    if has_digits.sum() <= len(text) / 2:
         return False
-    unit = quantities.find_unit(text)
-    if not unit and (len(distinct) <= MANY_VALUES or numbers.share_of_numbers(text) == 1):
+    unit, distinct = quantities.find_unit(text), len(pc.unique(text))
+    if not unit and (distinct <= MANY_VALUES or numbers.share_of_numbers(text) == 1):
+        return False
+    # Of a few values, `36 months` is a quantity, but `2h` or `4 door` may be a code.
+    is_spelled_out = units.is_known(unit) and pc.all(pc.match_substring(text, " ")).as_py()
+    if distinct < (2 if is_spelled_out else MIN_QUANTITIES):
         return False
     return quantities.parse_quantities(text, unit, "point").unparsable[has_digits].mean() < 0.1
 

@@ -117,9 +117,10 @@ class TypeInference:
             return plain
         self.spelling.units[name] = unit
         readings = {each: each.parse(name, "number") for each in plain}
-        if not (gained := plain[file].unparsable & ~readings[file].unparsable).any():
+        if readings[file].unparsable.sum() >= plain[file].unparsable.sum():
             del self.spelling.units[name]
             return plain
+        gained = plain[file].unparsable & ~readings[file].unparsable
         value, unit = readings[file].values[gained.argmax()], unit.removeprefix(units.ONES)
         self.spelling.reasons[name] = f"{first_cell(cells, gained)} is {value:g} {unit}".strip()
         if name not in self.declared:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leadline.core.errors import UserError
-from leadline.data.reading.items import SEPARATORS
+from leadline.data.reading.items import SEPARATORS, WEAK_SEPARATORS
 from leadline.data.reading.labels import ONE_HOT
 from leadline.data.submission.form import Slot, label_of
 from leadline.metrics.scorer import Scorer
@@ -88,7 +88,9 @@ class Answers:
         quote = next((mark for mark in "'\"" if longest[len(opening) :].startswith(mark)), "")
         between = re.sub("|".join(map(re.escape, sorted(names, key=len)[::-1])), "", longest)
         usual = self.scorers[0].target.separator or ("," if opening else " ")
-        separator = next((mark for mark in SEPARATORS if mark in between), usual)
+        between = between.strip("[](){}").replace(quote, "")
+        marks = (mark for mark in SEPARATORS + WEAK_SEPARATORS if mark in between)
+        separator = next(marks, usual.strip("'"))
         separator += " " if f"{separator} " in between and separator != " " else ""
         closing = BRACKETS.get(opening, "")
         quoted = np.array([f"{quote}{name}{quote}" for name in names], dtype=object)
