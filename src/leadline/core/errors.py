@@ -17,6 +17,10 @@ INTERRUPTED = "Interrupted. Run again to carry on from here."
 class UserError(Exception):
     """Shown without a traceback. The message names the place, the value and the fix."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows."""
+        return [f"UserError: {self}"]
+
 
 def listing(values: Iterable[object], most: int = MAX_LISTED) -> str:
     """The first few values, and how many more there are."""

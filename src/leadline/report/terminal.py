@@ -64,6 +64,9 @@ def show_ranking(evaluation: Evaluation) -> None:
     console.print(table)
     if ensemble.name == "blend":
         print(f"Blend:      {describe_blend(ensemble)}")
+    if evaluation.tied and not evaluation.is_named and ensemble.name != evaluation.ranking[0].name:
+        tied = f"the {len(evaluation.tied)} that are within noise of the best"
+        print(f"Chosen:     {ensemble.name}, whose predictions have the lowest loss of {tied}")
     is_own = any(s.name == ensemble.name and s.score == cv_score.score for s in evaluation.ranking)
     remark = "" if is_own else ", allowing for the choice among models"
     print(f"CV score:   {with_error(cv_score, cv_score)}{remark}")
