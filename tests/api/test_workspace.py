@@ -94,6 +94,9 @@ def test_a_failure_has_its_stages_message(bench, workspace, capsys):
     bench.write("my_steps.py", "import sys\n\ndef stop(rows):\n    sys.exit(3)\n")
     with pytest.raises(leadline.UserError):
         workspace.fold("plain", steps=[{"custom": "my_steps.stop"}])
+    with pytest.raises(leadline.UserError, match=r"^What you tried, step 1: .*'aa'") as raised:
+        workspace.fold("plain", steps=[{"drop": "aa"}])
+    assert raised.value._render_traceback_() == [f"UserError: {raised.value}"]
     with pytest.raises(TypeError, match="message"):
         workspace.record()
 

@@ -126,7 +126,7 @@ class Modelling(WorkspaceBase):
         from leadline.api.frames import predict
         from leadline.experiments.freshness import require_fresh
 
-        require_fresh()
+        require_fresh(any_patch=True)
         self._put_own_code_first()
         return predict(self._resolve_if_path(rows))
 
@@ -136,7 +136,7 @@ class Modelling(WorkspaceBase):
         from leadline.experiments.freshness import require_fresh
         from leadline.pipeline.predict import predict_file
 
-        require_fresh()
+        require_fresh(any_patch=True)
         self._put_own_code_first()
         return predict_file(self._resolve(file), self._resolve(out))
 

@@ -1,5 +1,6 @@
 """Trying steps or a model on the workspace's folds. No setting or result changes."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,7 +60,13 @@ class Trial:
     def check(self, **instead: Any) -> None:
         from leadline.pipeline.stages import check
 
-        check.main(self.plans[plan_path("check")] | instead)
+        try:
+            check.main(self.plans[plan_path("check")] | instead)
+        except UserError as error:
+            # What is tried is not in params.yaml.
+            message = str(error).replace(f"params.yaml, models.{TRIAL}", "The model")
+            tried = rf"params\.yaml, recipes\.{TRIAL}-[^\s,:]+"
+            raise UserError(re.sub(tried, "What you tried", message)) from error
 
     def features(self, splits: list[Split]) -> tuple[Features, dict[str, Scale]]:
         if self.is_stored:

@@ -17,12 +17,16 @@ from leadline.pipeline.template import require_current_pipeline
 MAX_REASONS = 4
 AFTER_TRAINING = ("evaluate", "submit", "kept.dvc")
 
-
 Wanted = Callable[[str], bool]
 
 
-def require_fresh(only_models: bool = False, with_report: bool = False) -> None:
-    """With `only_models`, what follows training may be out of date, as it is after a `keep`."""
+def require_fresh(
+    only_models: bool = False, with_report: bool = False, any_patch: bool = False
+) -> None:
+    """With `only_models`, what follows training may be out of date, as it is after a `keep`.
+
+    With `any_patch`, a library may have gone from 1.9.1 to 1.9.2, which still reads its models.
+    """
 
     def is_wanted(stage: str) -> bool:
         is_ignored = only_models and stage in AFTER_TRAINING
@@ -37,7 +41,7 @@ def require_fresh(only_models: bool = False, with_report: bool = False) -> None:
                 f"DVC tracks {folder.as_posix()}, which is missing. Run `dvc checkout "
                 f"{pointer.as_posix()}`, or `dvc pull` in a clone, and then `leadline run`."
             )
-    if reasons := reasons_to_run(is_wanted):
+    if reasons := reasons_to_run(is_wanted, any_patch):
         kind = OnlyKeptChanged if all(map(concerns_kept, reasons)) else UserError
         raise kind(
             f"The results are out of date: {listing(reasons, MAX_REASONS)}. "
@@ -45,8 +49,8 @@ def require_fresh(only_models: bool = False, with_report: bool = False) -> None:
         )
 
 
-def reasons_to_run(is_wanted: Wanted) -> list[str]:
-    reasons = list(changes_since_plan(is_wanted))
+def reasons_to_run(is_wanted: Wanted, any_patch: bool = False) -> list[str]:
+    reasons = list(changes_since_plan(is_wanted, any_patch))
     if all(map(concerns_kept, reasons)):
         reasons += changes_since_lock(is_wanted)
     return list(dict.fromkeys(reasons))
@@ -70,7 +74,7 @@ def only_reports(stage: str) -> bool:
     return stage.partition("@")[0] in REPORT_STAGES
 
 
-def changes_since_plan(is_wanted: Wanted) -> Iterator[str]:
+def changes_since_plan(is_wanted: Wanted, any_patch: bool) -> Iterator[str]:
     """What DVC cannot see until the plan stage has run again."""
     for path, plan in make_plans(load_params()):
         if not is_wanted(stage_of(path)):
@@ -82,10 +86,10 @@ def changes_since_plan(is_wanted: Wanted) -> Iterator[str]:
         for key in ("sources", "versions"):
             now, then = plan.get(key, {}), planned.get(key, {})
             for name in sorted(name for name in now | then if now.get(name) != then.get(name)):
-                if key == "versions" and now.get(name) and then.get(name):
-                    yield f"{name} went from {then[name]} to {now[name]}"
-                else:
+                if key == "sources" or not (now.get(name) and then.get(name)):
                     yield f"{name} changed"
+                elif not any_patch or now[name].split(".")[:2] != then[name].split(".")[:2]:
+                    yield f"{name} went from {then[name]} to {now[name]}"
 
 
 def settings_of(plan: Plan) -> str:
