@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from leadline.features import windows
 from leadline.features.as_of import AsOf
 from leadline.features.groups import look_up
 
@@ -62,10 +63,10 @@ class History:
         self, window: int | None, statistic: str, by_entry: pd.Series | None = None
     ) -> pd.Series:
         """Over each entry and those before it: `window` in all, or every one."""
-        grouped = self.by_group(by_entry)
-        windows = grouped.rolling(window, min_periods=1) if window else grouped.expanding()
-        return pd.Series(windows.agg(statistic).to_numpy())
+        values = self.values if by_entry is None else by_entry
+        return pd.Series(windows.rolling(values, self.groups, statistic, window))
 
     def smoothed(self, halflife: float, by_entry: pd.Series | None = None) -> pd.Series:
         """An exponentially weighted mean, likewise."""
-        return pd.Series(self.by_group(by_entry).ewm(halflife=halflife).mean().to_numpy())
+        values = self.values if by_entry is None else by_entry
+        return pd.Series(windows.exponential_mean(values, self.groups, halflife))

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from leadline.features import windows
 from leadline.features.as_of import AsOf
 from leadline.features.groups import Groups, look_up
 from leadline.validation.timeline import Timeline
@@ -44,6 +45,4 @@ def expanding(values: pd.Series, groups: np.ndarray, statistic: Statistic) -> np
         if statistic == "nunique":
             counts = counts & ~pd.MultiIndex.from_arrays([groups, values]).duplicated()
         values, statistic = pd.Series(counts, dtype=float), "sum"
-    if statistic == "sum":
-        return values.fillna(0).groupby(groups).cumsum().to_numpy()
-    return values.groupby(groups).expanding().agg(statistic).to_numpy()
+    return windows.rolling(values.fillna(0) if statistic == "sum" else values, groups, statistic)
