@@ -64,7 +64,7 @@ class OneHot(VocabularyStep):
         new: dict[str, np.ndarray] = {}
         for name, counts in self.counts_.items():
             common = counts[counts.index.notna()].nlargest(self.most).index.sort_values()
-            values = pd.Index(map(spell, self.values), dtype="str") if self.values else common
+            values = pd.Index(list(map(spell, self.values)), dtype="str") if self.values else common
             codes = values.unique().get_indexer(as_text(rows[name]))
             new |= {f"{name}={value}": codes == code for code, value in enumerate(values.unique())}
         return with_columns(rows if self.keep else rows.drop(columns=list(self.counts_)), new)
