@@ -59,7 +59,7 @@ def test_twins_are_stacked_and_cut_at_the_rows_date(relate):
 
 def test_keys_are_found_by_value_but_row_numbers_are_no_keys(relate):
     main = users(home=[f"team {n}" for n in some(25, USERS)], shop_id=some(40, USERS))
-    main["away"] = random.permutation(main.home)
+    main["away"] = random.permutation(main.home.tolist())
 
     steps = relate(
         main,
