@@ -289,3 +289,20 @@ def test_a_table_of_names_and_values_gives_a_column_for_each_name(fit):
     for _, row in made.iterrows():
         past = side[(side.user == row.user) & (side["at"] < row.date) & (side.shop == "b")]
         assert row.amount_mean_for_b == pytest.approx(past.amount.mean(), 0, 1e-5, nan_ok=True)
+
+
+@pytest.mark.parametrize("as_time", [days, lambda numbers: np.array(numbers, float)])
+def test_what_a_side_row_looks_up_is_unknown_before_its_own_date(fit, as_time):
+    rows = pd.DataFrame({"user": [1.0, 2.0, 3.0], "date": as_time([10, 10, 10])})
+    orders = pd.DataFrame({"user": [1, 2, 3, 3], "order": range(4), "date": as_time([1, 2, 3, 4])})
+    reviews = pd.DataFrame({"order": [0, 1], "date": as_time([9, 11]), "stars": [5, 1]})
+    step = join(
+        lookups=[{"path": "reviews.csv", "by": "order", "columns": "stars"}],
+        where="order < 3",
+        aggregates={"stars": ["max", "missing", "count"]},
+    )
+
+    made = fit(step, rows, side=orders, reviews=reviews).filter(regex="stars|rows")
+
+    assert made.stars_max[0] == 5 and made.side_rows.tolist() == [1, 1, 1]
+    assert made.loc[1].equals(made.loc[2])

@@ -1,7 +1,7 @@
 """A side table as a step sees it: stacked, with its lookups, computed columns and filter."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -16,10 +16,14 @@ from leadline.data.formula import calculate, rows_where
 from leadline.features.relational.event_log import EventLog
 from leadline.features.relational.keys import KeyIndex, Keys, key_pairs
 from leadline.features.relational.reading import read_table, stack_parts, version_of
-from leadline.features.relational.time_columns import sampled
+from leadline.features.relational.time_columns import (
+    creation_times,
+    partner_of,
+    sampled,
+    scale_of,
+)
 from leadline.features.relational.timing import Timing
-
-Reader = Callable[[str], pd.DataFrame]
+from leadline.validation.timeline import as_moments
 
 
 class Lookup(Section):
@@ -42,16 +46,15 @@ class Source(Section):
         paths = as_list(self.path) + [path for each in self.lookups for path in as_list(each.path)]
         return cached_table(self.model_dump_json(), tuple(map(version_of, paths)))
 
-    def build(self, read: Reader) -> "SideTable":
-        rows = read_parts(self.path, read)
+    def build(self) -> "SideTable":
+        table = SideTable(listing(as_list(self.path)), read_parts(self.path))
         for lookup in self.lookups:
-            rows = looked_up(rows, lookup, read_parts(lookup.path, read))
-        table = SideTable(listing(as_list(self.path)), rows)
+            table.look_up(lookup, read_parts(lookup.path))
         for name, formula in self.compute.items():
             table.derive(name, formula)
         if self.where is not None:
             table.filter_inputs = table.inputs_in(self.where)
-            table.rows = table.rows[rows_where(self.where, table.rows)].reset_index(drop=True)
+            table = table.take(np.flatnonzero(rows_where(self.where, table.rows)))
             if table.rows.empty:
                 raise UserError(f"no row of {table.name} meets '{self.where}'. Correct `where`.")
         return table
@@ -59,22 +62,13 @@ class Source(Section):
 
 @lru_cache(maxsize=16)
 def cached_table(source: str, versions: tuple[object, ...]) -> "SideTable":
-    return Source.model_validate_json(source).build(read_table)
+    return Source.model_validate_json(source).build()
 
 
-def read_parts(paths: Names, read: Reader) -> pd.DataFrame:
+def read_parts(paths: Names) -> pd.DataFrame:
     if not paths:
         raise UserError("`path` names no file. Name one.")
-    return stack_parts({path: read(path) for path in as_list(paths)})
-
-
-def looked_up(rows: pd.DataFrame, lookup: Lookup, table: pd.DataFrame) -> pd.DataFrame:
-    name = listing(as_list(lookup.path))
-    index = KeyIndex.of(key_pairs(lookup.by, rows, table, name), rows, table)
-    if ((positions := index.positions(rows)) < 0).all():
-        raise UserError(f"{name} matches no row by {listing(index.pairs)}. Check its `by`.")
-    new = taken(table, other_columns(table, lookup.columns, index), positions)
-    return added(rows, new, lookup.prefix, name)
+    return stack_parts({path: read_table(path) for path in as_list(paths)})
 
 
 def other_columns(table: pd.DataFrame, wanted: Names | None, index: KeyIndex) -> list[str]:
@@ -94,6 +88,25 @@ def added(rows: pd.DataFrame, new: dict[str, object], prefix: str, source: str) 
     return with_columns(rows, new)
 
 
+@dataclass(eq=False)
+class LookupTimes:
+    """When the rows that were looked up came to be, such as an order's later review."""
+
+    times: pd.DataFrame  # The lookup table's time columns, the earliest first.
+    positions: np.ndarray  # Of each side row's match, or -1.
+
+    def column(self, timing: Timing) -> str | None:
+        if not (timing.row and timing.table):
+            return None
+        names = list(self.times)
+        return partner_of(timing.table, timing.table_scale, self.times, names, False, True)
+
+    def known_at(self, timing: Timing) -> np.ndarray:
+        """A row with no match never gets one, and so looks like one that has yet to."""
+        times = self.times[self.column(timing)]
+        return np.append(as_moments(times) * (scale_of(times) or 1), np.nan)[self.positions]
+
+
 @dataclass
 class SideTable:
     name: str
@@ -101,18 +114,34 @@ class SideTable:
     # What a computed column, or the filter, is made from. It is unknown until those times pass.
     inputs_behind: dict[str, frozenset[str]] = field(default_factory=dict)
     filter_inputs: frozenset[str] = frozenset()
+    lookup_times: dict[str, LookupTimes] = field(default_factory=dict)  # By looked-up column.
     indexes: dict[object, KeyIndex] = field(default_factory=dict)
     logs: dict[object, EventLog] = field(default_factory=dict)
+
+    def look_up(self, lookup: Lookup, table: pd.DataFrame) -> None:
+        name, rows = listing(as_list(lookup.path)), self.rows
+        index = KeyIndex.of(key_pairs(lookup.by, rows, table, name), rows, table)
+        if ((positions := index.positions(rows)) < 0).all():
+            raise UserError(f"{name} matches no row by {listing(index.pairs)}. Check its `by`.")
+        new = taken(table, other_columns(table, lookup.columns, index), positions)
+        self.rows = added(rows, new, lookup.prefix, name)
+        if times := creation_times(table):
+            shared = LookupTimes(table[times], positions)
+            self.lookup_times |= {lookup.prefix + column: shared for column in new}
 
     def derive(self, name: str, formula: str) -> None:
         self.inputs_behind[name] = self.inputs_in(formula)
         self.rows = with_columns(self.rows, {name: calculate(formula, self.rows)})
 
+    def take(self, positions: np.ndarray) -> "SideTable":
+        cut = {t: replace(t, positions=t.positions[positions]) for t in self.lookup_times.values()}
+        times = {name: cut[each] for name, each in self.lookup_times.items()}
+        rows = self.rows.iloc[positions].reset_index(drop=True)
+        return replace(self, rows=rows, lookup_times=times, indexes={}, logs={})
+
     def sample(self) -> "SideTable":
-        rows = sampled(self.rows).reset_index(drop=True)
-        return (
-            self if len(rows) == len(self.rows) else replace(self, rows=rows, indexes={}, logs={})
-        )
+        positions = sampled(self.rows[[]]).index.to_numpy()
+        return self if len(positions) == len(self.rows) else self.take(positions)
 
     def inputs_in(self, formula: str) -> frozenset[str]:
         return self.inputs_of(
@@ -133,12 +162,18 @@ class SideTable:
     def known_at(self, timing: Timing, columns: Iterable[str] = ()) -> np.ndarray:
         """When each row's values in these columns became known. NaN is never."""
         moments = timing.table_moments(self.rows)
-        for name in self.awaited(timing, columns):
-            moments = np.maximum(moments, timing.table_moments(self.rows, name))
+        for each in self.awaited(timing, columns):
+            if isinstance(each, LookupTimes):
+                moments = np.maximum(moments, each.known_at(timing))
+            else:
+                moments = np.maximum(moments, timing.table_moments(self.rows, each))
         return moments
 
-    def awaited(self, timing: Timing, columns: Iterable[str]) -> frozenset[str]:
-        return (self.filter_inputs | self.inputs_of(columns)).intersection(timing.awaited)
+    def awaited(self, timing: Timing, columns: Iterable[str]) -> frozenset[str | LookupTimes]:
+        """The times, beside a row's own, that must have passed."""
+        inputs = self.filter_inputs | self.inputs_of(columns)
+        lookups = {self.lookup_times[name] for name in inputs if name in self.lookup_times}
+        return inputs.intersection(timing.awaited) | {t for t in lookups if t.column(timing)}
 
     def log(self, index: KeyIndex, timing: Timing, columns: Iterable[str] = ()) -> EventLog:
         key = id(index), timing.table, self.awaited(timing, columns)

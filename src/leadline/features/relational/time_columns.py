@@ -24,6 +24,8 @@ YEAR = r"(?:^|\D)(?:19|20)\d\d"
 BIRTH = re.compile(r"birth|\bdob\b|\bborn\b")
 # When a customer's history began, rather than when the row is predicted.
 BEGINNING = re.compile(r"sign(ed)? ?up|regist|join|enrol|\bfirst\b|\bsince\b|account (creat|open)")
+# Rewritten as time passes, so waiting for one would tell that there is more to come.
+REWRITTEN = re.compile(r"\blast\b|latest|updat|modif")
 # Of two counters such as year and month, the one that orders rows by itself comes first.
 TIME_WORDS = ["timestamp", "datetime", "date", "time", "ts", "dt", "period", "year"]
 TIME_WORDS += ["quarter", "month", "week", "day"]
@@ -123,6 +125,15 @@ def ranked_times(table: pd.DataFrame, latest_first: bool = True) -> list[str]:
         and table[name].max() <= 0
     ]
     return list(dict.fromkeys(sorted(dates, key=rank) + counters))
+
+
+def creation_times(table: pd.DataFrame) -> list[str]:
+    """Columns that may say when each row came to be, the earliest first."""
+    return [
+        name
+        for name in ranked_times(table, latest_first=False)
+        if not (is_announced(name) or is_named(name, REWRITTEN)) and table[name].isna().mean() < 0.1
+    ]
 
 
 def checked(values: pd.Series) -> str:

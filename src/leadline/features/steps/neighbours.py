@@ -109,6 +109,8 @@ class NeighbourOutcome(Linked, LabelStep):
     It is missing where there are none. In time, they are those known at the row's origin.
     """
 
+    holds_training_rows = True
+
     def fit_transform(self, rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
         timeline = labels.timeline
         self.fit_links(rows, labels.labelled, timeline)

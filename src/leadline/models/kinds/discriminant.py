@@ -69,6 +69,7 @@ class Discriminant(Learner):
     """
 
     needs = "flagged"
+    holds_training_rows = True
     defaults: ClassVar[dict[str, Any]] = {"shrinkage": 0.3}
     space: ClassVar[Space] = {"shrinkage": Range(low=0.01, high=0.9, log=True)}
 

@@ -26,14 +26,16 @@ def compose_params(found: Survey, metric: MetricSetting, preset: str) -> tuple[s
     budget = Budget(found, metric, preset)
     models = choose_models(budget)
     recipes = choose_recipes(budget, {model["recipe"] for model in models.values()})
-    submit: dict[str, Any] = {"model": "auto"}
+    blend = choose_blend(budget) if len(models) > 1 else {}
+    # Where the folds are too few to fit weights on, they are too few to pick one model by.
+    submit: dict[str, Any] = {"model": "blend" if blend.get("method") == "mean" else "auto"}
     content: dict[str, Any] = {
         "data": found.data.given(),
         "metric": metric if isinstance(metric, str) else metric.given(),
         "validation": choose_validation(budget),
         "recipes": {name: recipe.given() for name, recipe in recipes.items()},
         "models": models,
-        **({"blend": choose_blend(budget)} if len(models) > 1 else {}),
+        **({"blend": blend} if blend else {}),
         "submit": submit | ({"whole_numbers": True} if found.whole_numbers else {}),
     }
     if found.panel:

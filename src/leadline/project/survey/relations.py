@@ -79,7 +79,7 @@ class Finder:
                 links[other] = ends
             if not ends or len(other.rows.columns) > 3:
                 options = keys.event_keys(matches, self.main.schema.columns)
-                events += [Events(other, pairs, other.rows) for pairs in options]
+                events += [Events(other, pairs) for pairs in options]
         parents = list(events)
         for other in self.remaining():
             if other not in links and all(other is not parent.other for parent in parents):
@@ -149,7 +149,7 @@ class Finder:
             {match.ours: match.theirs} in alike[:1] for match in matches if match.is_entity
         )
         is_loose = by_entity and other.uniqueness(list(alike[0].values())) < keys.MIN_UNIQUE
-        return [Events(other, alike[0], other.rows)] if is_loose else []
+        return [Events(other, alike[0])] if is_loose else []
 
     def add_lookup(
         self, other: OtherTable, pairs: dict[str, str], wanted: list[str], role: str
@@ -173,7 +173,7 @@ class Finder:
 
     def add_events(self, events: Events, most: int) -> None:
         events.look_up_all(self.others, self.is_target)
-        other, table = events.other, SideTable(events.other.name, events.rows)
+        other, table = events.other, events.table
         is_first = not any(prefix.startswith(f"{other.title}_") for prefix in self.found.aggregates)
         is_free = not any(name.startswith(f"{other.title}_") for name in self.scope.pooled)
         prefix = "_".join(

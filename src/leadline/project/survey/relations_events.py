@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from leadline.features.relational.side_table import Lookup, looked_up
+from leadline.features.relational.side_table import Lookup, SideTable
 from leadline.features.relational.time_columns import sampled
 from leadline.project.survey.relations_columns import date_to_lend, worth_adding
 from leadline.project.survey.relations_keys import (
@@ -22,10 +22,12 @@ from leadline.project.survey.relations_tables import OtherTable
 @dataclass
 class Events:
     other: OtherTable
-    pairs: dict[str, str]  # The main table's keys, and their names in `rows`.
-    rows: pd.DataFrame  # The table's own columns, and those that it looks up.
+    pairs: dict[str, str]  # The main table's keys, and their names in `table`.
     lookups: dict[OtherTable, dict[str, Any]] = field(default_factory=dict)
     parent_key: str | None = None  # Set if it reaches the main table only through another.
+
+    def __post_init__(self) -> None:
+        self.table = SideTable(self.other.name, self.other.rows)  # It grows with each lookup.
 
     @classmethod
     def under(cls, parent: "Events", other: OtherTable) -> Self | None:
@@ -33,7 +35,7 @@ class Events:
         if (pairs := key_into(other.rows, parent.other)) is None:
             return None
         by = {ours: f"{parent.other.title}_{theirs}" for ours, theirs in parent.pairs.items()}
-        child = cls(other, by, other.rows, parent_key=next(iter(pairs)))
+        child = cls(other, by, parent_key=next(iter(pairs)))
         date = date_to_lend(parent.other.rows, other.rows)
         child.look_up(parent.other, pairs, [*parent.pairs.values(), *date])
         return child
@@ -46,13 +48,13 @@ class Events:
             # What the main table's own key picks is the same in all of a row's events.
             if pairs is None or not pairs.keys().isdisjoint(self.pairs.values()):
                 continue
-            if wanted := worth_adding(self.rows, other, pairs, is_target):
+            if wanted := worth_adding(self.table.rows, other, pairs, is_target):
                 self.look_up(other, pairs, wanted)
 
     def look_up(self, other: OtherTable, pairs: dict[str, str], columns: list[str]) -> None:
         arguments = other.arguments(pairs)
         arguments.update(columns=columns, prefix=f"{other.title}_")
-        self.rows = looked_up(self.rows, Lookup(**arguments), other.rows)
+        self.table.look_up(Lookup(**arguments), other.rows)
         self.lookups[other] = arguments
 
 
