@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from leadline.artifacts.parquet import as_frame
 from leadline.core.errors import UserError, suggest
 from leadline.data.reading import archives
 from leadline.data.reading.cells import Cells, as_mask, as_text, is_text, name_rows
@@ -38,7 +39,7 @@ TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
 def text_frame(cells: Cells, names: list[str] | None = None) -> pd.DataFrame:
     """Every cell as typed, less the spaces around it. A blank cell is the empty string."""
     columns = {name: as_text(cells.columns[name]).fill_null("") for name in names or cells.columns}
-    return pa.table(columns).to_pandas()
+    return as_frame(pa.table(columns))
 
 
 def read_cells(

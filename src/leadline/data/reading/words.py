@@ -1,5 +1,7 @@
 """Categories, labels and text, rid of differences that saving a file makes."""
 
+import unicodedata
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -25,7 +27,10 @@ def tidy(column: Column) -> Column:
     text = as_text(column)
     if pc.all(pc.string_is_ascii(text), min_count=0).as_py():
         return text
-    return pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\xa0", " ")
+    # Asked to compose accents, the Arrow that Colab has takes them apart.
+    composed = [cell and unicodedata.normalize("NFC", cell) for cell in text.to_pylist()]
+    tidied = pc.replace_substring(pa.array(composed, text.type), "\xa0", " ")
+    return pa.chunked_array(tidied) if isinstance(text, pa.ChunkedArray) else tidied
 
 
 def canonical(text: Column) -> Column:
