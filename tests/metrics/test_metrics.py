@@ -47,6 +47,9 @@ def drawn(seed, classes):
         ("f1_micro", metrics.f1_score, {"average": "micro"}),
         ("f1_macro", metrics.f1_score, {"average": "macro"}),
         ("f1_weighted", metrics.f1_score, {"average": "weighted"}),
+        ("f2_macro", metrics.fbeta_score, {"beta": 2, "average": "macro"}),
+        ("f2_micro", metrics.fbeta_score, {"beta": 2, "average": "micro"}),
+        ("f0.5_weighted", metrics.fbeta_score, {"beta": 0.5, "average": "weighted"}),
         ("f2", metrics.fbeta_score, {"beta": 2}),
         ("fbeta@0.5", metrics.fbeta_score, {"beta": 0.5}),
         ("kappa", metrics.cohen_kappa_score, {}),
@@ -72,7 +75,10 @@ def test_label_metrics_equal_scikit_learns(metric, reference, options, seed, cla
         ("auc", metrics.roc_auc_score),
         ("average_precision", metrics.average_precision_score),
         ("logloss", metrics.log_loss),
-        ("brier", metrics.brier_score_loss),
+        (
+            "brier",
+            lambda y, p, sample_weight: np.average(((y - p) ** 2).sum(1), weights=sample_weight),
+        ),
         ("gini", lambda *given, **weights: 2 * metrics.roc_auc_score(*given, **weights) - 1),
     ],
 )
@@ -191,15 +197,15 @@ def test_a_metric_by_group_is_the_mean_of_the_groups_that_have_one(seed):
 
 @pytest.mark.parametrize("average", ["micro", "macro", "weighted", "samples"])
 @few
-@given(seed=SEEDS)
-def test_f1_of_several_binary_targets_is_scikit_learns_multi_label_figure(average, seed):
+@given(seed=SEEDS, beta=st.sampled_from([0.5, 1, 2]))
+def test_f_of_several_binary_targets_is_scikit_learns_multi_label_figure(average, seed, beta):
     random = np.random.default_rng(seed)
     truth, labels = (random.uniform(size=(2, 30, 3)) < [0.02, 0.2, 0.5]).astype(int)
     weights, rows = random.uniform(0.1, 3, 30) if seed % 2 else None, np.arange(30)
-    task = Task([scorer_of(f"f1_{average}", 2)] * 3, truth.astype(float), weights)
+    task = Task([scorer_of(f"f{beta}_{average}", 2)] * 3, truth.astype(float), weights)
 
-    expected = metrics.f1_score(
-        truth, labels, average=average, sample_weight=weights, zero_division=0
+    expected = metrics.fbeta_score(
+        truth, labels, beta=beta, average=average, sample_weight=weights, zero_division=0
     )
     assert task.plain_score(rows, labels * 0.9, rows) == pytest.approx(expected)
 

@@ -48,7 +48,7 @@ class Metric:
     tunes_thresholds: bool = False  # Otherwise the plain rule is best, and tuning adds noise.
     # Whether a blend minimises the squared error: the metric is that, or has no useful slope.
     blends_by_squares: bool = False
-    # How the F1 of several binary targets is averaged, in scikit-learn's words.
+    # How the F-score of several binary targets is averaged, in scikit-learn's words.
     average: Literal["micro", "macro", "weighted", "samples"] | None = None
     is_risk: bool = False  # Whether a higher answer stands for a lower target.
     # The formula for rows that are ranked against each other in groups, if it is another.
@@ -95,6 +95,17 @@ squared_error = partial(error, blends_by_squares=True)
 log_error = partial(squared_error, loss=Loss(scale="log"), refuses="negative")
 ABSOLUTE = Loss("absolute")
 
+
+def averaged(average: str, formula: str, **traits: Any) -> list[Metric]:
+    """F1 and F-beta under one of scikit-learn's averages. Kaggle's "mean" is over samples."""
+    word = f"({average}|mean)" if average == "samples" else f"{average}(averaged?)?"
+    f1, beta = (f"{word}{f}|{f}{word}" for f in ("f1?(score)?", "f(score)?beta(score)?"))
+    return [
+        f_score(f"f1_{average}", formula, f1, average=average, **traits),
+        f_score(f"fbeta_{average}", formula, beta, average=average, parameter="beta", **traits),
+    ]
+
+
 # fmt: off
 BUILT_IN = [
     of_labels("accuracy", "confusion.accuracy", "acc|(categorization|classification)accuracy",
@@ -103,14 +114,10 @@ BUILT_IN = [
               is_share=True, is_balanced=True),
     f_score("f1", "confusion.f_beta", "f|fmeasure|f1binary", tasks=("binary",)),
     f_score("fbeta", "confusion.f_beta", tasks=("binary",), parameter="beta"),
-    f_score("f1_micro", "confusion.accuracy", "micro(averaged)?f1?|f1?(score)?micro",
-            average="micro", tunes_thresholds=False),
-    f_score("f1_macro", "confusion.f1_macro", "macro(averaged)?f1?|f1?(score)?macro",
-            average="macro"),
-    f_score("f1_weighted", "confusion.f1_weighted", "weightedf1?|f1?(score)?weighted",
-            average="weighted"),
-    f_score("f1_samples", "confusion.accuracy", "meanf1?|samplesf1",
-            average="samples", tunes_thresholds=False),
+    *averaged("micro", "confusion.f_micro", tunes_thresholds=False),
+    *averaged("macro", "confusion.f_macro"),
+    *averaged("weighted", "confusion.f_weighted"),
+    *averaged("samples", "confusion.f_micro", tunes_thresholds=False),
     agreement("mcc", "confusion.mcc", "matthews(corr(elation)?(coef(ficient)?)?)?"),
     agreement("kappa", "confusion.kappa", "cohens?kappa"),
     agreement("qwk", "confusion.qwk", "quadratic(weighted)?(cohens?)?kappa|cohens?kappaquadratic",
@@ -130,7 +137,7 @@ BUILT_IN = [
                      is_balanced=True),
     of_probabilities("brier", "formulas.brier", "brierscoreloss|brierloss",
                      blends_by_squares=True),
-    top_k("map", "ordering.map_of_labels", "meanaverageprecision|mapk",
+    top_k("map", "ordering.map_of_labels", "meanaverageprecision(atk)?|mapk",
           formula_for_queries="leadline.metrics.ordering.map_of_query"),
     top_k("ndcg", "ordering.ndcg_of_labels", "normali[sz]eddiscountedcumulativegain",
           refuses="negative", formula_for_queries="leadline.metrics.ordering.ndcg_of_query"),
@@ -145,7 +152,7 @@ BUILT_IN = [
     error("mae", "formulas.mae", "l1|mcmae|(mean)?absolute(error)?", loss=ABSOLUTE),
     error("wmae", "formulas.mae", "weighted(mae|meanabsoluteerror)",
           loss=ABSOLUTE, needs_weights=True),
-    error("medae", "sklearn.metrics.median_absolute_error", "mdae|medianabsoluteerror",
+    error("medae", "formulas.medae", "mdae|medianabsoluteerror",
           loss=ABSOLUTE),
     error("wape", "formulas.wape", "wmape|weighted(mean)?absolutepercent(age)?error",
           loss=ABSOLUTE),
@@ -166,7 +173,7 @@ BUILT_IN = [
     correlation("pearson", "ordering.pearson",
                 "(mean)?pearsons?(r|corr(elation)?(coef(ficient)?)?)?"),
     correlation("spearman", "ordering.spearman",
-                "(meancolumnwise|mc)?spearmans?(r|rho|(rank)?corr(elation)?(coef(ficient)?)?)?",
+                "(mean(columnwise)?|mc)?spearmans?(r|rho|(rank)?corr(elation)?(coef(ficient)?)?)?",
                 reads_order_only=True),
     concordance("c_index", "ordering.concordance", "(harrells?)?(c|concordance)(index)?"),
     concordance("c_index_risk", "ordering.concordance_of_risks", "concordanceindexcensored",

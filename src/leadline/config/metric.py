@@ -10,7 +10,7 @@ from leadline.config.built_in_metrics import BUILT_IN, TASKS_BY_INPUT, Metric
 from leadline.config.section import Section
 from leadline.core.names import Names, as_list
 
-NUMBERED = r"(.+?)(?:[-_ ]at)?[-_ @{]*([\d.]+|(?<=[@{])k)}?(?:[-_ ]?score)?"
+NUMBERED = r"(.+?)(?:[-_ ]at)?[-_ @{(:=]*([\d.]+|(?<=[@{])k)[})]?(?:[-_ ]?score)?"
 EXAMPLES = {"k": 3, "beta": 2, "alpha": 0.9}
 
 
@@ -64,17 +64,21 @@ def find(name: str) -> Metric | None:
 
 
 def split_number(name: str) -> tuple[str, str]:
-    """map@3, ndcg_at_10 and F0.5 hold a number, but f1 and r2 do not."""
+    """map@3, ndcg_at_10 and f2_macro hold a number, but f1 and r2 do not."""
+    if not find(name) and (found := re.fullmatch(r"(?i)(.*\b|.*_)f([\d.]+)(\D*)", name)):
+        return f"{found[1]}fbeta{found[3]}", found[2]
     found = re.fullmatch(NUMBERED, name.lower())
     if not found or (find(name) and "@" not in name):
         return name, ""
-    return "fbeta" if found[1] == "f" else found[1], found[2]
+    return found[1], found[2]
 
 
 def advice_on(unknown: str) -> str:
     """Only a slip of the finger gets a guess: a metric with a like name is another metric."""
     names = [f"{each.name}@K" if each.parameter == "k" else each.name for each in BUILT_IN]
-    if nearest := difflib.get_close_matches(unknown.lower(), names, n=1, cutoff=0.85):
+    # A letter more may be a word more, as in wrmse.
+    slips = [name for name in names if name not in unknown.lower()]
+    if nearest := difflib.get_close_matches(unknown.lower(), slips, n=1, cutoff=0.85):
         return f"Did you mean '{nearest[0]}'?"
     return (
         f"Choose from: {', '.join(names)}. For any other, give a function's import path, such as "
@@ -92,6 +96,8 @@ def built_in(name: str) -> Metric:
         raise ValueError(f"{metric.name} takes no number. Remove '@{number}'.")
     if metric.parameter is None or (metric.parameter == "alpha" and not number):
         return metric
+    if metric.name == "ndcg" and not number:
+        return replace(metric, argument=math.inf)  # As scikit-learn's, it counts every place.
     argument = float(number) if re.fullmatch(r"\d*\.?\d+", number) else math.nan
     fits = {"k": argument.is_integer(), "beta": True, "alpha": argument < 1}[metric.parameter]
     if not (argument > 0 and fits):

@@ -66,7 +66,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 def call(name: str, arguments: list[pd.Series]) -> pd.Series:
     if name not in FUNCTIONS:
-        raise UserError(f"there is no function '{name}'. {suggest(name, FUNCTIONS)}")
+        advice = "Write `a if condition else b`." if name == "where" else suggest(name, FUNCTIONS)
+        raise UserError(f"there is no function '{name}'. {advice}")
     try:
         inspect.signature(FUNCTIONS[name]).bind(*arguments)
     except TypeError as error:
@@ -119,6 +120,8 @@ def calculate(formula: str, rows: pd.DataFrame) -> pd.Series:
             case ast.Compare(left, [ast.In()], [ast.List(options) | ast.Tuple(options)]):
                 matches = (compare(ast.Eq(), left, option) for option in options)
                 return reduce(operator.or_, matches)
+            case ast.Compare(left, [ast.NotIn()], options):
+                return ~evaluate(ast.Compare(left, [ast.In()], options))
             case ast.Compare(left, ops, others) if all(type(op) in OPERATORS for op in ops):
                 return reduce(operator.and_, map(compare, ops, [left, *others], others))
             case ast.IfExp(test, body, otherwise):
@@ -149,6 +152,7 @@ def calculate(formula: str, rows: pd.DataFrame) -> pd.Series:
         ) from error
     except (SyntaxError, TypeError) as error:
         raise UserError(
-            f"the formula '{formula}' cannot be calculated: {error}. Put text in quotes, and "
-            "names with spaces in `backticks`."
+            f"the formula '{formula}' cannot be calculated: {error}. Write it as in "
+            "\"5 if kind == 'holiday' and `unit price` > 2 else x ** 2\", with text in quotes and "
+            "names with spaces in backticks."
         ) from error

@@ -30,30 +30,43 @@ def f_beta(counts: np.ndarray, beta: float = 1) -> float:
     return ratio((1 + beta**2) * counts[1, 1], beta**2 * counts[1].sum() + counts[:, 1].sum())
 
 
-def mean_f1(hits: np.ndarray, mentions: np.ndarray, weights: Weights) -> float:
-    """`mentions` counts the true cases plus the predicted ones. With none, F1 is 0."""
+def mean_f(
+    hits: np.ndarray, true: np.ndarray, predicted: np.ndarray, weights: Weights, beta: float
+) -> float:
+    """Of counts for each class or row. One that is neither true nor predicted scores 0."""
     if weights is not None and not weights.any():
         return 0.0
-    return mean(2 * hits / np.where(mentions > 0, mentions, 1), weights)
+    mentions = beta**2 * true + predicted
+    return mean((1 + beta**2) * hits / np.where(mentions > 0, mentions, 1), weights)
 
 
-def f1_macro(counts: np.ndarray) -> float:
-    mentions = counts.sum(axis=0) + counts.sum(axis=1)
-    return mean_f1(counts.diagonal(), mentions, mentions > 0)
+def f_micro(counts: np.ndarray, beta: float = 1) -> float:
+    """With one label a row, precision and recall are both the accuracy."""
+    return accuracy(counts)
 
 
-def f1_weighted(counts: np.ndarray) -> float:
-    return mean_f1(counts.diagonal(), counts.sum(axis=0) + counts.sum(axis=1), counts.sum(axis=1))
+def f_macro(counts: np.ndarray, beta: float = 1) -> float:
+    true, predicted = counts.sum(axis=1), counts.sum(axis=0)
+    return mean_f(counts.diagonal(), true, predicted, true + predicted > 0, beta)
 
 
-def multilabel_f1(truth: np.ndarray, labels: np.ndarray, weights: Weights, average: str) -> float:
+def f_weighted(counts: np.ndarray, beta: float = 1) -> float:
+    true = counts.sum(axis=1)
+    return mean_f(counts.diagonal(), true, counts.sum(axis=0), true, beta)
+
+
+def multilabel_f(
+    truth: np.ndarray, labels: np.ndarray, weights: Weights, average: str, beta: float
+) -> float:
     """Of (rows, targets) zeros and ones. Only the ones count, as in scikit-learn."""
-    hits, mentions = truth * labels, truth + labels
+    cells = (truth * labels, truth, labels)
     if average == "samples":
-        return mean_f1(hits.sum(axis=1), mentions.sum(axis=1), weights)
+        hits, true, predicted = (each.sum(axis=1) for each in cells)
+        return mean_f(hits, true, predicted, weights, beta)
     mass = np.ones(len(truth)) if weights is None else weights
-    shares = {"micro": mass @ mentions, "macro": None, "weighted": mass @ truth}[average]
-    return mean_f1(mass @ hits, mass @ mentions, shares)
+    hits, true, predicted = (mass @ each for each in cells)
+    shares = {"micro": beta**2 * true + predicted, "macro": None, "weighted": true}[average]
+    return mean_f(hits, true, predicted, shares, beta)
 
 
 def mcc(counts: np.ndarray) -> float:

@@ -1,5 +1,7 @@
 """Calling the user's own metric, in the way that scikit-learn's are called."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from leadline.config.built_in_metrics import Metric
@@ -10,6 +12,8 @@ from leadline.metrics.truth import Truth
 
 
 def call_custom(metric: Metric, target: Target, truth: Truth, answer: np.ndarray) -> float:
+    if metric.formula.startswith("sklearn.") and len(target.classes) == 2:
+        target = replace(target, classes=["0", "1"])  # It takes 1 for the positive class.
     labels = as_spelled(target, truth.labels) if target.classes else truth.labels.copy()
     if metric.takes == "label":
         answer = as_spelled(target, answer)

@@ -67,6 +67,16 @@ def mae(truth: np.ndarray, values: np.ndarray, weights: Weights) -> float:
     return mean(np.abs(truth - values), weights)
 
 
+def medae(truth: np.ndarray, values: np.ndarray, weights: Weights) -> float:
+    """Between the two middle errors. Under weights, scikit-learn's differs by version."""
+    errors = np.abs(truth - values)
+    lower, upper = (
+        sign * np.quantile(sign * errors, 0.5, weights=weights, method="inverted_cdf")
+        for sign in (1, -1)
+    )
+    return float(lower + upper) / 2
+
+
 def mape(truth: np.ndarray, values: np.ndarray, weights: Weights) -> float:
     return mean(np.abs(truth - values) / np.abs(truth), weights)
 

@@ -119,7 +119,7 @@ class Scorer:
             return prediction
         if self.takes == "label":
             return by_class(prediction).argmax(axis=1)
-        top = int(self.metric.argument or 1)
+        top = int(min(self.metric.argument or 1, len(self.target.classes)))
         return np.argsort(-by_class(prediction), axis=1, kind="stable")[:, :top]
 
     def score(self, truth: Truth, answer: np.ndarray) -> float:

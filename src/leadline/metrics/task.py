@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from leadline.config.built_in_metrics import Metric
-from leadline.metrics.confusion import multilabel_f1
+from leadline.metrics.confusion import multilabel_f
 from leadline.metrics.formulas import Weights
 from leadline.metrics.scorer import Rule, Scorer, mean_over_groups
 from leadline.metrics.series import Series
@@ -41,7 +41,7 @@ class Task:
 
     @property
     def is_multilabel(self) -> bool:
-        """Whether the score is an F1 over several binary targets together."""
+        """Whether the score is an F-score over several binary targets together."""
         tasks = [scorer.target.task for scorer in self.scorers]
         return self.metric.average is not None and len(tasks) > 1 and set(tasks) == {"binary"}
 
@@ -82,9 +82,9 @@ class Task:
         if not self.is_multilabel:
             each = zip(self.scorers, truths, answers, strict=True)
             return float(np.mean([scorer.score(truth, answer) for scorer, truth, answer in each]))
-        average = str(self.metric.average)
+        average, beta = str(self.metric.average), self.metric.argument or 1
         return mean_over_groups(
-            lambda truth, labels: multilabel_f1(truth.labels, labels, truth.weights, average),
+            lambda truth, labels: multilabel_f(truth.labels, labels, truth.weights, average, beta),
             replace(truths[0], labels=np.column_stack([truth.labels for truth in truths])),
             np.column_stack(answers),
         )

@@ -91,6 +91,7 @@ SAVED = {
     "JSON records": FRAME.to_json(orient="records", indent=2),
     "JSON split": FRAME.to_json(orient="split"),
     "JSON table": FRAME.to_json(orient="table", index=False),
+    "JSON rows": json.dumps(ROWS),
     "JSON lists": json.dumps(CELLS),
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),
@@ -121,6 +122,11 @@ def test_any_text_survives(rows, separator):
 def test_a_single_column_and_a_header_alone():
     assert read("id\n1\n2") == {"id": ["1", "2"]}
     assert read("id,y") == {"id": [], "y": []}
+
+
+def test_a_single_column_of_labels_may_have_no_header():
+    Path("table.csv").write_text("cat\ndog\ncat\n")
+    assert read_cells(Path("table.csv"), has_header=None).rows == 3
 
 
 def test_a_saved_index_does_not_hide_the_header():
@@ -182,7 +188,13 @@ def test_nested_cells_become_columns_and_lists():
 
 @pytest.mark.parametrize(
     ("encoding", "word"),
-    [("cp1252", "Köln"), ("cp1251", "Москва"), ("gbk", "北京"), ("utf-16-le", "Oslo")],
+    [
+        ("cp1252", "Köln"),
+        ("cp1251", "Москва"),
+        ("gbk", "北京"),
+        ("utf-16-le", "Oslo"),
+        ("utf-32", "Köln"),
+    ],
 )
 def test_another_encoding_is_asked_for_and_read(encoding, word):
     with pytest.raises(UserError, match=r"data\.encoding"):
@@ -198,6 +210,7 @@ def test_another_encoding_is_asked_for_and_read(encoding, word):
         ("39,clerk,?,yes\n50,cook,2,no\n38,clerk,4,no\n", False),
         ("ab12,0\ncd34,0\nef56,0\n", False),
         ("2024-01-01,7\n2024-01-02,5\n", False),
+        ("e,x,s\np,b,s\ne,x,y\n", False),
         ("0,1,2\n0.5,3,1\n0.7,2,0\n", True),
         ("land,2019,2020\nChad,3,1\nPeru,2,0\n", True),
         ("id,1,2\nk7,0.5,0.5\nk9,0.5,0.5\n", True),

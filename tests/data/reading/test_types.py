@@ -152,6 +152,10 @@ def test_a_spreadsheets_day_numbers_are_dates_only_where_dates_belong(tables_of)
     assert tables.test.iloc[0].tolist() == [3, day, noon, 45322]
 
 
+def test_digits_that_spell_a_date_and_a_time(column_of):
+    assert column_of(["20240131150400", "20240201000009"])[1] == pd.Timestamp("2024-02-01 00:00:09")
+
+
 def test_short_years_may_come_first(column_of):
     days = pd.date_range("2021-03-01", periods=40)
     assert list(column_of(list(days.strftime("%y-%m-%d")))) == list(days)

@@ -57,6 +57,8 @@ PLAIN, DAYS = both(), ["01/02/2024", "03/04/2024"]
 ADVICE = [
     (saved(both(town=["Москва"]), "cp1251"), "", "--encoding cp1251"),
     (saved(both(town=["北京"]), "gbk"), "", "--encoding gbk"),
+    (saved({"a": both(b=["é"])["train"], "b": TEST}, "cp1252"), "", "--encoding cp1252"),
+    (saved(PLAIN, "utf-32"), "", "--encoding utf-32"),
     (saved(PLAIN, "utf-16-le"), "", "--encoding utf-16-le"),
     (saved(both(x=["1.234", "2.345"]), sep=";"), "", "--decimal comma"),
     (both(day=DAYS), "", "--date-order day_first"),
@@ -69,9 +71,9 @@ ADVICE = [
     (both(id=IDS // 2, side=["l", "r"]), "--id id", "--id side"),
     ({"a": TRAIN, "b": TRAIN[:30], "c": TEST}, "", "--train a.csv --test c.csv"),
     ({"data": ROWS.assign(fold=IDS // 40)}, "--target y", "--test-flag fold=1"),
-    ({"data": pd.concat([TRAIN, TEST]).rename(columns={"y": "won"})}, "", "--target won"),
+    ({"data": pd.concat([TEST, TRAIN]).rename(columns={"y": "won"})}, "", "--target won"),
     (PLAIN | {"sample_submission": SAMPLE.assign(id=IDS[:20] + 99)}, "", "--no-sample"),
-    (PLAIN | {"sample_submission": SAMPLE[["id"]].assign(p=0, q=0)}, "", "--no-sample"),
+    (PLAIN | {"sample_submission": SAMPLE[["id"]].assign(u=0, v=0)}, "", "--no-sample"),
     (both(y=list("abc")) | {"sample_submission": SAMPLE}, "", "--no-sample"),
     (PLAIN | {"submit_a": SAMPLE, "submit_b": SAMPLE.add_suffix("2")}, "", "--sample submit_a.csv"),
     (

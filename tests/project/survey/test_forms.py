@@ -57,7 +57,11 @@ def download(rows):
 ONE_HOT = {"win_a": [1, 0, 0], "win_b": [0, 1, 0], "win_tie": [0, 0, 1]}
 SEVERAL = {"rain": [1, 0, 1, 0], "fog": [1, 0, 0, 1], "sun": [0, 0, 1, 1]}
 LISTED = {"tags": ["fog rain", "", "rain sun", "sun fog", "rain", "fog sun rain", "sun", "fog"]}
+SPACED = {"tags": [cell.replace(" ", ", ") for cell in LISTED["tags"]]}
 YES_NO = {"y": ["Yes", "No"]}
+YES_OR_NO_HOT = {"cat": ["Yes", "No", "No"], "dog": ["No", "Yes", "No"], "eel": ["No", "No", "Yes"]}
+PREFIXED = {f"pet_{name}": cells for name, cells in YES_OR_NO_HOT.items()}
+POSITIVE_FIRST = ["Ja Nein", "Да Нет", "satisfied unsatisfied", "Churned Stayed"]
 
 
 @pytest.mark.parametrize(
@@ -66,6 +70,17 @@ YES_NO = {"y": ["Yes", "No"]}
         ("logloss", ONE_HOT, dict.fromkeys(ONE_HOT, 0.3), ["1,0,0", "0,1,0"]),
         ("logloss", ONE_HOT, None, ["1,0,0", "0,1,0"]),
         ("accuracy", ONE_HOT, dict.fromkeys(ONE_HOT, 0), ["1,0,0", "0,1,0"]),
+        ("logloss", PREFIXED, dict.fromkeys(["eel", "cat", "dog"], 0.3), ["0,1,0", "0,0,1"]),
+        ("accuracy", YES_OR_NO_HOT, {"pet": "CAT"}, ["CAT", "DOG"]),
+        ("f1_samples", {"y": ["a b", "a", "b"]}, {"y": "b"}, ["a b", "a"]),
+        ("f2_micro", SPACED, {"tags": "['sun']"}, ["\"['fog', 'rain']\"", "[]"]),
+        ("auc", YES_NO, {"y": "No", "guess": 0.5}, ["Yes,0.75", "No,0.25"]),
+        ("auc", YES_NO, {"y": "No", "prob_No": 0.5}, ["Yes,0.25", "No,0.75"]),
+        ("auc", YES_NO, {"y": 0.5, "y_label": 0}, ["0.75,1", "0.25,0"]),
+        ("auc", YES_NO, {"y": 0, "mass": [0.5, 0.7] * 100}, ["0.75,0.5", "0.25,0.7"]),
+        *(("accuracy", {"y": pair.split()}, {"y": 0}, ["1", "0"]) for pair in POSITIVE_FIRST),
+        ("pinball", {"y": [5, 7]}, {"y": 0.0, "y_0_1": 0.0}, ["5.5,5.1", "7.5,7.1"]),
+        ("pinball", {"y": [5, 7]}, {"p90": 0.0}, ["5.9", "7.9"]),
         ("auc", SEVERAL, dict.fromkeys(SEVERAL, 0.5), ["0.75,0.75,0.25", "0.25,0.25,0.25"]),
         ("f1_micro", SEVERAL, {"tags": "rain;fog"}, ["rain;fog", ""]),
         ("f1_samples", LISTED, {"tags": "sun"}, ["fog rain", ""]),
@@ -113,6 +128,7 @@ TWO = {"sea_level": [5, 7], "wind": [1, 2]}
         ("rmse", TWO, "id,kind,value", "{id},{key}", {"wind": 1, "sea_level": 5}),
         ("rmse", TWO, "row,value", "{id}_{key}", {"wind": 1, "sea_level": 5}),
         ("rmse", TWO, "id,value", "{key}_{id}", {"sea_level": 5, "wind": 1}),
+        ("rmse", TWO, "row,value", "{id}__{key}", {"Wind": 1, "Sea_Level": 5}),
         ("pinball", {"y": [5, 7]}, "id,y", "{id}_{key}", {"0.1": 5.1, "0.9": 5.9}),
         ("logloss", {"y": list("pqr")}, "id,class,p", "{id},{key}", {"r": 0, "p": 1, "q": 0}),
     ],
@@ -127,6 +143,18 @@ def test_a_long_sample(submitted, download, metric, labels, header, line, values
     written = submitted(files, metric)
     assert (written[0], written[1::200]) == (header, first_rows(TEST_ID))
     assert submitted(files, metric, new_ids=["new"]) == [header, *first_rows("new")]
+
+
+def test_a_long_sample_may_number_its_lines_and_leave_some_out(submitted, download):
+    pairs = [(id, key) for id in IDS for key in TWO][1:]
+    lines = [f"{line},{id},0.5,{key}" for line, (id, key) in enumerate(pairs)]
+    written = submitted(download(TWO, "\n".join(["line,id,value,name", *lines])), "rmse")
+    assert (len(written), written[1:3]) == (400, ["0,1000,1,wind", "1,1001,7,sea_level"])
+
+
+def test_stated_quantiles_fill_columns_whose_names_mislead(submitted, download):
+    files = download({"y": [5, 7]}, {"upper_95": 0.0, "lower_95": 0.0})
+    assert submitted(files, "pinball", quantiles=[0.025, 0.975])[1] == f"{TEST_ID},5.975,5.025"
 
 
 def test_labels_in_long_form(submitted, download):
@@ -162,8 +190,28 @@ def test_tables_with_no_header_are_matched_by_position(submitted, download, plac
     assert new.equals(submitted.tables.train[:200])
 
 
+def test_a_train_file_with_no_header_takes_tests_names(submitted, download):
+    files = download(YES_NO)
+    files["train.csv"] = files["train.csv"].to_csv(header=False, index=False)
+    assert submitted(files, "accuracy")[:2] == ["id,column_4", f"{TEST_ID},Yes"]
+    assert (list(submitted.tables.train), len(submitted.tables.train)) == (["id", "a", "b"], 400)
+
+
+def test_a_placeholder_for_the_target_may_mark_tests_rows(submitted, download):
+    train, test = download({"y": [1, 0]}).values()
+    files = {"data.csv": pd.concat([train, test.assign(y=-1)])}
+    assert submitted(files, "accuracy", test_flag={"y": "-1"})[1:3] == ["1000,1", "1001,0"]
+
+
 @pytest.mark.parametrize(
-    "flags", [{}, {"split": ["train", "TEST"]}, {"is_train": [True, False]}, {"isTest": [0, 1]}]
+    "flags",
+    [
+        {},
+        {"split": ["train", "TEST"]},
+        {"is_train": [True, False]},
+        {"isTest": [0, 1]},
+        {"k": [3, 4]},
+    ],
 )
 def test_one_file_is_split(submitted, download, flags):
     sides = list(download(YES_NO).values())
@@ -185,7 +233,39 @@ def test_parts_are_stacked_in_order(submitted, download, form):
 
 
 @pytest.mark.parametrize(
-    "formula", ["5 if holiday else 1", "1 + 4 * (holiday == 'True')", "1 + 4 * (y == 'Yes')"]
+    ("names", "options"),
+    [
+        (["train_east.csv", "train_west_coast.csv"], {}),
+        (["x/a.csv", "x/b.csv"], {"train": "x"}),
+        (["a1.csv", "a2.csv"], {"train": "a*.csv"}),
+    ],
+)
+def test_later_parts_need_no_header(submitted, download, names, options):
+    train, test = download(YES_NO).values()
+    parts = [train[:250], train[250:].to_csv(header=False, index=False)]
+    submitted(dict(zip(names, parts, strict=True)) | {"test.csv": test}, "accuracy", **options)
+    assert list(submitted.tables.train["id"]) == list(range(TRAIN_ROWS))
+
+
+def test_labels_of_ids_that_have_several_rows_are_the_train_table(submitted, download):
+    files = download(YES_NO, {"prediction": 0})
+    files["train_labels.csv"] = files["train.csv"][["id", "y"]]
+    for name in ("train", "test"):
+        rows = files.pop(f"{name}.csv")[["id", "a"]]
+        files[f"{name}_data.csv"] = pd.concat([rows, rows.assign(a=rows["a"] + 1)])
+    assert submitted(files, "auc")[:2] == ["id,prediction", f"{TEST_ID},0.75"]
+    assert "train_data.csv" in " ".join(submitted.found.side_tables.decisions)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "5 if holiday else 1",
+        "1 + 4 * (holiday == 'TRUE')",
+        "1 + 4 * (y == 'Yes')",
+        "5 if y else 1",
+        "5 if y not in ['No'] else 1",
+    ],
 )
 def test_weights_from_a_formula(submitted, download, formula):
     submitted(download(YES_NO | {"holiday": [True, False]}), "auc", target="y", weight=formula)

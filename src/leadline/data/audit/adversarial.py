@@ -32,10 +32,10 @@ def find_shift(tables: Tables, names: list[str]) -> Shift | None:
         table[names].iloc[sample_rows(len(table), len(names), random)]
         for table in (tables.train, tables.test)
     ]
-    fewest = min(map(len, sides))
-    if not names or fewest < MIN_ROWS:
+    smaller = min(map(len, sides))
+    if not names or smaller < MIN_ROWS:
         return None
-    sides = [side.head(3 * fewest) for side in sides]
+    sides = [side.head(3 * smaller) for side in sides]
     order = random.permutation(sum(map(len, sides)))
     pooled = pd.concat(sides).iloc[order]
     is_test = order >= len(sides[0])

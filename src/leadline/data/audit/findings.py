@@ -46,7 +46,7 @@ def quoted(names: list[str]) -> str:
 def leaks(tables: Tables, names: list[str], copies: Duplicates) -> Iterator[Finding]:
     for target, columns in find_leaks(tables, names, np.flatnonzero(~copies.is_copy)).items():
         subject = quoted(columns) + (" each give" if len(columns) > 1 else " gives")
-        advice = "If test's values were not known before the outcome, drop it in the recipe."
+        advice = "If test's values were not known before the target, drop it in the recipe."
         yield finding("leak", f"{subject} '{target}' away almost exactly. {advice}", columns)
 
 

@@ -27,8 +27,8 @@ def counts_rows(values: pd.Series) -> bool:
 
 def sample_rows(rows: int, columns: int, random: np.random.Generator) -> np.ndarray:
     """Positions in random order."""
-    most = int(np.clip(MAX_CELLS // max(columns, 1), MIN_ROWS, MAX_ROWS))
-    return random.choice(rows, min(rows, most), replace=False)
+    limit = int(np.clip(MAX_CELLS // max(columns, 1), MIN_ROWS, MAX_ROWS))
+    return random.choice(rows, min(rows, limit), replace=False)
 
 
 def as_ranks(values: pd.Series) -> np.ndarray:

@@ -59,8 +59,8 @@ def why_numbered_dates(name: str, column: Column) -> str | None:
     # The first cell rules out most columns, at no cost.
     first = str(column.drop_null()[0].as_py()).strip() if column.null_count < len(column) else ""
     words = name_words(name)
-    if re.match(dates.COMPACT + r"(\.0)?$", first):
-        shape, reason = dates.COMPACT + r"(\.0)?$", "its digits spell year, month and day"
+    if re.match(dates.COMPACT_WHOLE, first):
+        shape, reason = dates.COMPACT_WHOLE, "its digits spell year, month and day"
     elif re.match(dates.SERIAL, first) and not DATE_WORDS.isdisjoint(words):
         shape, reason = dates.SERIAL, "its name says so, and it counts days as spreadsheets do"
     elif re.match(dates.NANOSECONDS, first) and not (DATE_WORDS | TIME_WORDS).isdisjoint(words):

@@ -26,6 +26,7 @@ DATE = (
     r" ?(?:Z|UTC|GMT)?(?:(?P<sign>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?)?$"
 )
 COMPACT = r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-2]\d|3[01])"
+COMPACT_WHOLE = COMPACT + r"(?:(?:[01]\d|2[0-3])[0-5]\d[0-5]\d)?(?:\.0)?$"
 # How spreadsheets count the days from 1982 to 2064.
 SERIAL = r"^[3-5]\d{4}(\.\d+)?$"
 # Since 1970, from 1998 to 2039: too many digits for a number to keep.
@@ -54,9 +55,10 @@ def share_of_dates(text: Column) -> float:
 
 
 def separated(text: Column) -> Column:
-    """20240131 and 20240131T150400 with their separators."""
-    text = pc.replace_substring_regex(text, COMPACT + r"(?:\.0)?$", r"\1-\2-\3")
-    return pc.replace_substring_regex(text, COMPACT + r"T(\d\d)(\d\d)", r"\1-\2-\3T\4:\5:")
+    """20240131, 20240131T150400 and 20240131150400 with their separators."""
+    text = pc.replace_substring_regex(text, r"^(\d{8}|\d{14})\.0$", r"\1")
+    text = pc.replace_substring_regex(text, COMPACT + "$", r"\1-\2-\3")
+    return pc.replace_substring_regex(text, COMPACT + r"T?(\d\d)(\d\d)", r"\1-\2-\3T\4:\5:")
 
 
 def cast(text: Column) -> np.ndarray | None:

@@ -23,7 +23,10 @@ def read_as_utf8(file: Path, path: Path, encoding: str | None) -> bytes:
     try:
         with file.open("rb") as stream:
             blocks = iter(lambda: stream.read(BLOCK_BYTES), b"")
-            texts, _ = webencodings.iter_decode(blocks, stated, errors="strict")
+            if stated.codec_info.name.startswith("utf-32"):  # Its mark begins as UTF-16's does.
+                texts = codecs.iterdecode(blocks, name)
+            else:
+                texts, _ = webencodings.iter_decode(blocks, stated, errors="strict")
             content.writelines(text.encode() for text in texts)
     except UnicodeDecodeError as error:
         near = error.object[max(error.start - 20, 0) : error.end]
@@ -31,7 +34,7 @@ def read_as_utf8(file: Path, path: Path, encoding: str | None) -> bytes:
     # UTF-16 and UTF-32 pass for narrower encodings, with a NUL beside each letter.
     if re.match(rb"\0*(?:[^\0]\0+){3}", text := content.getvalue()):
         raise UserError(
-            f"{path} is not {name} text: it holds {text[:12]!r}. Save it as UTF-8, or if it is "
-            f"UTF-16, set data.encoding to utf-16-{'be' if text[0] == 0 else 'le'}."
+            f"{path} is not {name} text: it holds {text[:12]!r}. Save it as UTF-8, or set "
+            "data.encoding to utf-16-le, utf-16-be or utf-32, whichever it is."
         )
     return text

@@ -94,7 +94,7 @@ def read_format(file: Path, path: Path, encoding: str | None, has_header: bool |
             raise UserError(f"{path} is {problem}.")
     content = read_as_utf8(file, path, encoding)
     if re.match(JSON_START, content):
-        return read_json(content, path)
+        return read_json(content, path, has_header)
     return read_delimited(content, path, has_header)
 
 
@@ -127,7 +127,10 @@ def refuse_repeated_header(cells: Cells) -> None:
         if not is_header.any():
             return
     if len(cells.columns) > 1:
-        raise UserError(f"{cells.path} repeats its header in {name_rows(is_header)}. Remove that.")
+        raise UserError(
+            f"{cells.path} repeats its header in {name_rows(is_header)}. Remove that, or if the "
+            "file has no header, list it in data.no_header."
+        )
 
 
 def refuse_total_row(cells: Cells) -> None:

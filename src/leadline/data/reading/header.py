@@ -39,6 +39,10 @@ def is_data(rows: list[list[str]]) -> bool:
     below = [row for row in below if len(row) == len(first)]
     if len(below) < max(len(rows) // 2, 1) or not first[0]:
         return False
+    # A copy of the first row may be a repeated header.
+    below = [row for row in below if row != first or len(row) == 1] or below
+    if all(cell in others for cell, *others in zip(first, *below, strict=True)):
+        return True
     alike = 0
     for cell, others in zip(first, zip(*below, strict=True), strict=True):
         filled = list(filter(None, others))

@@ -146,7 +146,8 @@ def label_rows(train: Cells, labelled: Cells, ids: list[str]) -> np.ndarray:
         else:
             raise UserError(
                 f"{train.path} has {train.rows:,} rows and {labelled.path} has "
-                f"{labelled.rows:,}, with no id in common to match them by. Correct data.labels."
+                f"{labelled.rows:,}, with no id in common to match them by. Correct data.labels, "
+                "or list the files that have no header in data.no_header."
             )
     wanted = ids_of(train, ids)
     rows = locate(wanted, ids_of(labelled, ids))

@@ -133,29 +133,29 @@ def labels_of(file: Converter, target: Target) -> np.ndarray:
     return continuous_values(file, target.column or target.name)
 
 
-def as_flags(column: Column) -> np.ndarray:
+def as_binary(column: Column) -> np.ndarray:
     """1 and 0 for truths however they are spelled, and NaN for any other cell."""
-    spelled = words.canonical(words.as_words(column))
-    found = pc.index_in(spelled, pa.array(["0", "1", *words.TRUTHS]))
+    spelled = pc.ascii_lower(words.canonical(words.as_words(column)))
+    found = pc.index_in(spelled, pa.array(words.NO_AND_YES))
     return found.cast(pa.float64()).to_numpy(zero_copy_only=False) % 2
 
 
 def are_one_hot(cells: Cells, names: list[str]) -> bool:
     return len(names) > 1 and bool(
-        np.all(sum(as_flags(cells.columns[name]) for name in names) == 1)
+        np.all(sum(as_binary(cells.columns[name]) for name in names) == 1)
     )
 
 
 def one_hot_codes(file: Converter, names: list[str]) -> np.ndarray:
     found = [file.cells.find(name, "which data.classes names") for name in names]
-    flags = np.stack([as_flags(file.cells.columns[name]) for name in found], axis=1)
-    if (is_wrong := flags.sum(axis=1) != 1).any():
+    one_hot = np.stack([as_binary(file.cells.columns[name]) for name in found], axis=1)
+    if (is_wrong := one_hot.sum(axis=1) != 1).any():
         raise UserError(
             f"{file.cells.path} should have a single 1 among {listing(names, 5)}, but has not in "
             f"{name_rows(is_wrong)}. Correct those rows, or if a row can have several labels, "
             "remove data.one_hot and set data.task to binary."
         )
-    return flags.argmax(axis=1).astype(np.float64)
+    return one_hot.argmax(axis=1).astype(np.float64)
 
 
 def class_codes(file: Converter, target: Target) -> np.ndarray:

@@ -15,9 +15,9 @@ MAX_CLASSES = 1_000
 MAX_LISTED_LABELS = 250
 
 
-def check_size(place: Path | str, sizes: Iterable[int], most: int) -> None:
-    if sum(sizes) > most:
+def check_size(place: Path | str, sizes: Iterable[int], limit: int) -> None:
+    if sum(sizes) > limit:
         raise UserError(
-            f"{place} holds more than {most / GIB:g} GiB unpacked, which is leadline's limit. "
+            f"{place} holds more than {limit / GIB:g} GiB unpacked, which is leadline's limit. "
             "Use a part of it: fewer files, rows or columns."
         )

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +10,20 @@ import pyarrow as pa
 
 from leadline.core.errors import UserError
 from leadline.data.reading.cells import LIST_SEPARATOR, Cells
-from leadline.data.reading.header import name_columns
+from leadline.data.reading.header import HEAD_ROWS, name_columns, split_head
 
 JSON_START = rb'\s*(?:\[\s*)?\{\s*"|\s*\[\s*\['
 SPACE = re.compile(r"\s*")
 
 
-def read_json(content: bytes, path: Path) -> Cells:
+def read_json(content: bytes, path: Path, has_header: bool | None) -> Cells:
     values = list(documents(content.decode(), path))
-    rows = values if len(values) > 1 else as_rows(values[0])
-    if rows and all(isinstance(row, list) for row in rows):
-        rows = [dict(zip(map(str, rows[0]), row, strict=False)) for row in rows[1:]]
+    rows, header = values if len(values) > 1 else as_rows(values[0]), None
+    if are_lists := rows and all(isinstance(row, list) for row in rows):
+        head = [["" if cell is None else str(cell) for cell in row] for row in rows[:HEAD_ROWS]]
+        header, start = split_head(head, path, has_header)
+        names = name_columns(header or [""] * len(rows[start]), path)
+        rows = [dict(zip(names, row, strict=False)) for row in rows[start:]]
     if not (rows and all(isinstance(row, dict) for row in rows) and any(rows)):
         raise UserError(f"{path} is JSON that holds no table. Save it as a list of records.")
     columns: dict[str, list[str | None]] = {}
@@ -30,7 +33,8 @@ def read_json(content: bytes, path: Path) -> Cells:
                 columns[name] = [None] * len(rows)
             columns[name][position] = cell
     arrays = (pa.chunked_array([cells], pa.string()) for cells in columns.values())
-    return Cells(path, dict(zip(name_columns(list(columns), path), arrays, strict=True)), len(rows))
+    named = dict(zip(name_columns(list(columns), path), arrays, strict=True))
+    return Cells(path, named, len(rows), has_header=bool(header) or not are_lists)
 
 
 def documents(text: str, path: Path) -> Iterator[Any]:
@@ -52,10 +56,10 @@ def as_rows(value: Any) -> list[Any]:
     if isinstance(value, list):
         return value
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
-        return [value["columns"], *value["data"]]
+        return records_of(value["columns"], value["data"])
     lists = [each for each in value.values() if isinstance(each, list) and each]
     if len(lists) == len(value) > 1 and len(set(map(len, lists))) == 1:
-        return [list(value), *map(list, zip(*lists, strict=True))]
+        return records_of(list(value), zip(*lists, strict=True))
     if len(records := [each for each in lists if isinstance(each[0], dict)]) == 1:
         return records[0]
     if not all(isinstance(each, dict) for each in value.values()):
@@ -66,6 +70,10 @@ def as_rows(value: Any) -> list[Any]:
     if rows is inner:
         value = {row: {name: cells.get(row) for name, cells in value.items()} for row in inner}
     return [{"": row} | record for row, record in value.items()]
+
+
+def records_of(names: list[Any], rows: Iterable[Any]) -> list[dict[str, Any]]:
+    return [dict(zip(map(str, names), row, strict=False)) for row in rows if row]
 
 
 def flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str | None]]:

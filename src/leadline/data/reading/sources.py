@@ -14,7 +14,7 @@ from leadline.core.names import as_list, find_column, match_column
 from leadline.data.reading import numbers, words
 from leadline.data.reading.cells import Cells, Column, as_mask, as_text
 from leadline.data.reading.columnar import cells_of, table_of
-from leadline.data.reading.formats import read_cells, text_frame
+from leadline.data.reading.formats import read_cells, refuse_repeated_header, text_frame
 from leadline.data.reading.header import is_saved_index, unlabelled
 
 Read = Callable[[Path], Cells]
@@ -30,9 +30,11 @@ class Sources:
 
 def open_sources(data: Data, read: Read | None = None) -> Sources:
     def table(role: str) -> Cells | None:
-        paths = map(Path, as_list(getattr(data, role)))
-        has_header = role not in data.no_header
-        parts = [read(p) if read else read_cells(p, data.encoding, has_header) for p in paths]
+        parts: list[Cells] = []
+        for path in map(Path, as_list(getattr(data, role))):
+            # A file that was cut into parts may have its header in the first alone.
+            has_header = False if role in data.no_header else None if parts else True
+            parts.append(read(path) if read else read_cells(path, data.encoding, has_header))
         return stack(parts) if parts else None
 
     train, test, labels, sample = map(table, ("train", "test", "labels", "sample"))
@@ -44,8 +46,7 @@ def open_sources(data: Data, read: Read | None = None) -> Sources:
     for cells in filter(None, (train, test, labels)):
         refuse_if_empty(cells)
         cells.rename_like(train.columns)
-    if not test.has_header:
-        name_by_position(test, train, [] if labels else targets)
+    name_by_position(train, test, [] if labels else targets)
     if labels and labels.rows > train.rows:
         labels = widened(labels, train, targets)
     return Sources(train, test, labels or train, sample)
@@ -62,12 +63,21 @@ def stack(parts: list[Cells]) -> Cells:
         return first
     names = [name for name in first.columns if not is_saved_index(name)]
     for part in others:
+        if not part.has_header and len(part.columns) == len(first.columns):
+            part.rename(list(first.columns))
+            refuse_repeated_header(part)
         part.rename_like(first.columns)
         if odd := sorted(set(names) ^ {name for name in part.columns if not is_saved_index(name)}):
             raise UserError(
                 f"{first.path} and {part.path} cannot be stacked, since only one has "
                 f"{listing(odd)}. Name only files with the same columns."
             )
+    is_mixed = len({part.separator for part in parts}) > 1
+    if is_mixed and len(set(map(numbers.find_decimal, parts)) - {None}) > 1:
+        raise UserError(
+            f"{listing(part.path for part in parts)} cannot be stacked, since they have different "
+            "decimal marks. Save them all in the same way."
+        )
     kept = [name for name in first.columns if all(name in part.columns for part in others)]
     columns = {name: concatenated([part.columns[name] for part in parts]) for name in kept}
     path = first.path.with_name(listing([part.path.name for part in parts], 3))
@@ -89,7 +99,9 @@ def split(cells: Cells, flag: Mapping[str, str | bool], targets: list[str]) -> t
     columns = dict(cells.columns)
     if flag:
         [(name, value)] = flag.items()
-        flags = columns.pop(find_column(name, columns, "data.test_flag", cells.path))
+        name = find_column(name, columns, "data.test_flag", cells.path)
+        # The flag may be a target's placeholder, such as -1.
+        flags = columns[name] if match_column(name, targets) else columns.pop(name)
         is_test = as_mask(pc.equal(folded(flags), folded(pa.array([str(value)]))[0]))
         rows = f"rows with '{value}' for '{name}'"
     else:
@@ -143,14 +155,20 @@ def name_unheaded(labels: Cells | None, sample: Cells | None) -> None:
         sample.rename([unlabelled(place) for place in range(len(sample.columns))])
 
 
-def name_by_position(test: Cells, train: Cells, targets: list[str]) -> None:
-    """A test file with no header has train's columns, with or without the targets."""
+def name_by_position(train: Cells, test: Cells, targets: list[str]) -> None:
+    """Where a header is lacking, test has train's columns, with or without the targets."""
+    if train.has_header and test.has_header:
+        return
     features = [name for name in train.columns if not match_column(name, targets)]
-    for names in (features, list(train.columns)):
-        if len(names) == len(test.columns):
-            return test.rename(names)
-    raise UserError(
-        f"{test.path} has no header, and its {len(test.columns)} columns do not match the "
-        f"{len(features)} that {train.path} has beside the target. Give it a header, or name "
-        "every column that it lacks in data.target."
-    )
+    names = next((n for n in (features, list(train.columns)) if len(n) == len(test.columns)), None)
+    if names is None:
+        raise UserError(
+            f"{(train if test.has_header else test).path} has no header, and the "
+            f"{len(test.columns)} columns of {test.path} do not match the {len(features)} that "
+            f"{train.path} has beside the target. Give it a header, or name every column that "
+            "test lacks in data.target."
+        )
+    own = dict(zip(names, test.columns, strict=True)) if test.has_header else {}
+    renames = {name: own[name] for name in features if name in own}
+    train.rename([renames.get(name, name) for name in train.columns])
+    test.rename([renames.get(name, name) for name in names])

@@ -9,6 +9,7 @@ from leadline.core.errors import UserError
 from leadline.data.columns import is_number, is_text
 from leadline.data.formula import calculate
 from leadline.data.reading.cells import name_rows
+from leadline.data.reading.words import NO_AND_YES
 from leadline.metrics.target import Target
 
 # Where labels.parquet holds weights that a formula made.
@@ -17,7 +18,7 @@ FORMULA_WEIGHT = "(weight)"
 
 def is_formula(setting: str) -> bool:
     """For a setting that names no column: whether it is more than a mistyped name."""
-    return bool(re.search(r"[-+*/<>=(`]| if ", setting))
+    return bool(re.search(r"[-+*/<>=(`^?]| if ", setting))
 
 
 def calculate_weights(
@@ -30,9 +31,11 @@ def calculate_weights(
             **{target.name if target.classes else target.column or target.name: spelled}
         )
     used = [name for name in rows if name.casefold() in formula.casefold()]
-    rows = rows.assign(**{name: as_numbers(rows[name], formula) for name in used})
+    # The reader spells every truth as True or False.
+    spelled_out = re.sub(r"""(?i)(['"])(true|false)\1""", lambda word: word[0].title(), formula)
+    rows = rows.assign(**{name: as_numbers(rows[name], spelled_out) for name in used})
     try:
-        weights = calculate(formula, rows)
+        weights = calculate(spelled_out, rows)
     except UserError as error:
         raise UserError(f"data.weight: {error}") from error
     is_wrong = weights.isna().to_numpy() | (not is_number(weights))
@@ -46,9 +49,11 @@ def calculate_weights(
 
 def as_numbers(values: pd.Series, formula: str) -> pd.Series:
     """Truths and digits are categories to the reader, but `5 if holiday else 1` should work."""
-    if not is_text(values.dtype) or re.search(r"""(?i)['"](true|false)['"]""", formula):
+    quoted = re.findall(r"""['"]([^'"]*)['"]""", formula)
+    if not is_text(values.dtype) or values.isin(quoted).any():
         return values
-    numbers = pd.to_numeric(values.replace({"True": "1", "False": "0"}), errors="coerce")
+    digits = {word: str(place % 2) for place, word in enumerate(NO_AND_YES)}
+    numbers = pd.to_numeric(values.str.lower().replace(digits), errors="coerce")
     is_code = values.str.match(r"0\d").any()
     return values if is_code or numbers.count() < values.count() else numbers.astype(float)
 

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from leadline.data.reading.cells import PROBED_ROWS, Column, as_text, probe
 
 TRUTHS = ["False", "True"]
+NO_AND_YES = ["0", "1", "false", "true", "no", "yes", "n", "y"]
 WHOLE_NUMBER = r"^(-?\d+)[.,]0+$"
 
 

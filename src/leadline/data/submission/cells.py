@@ -9,16 +9,15 @@ import pyarrow.compute as pc
 
 from leadline.core.errors import UserError
 from leadline.data.reading.items import SEPARATORS, WEAK_SEPARATORS
-from leadline.data.reading.labels import ONE_HOT
-from leadline.data.submission.form import Slot, label_of
+from leadline.data.submission.form import Slot, bare_classes, label_of
 from leadline.metrics.scorer import Scorer
 from leadline.metrics.target import Target, by_class
 
 SIGNIFICANT_DIGITS = 9
 BRACKETS = {"[": "]", "(": ")", "{": "}"}
 # Ways to spell two classes, the negative one first.
-PAIRS = [["0", "1"], ["0.0", "1.0"], ["False", "True"], ["FALSE", "TRUE"], ["false", "true"]]
-PAIRS += [["No", "Yes"], ["no", "yes"], ["N", "Y"]]
+PAIRS = [["0", "1"], ["0.0", "1.0"], ["False", "True"], ["No", "Yes"], ["N", "Y"]]
+PAIRS += [[case(word) for word in pair] for pair in PAIRS[2:] for case in (str.lower, str.upper)]
 
 
 def spell_classes(target: Target, shown: set[str]) -> list[str]:
@@ -26,11 +25,12 @@ def spell_classes(target: Target, shown: set[str]) -> list[str]:
     if target.separator:
         return PAIRS[0]
     classes = target.classes
-    if target.column == ONE_HOT:
-        bare = [name.removeprefix(target.name).lstrip("_-. =") for name in classes]
-        return bare if shown and shown <= set(bare) else classes
     if not shown or not shown.isdisjoint(classes):
         return classes
+    for case in (str, str.lower, str.upper, str.title):
+        spelled = list(map(case, bare_classes(target)))
+        if shown <= set(spelled) and len(set(spelled)) == len(classes):
+            return spelled
     if all(re.fullmatch(r"-?\d+\.0+", name) for name in classes) and all(map(str.isdecimal, shown)):
         return [name.partition(".")[0] for name in classes]
     are_numbers = all(re.fullmatch(r"-?[\d.]+", name) for name in classes)
@@ -87,11 +87,11 @@ class Answers:
         opening = longest[0] if longest.startswith(tuple(BRACKETS)) else ""
         quote = next((mark for mark in "'\"" if longest[len(opening) :].startswith(mark)), "")
         between = re.sub("|".join(map(re.escape, sorted(names, key=len)[::-1])), "", longest)
-        usual = self.scorers[0].target.separator or ("," if opening else " ")
+        usual = self.scorers[0].target.separator or (", " if opening else " ")
         between = between.strip("[](){}").replace(quote, "")
         marks = (mark for mark in SEPARATORS + WEAK_SEPARATORS if mark in between)
         separator = next(marks, usual.strip("'"))
-        separator += " " if f"{separator} " in between and separator != " " else ""
+        separator += " " if f"{separator} " in between and separator[-1] != " " else ""
         closing = BRACKETS.get(opening, "")
         quoted = np.array([f"{quote}{name}{quote}" for name in names], dtype=object)
         positive = np.stack([self.labels(index) == 1 for index in range(len(names))], axis=1)

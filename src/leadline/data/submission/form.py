@@ -1,6 +1,7 @@
 """Which of the sample's columns takes which answer."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,8 +12,11 @@ from leadline.data.reading.labels import ONE_HOT
 from leadline.metrics.scorer import Scorer
 from leadline.metrics.target import Target
 
-PROBABILITY_WORDS = r"(?i)prob|auc|loss|score|confidence|brier|gini"
+PROBABILITY_WORDS = r"(?i)prob|auc|loss|score|conf|brier|gini|likel|chance|risk|^p\d?$"
 LABEL_WORDS = r"(?i)label|class$|f1|accuracy"
+SHARE = r"0?[.,]\d+|[01]([.,]0*)?|\d(\.\d+)?e-\d+"
+# Some of the cells of each of the sample's columns.
+Shown = dict[str, set[str]]
 
 
 @dataclass(frozen=True)
@@ -54,14 +58,15 @@ def label_of(target: Target) -> str:
     return target.classes[1] if target.separator else target.name
 
 
-def find_slots(scorers: list[Scorer], columns: list[str]) -> dict[str, Slot]:
+def find_slots(scorers: list[Scorer], shown: Shown) -> dict[str, Slot]:
     """Give every target its place among the sample's columns, which exclude the ids."""
+    columns = list(shown)
     if len(scorers) > len(columns) == 1 and all(s.target.task == "binary" for s in scorers):
         return {columns[0]: Slot(0, holds="list")}
     if all(map(is_unlabelled, columns)) and len(columns) == len(usual := default_slots(scorers)):
         return dict(zip(columns, usual.values(), strict=True))
     is_one_class_target = len(scorers) == 1 and scorers[0].target.classifies
-    if is_one_class_target and (both := label_and_probability(scorers[0].target, columns)):
+    if is_one_class_target and (both := label_and_probability(scorers[0].target, shown)):
         return both
     slots: dict[str, Slot] = {}
     unplaced = []
@@ -69,7 +74,7 @@ def find_slots(scorers: list[Scorer], columns: list[str]) -> dict[str, Slot]:
         free = [column for column in columns if column not in slots]
         target = scorer.target
         named = match_column(label_of(target), free)
-        by_class = class_columns(target.name, target.classes, free)
+        by_class = columns_of_classes(target, free)
         # The target y may have a class Y, but the targets y_0 and y_1 are not classes.
         is_class = len(scorers) == 1 and named in (by_class or ())
         if named and not is_class and not needs_class_columns(scorer):
@@ -95,14 +100,32 @@ def find_slots(scorers: list[Scorer], columns: list[str]) -> dict[str, Slot]:
     return slots | (place_unnamed(scorers, unplaced, free) if unplaced else {})
 
 
-def label_and_probability(target: Target, columns: list[str]) -> dict[str, Slot] | None:
+def columns_of_classes(target: Target, columns: list[str]) -> list[str] | None:
+    found = class_columns(target.name, target.classes, columns)
+    return found or class_columns(target.name, bare_classes(target), columns)
+
+
+def bare_classes(target: Target) -> list[str]:
+    """The one-hot columns `pet_cat` and `pet_dog` stand for cat and dog."""
+    if target.column != ONE_HOT:
+        return target.classes
+    return [name.removeprefix(target.name).lstrip("_-. =") for name in target.classes]
+
+
+def label_and_probability(target: Target, shown: Shown) -> dict[str, Slot] | None:
     """A column for the label, beside one for its probability or one for each class's."""
-    by_class = class_columns(target.name, target.classes, columns) or []
-    others = [name for name in columns if name not in by_class]
+    by_class = columns_of_classes(target, list(shown)) or []
+    others = [name for name in shown if name not in by_class]
+
+    def fit(name: str, pattern: str) -> bool:
+        return all(re.fullmatch(pattern, cell) for cell in shown[name])
 
     def leaning(name: str) -> int:
+        """Above 0 for a probability, and below for a label."""
         is_label = plain(name) == plain(target.name) or re.search(LABEL_WORDS, name)
-        return len(re.findall(PROBABILITY_WORDS, name)) - bool(is_label)
+        # A placeholder such as 0.5.
+        is_fraction = len(shown[name]) == 1 and fit(name, SHARE) and not fit(name, r"[01](\.0*)?")
+        return len(re.findall(PROBABILITY_WORDS, name)) - bool(is_label) + 2 * is_fraction
 
     if by_class and len(others) == 1 and leaning(others[0]) < 0:
         slots = {name: Slot(0, code, "probability") for code, name in enumerate(by_class)}
@@ -111,18 +134,34 @@ def label_and_probability(target: Target, columns: list[str]) -> dict[str, Slot]
         return None
     label, probability = sorted(others, key=leaning)
     # Beside the target's own column, another may be something that the sample supplies.
-    if leaning(probability) <= (0 if plain(label) == plain(target.name) else leaning(label)):
+    if plain(label) == plain(target.name):
+        is_pair = leaning(probability) > 0
+    elif plain(probability) == plain(target.name):
+        is_pair = leaning(label) < 0 or words(target.name) in words(label)
+    else:
+        is_pair = leaning(probability) > leaning(label)
+    if not (is_pair and fit(probability, SHARE)):
         return None
-    return {label: Slot(0, holds="label"), probability: Slot(0, holds="probability")}
+    code = 0 if names_first_class(probability, target) else None
+    return {label: Slot(0, holds="label"), probability: Slot(0, code, "probability")}
+
+
+def names_first_class(column: str, target: Target) -> bool:
+    """A column named after one of two classes asks for that class, even if it is the first."""
+    if len(target.classes) != 2 or column.isdigit():
+        return False
+    others = re.sub(
+        rf" (p|prob\w*|{re.escape(words(target.name).strip())})(?= )", "", words(column)
+    )
+    return others == words(target.classes[0])
 
 
 def place_unnamed(scorers: list[Scorer], unplaced: list[int], free: list[str]) -> dict[str, Slot]:
     """Place targets whose column has another name, as `Prediction` for `revenue`."""
     targets = [scorers[index].target for index in unplaced]
     if len(unplaced) == len(free) == 1:
-        # A column named after one of two classes asks for that class, even if it is the first.
-        is_first = scorers[unplaced[0]].takes == "probability" and not free[0].isdigit()
-        is_first = is_first and plain(free[0]) == plain(targets[0].classes[0])
+        is_first = scorers[unplaced[0]].takes == "probability"
+        is_first = is_first and names_first_class(free[0], targets[0])
         return {free[0]: Slot(unplaced[0], 0 if is_first else None)}
     if targets[0].quantile:
         columns = quantile_columns(targets, free)
@@ -137,11 +176,14 @@ def place_unnamed(scorers: list[Scorer], unplaced: list[int], free: list[str]) -
     return {str(column): Slot(index) for column, index in zip(columns, unplaced, strict=True)}
 
 
-def quantile_in(name: str) -> float | None:
-    """The quantile that a name such as `q0.1`, `p10`, `q_025` or `97.5%` stands for."""
-    if "median" in name.lower():
+def quantile_in(name: str, targets: Collection[str] = ()) -> float | None:
+    """The quantile that a name such as `q0.1`, `p10`, `q_025` or `97.5%` stands for.
+
+    Among such names, that of one of the `targets` stands for its median.
+    """
+    if "median" in name.lower() or match_column(name, targets):
         return 0.5
-    if not (found := re.search(r"(\d*\.?\d+)\D*$", name)):
+    if not (found := re.search(r"(\d*\.?\d+)\D*$", re.sub(r"(?<!\d)0[_p](?=\d)", "0.", name))):
         return None
     digits, value = found[1], float(found[1])
     if value >= 1 or "%" in name:
@@ -151,14 +193,20 @@ def quantile_in(name: str) -> float | None:
 
 def quantile_columns(targets: list[Target], free: list[str]) -> list[str | None]:
     """Columns by the quantiles in their names, or else in order, as with `lower, upper`."""
-    if len(free) == len(targets) and not all(map(quantile_in, free)):
-        lower, upper = re.compile("(?i)lo|min"), re.compile("(?i)up|hi|max")
-        return [*sorted(free, key=lambda name: bool(upper.search(name)) - bool(lower.search(name)))]
     columns = []
     for target in targets:
-        fitting = [name for name in free if quantile_in(name) == target.quantile]
+        fitting = [
+            name for name in free if quantile_in(name, [str(target.column)]) == target.quantile
+        ]
         is_alone = len(fitting) == 1
         columns.append(fitting[0] if is_alone else only_column_holding(str(target.column), fitting))
+    if None in columns and len(free) == len(targets) == len({t.quantile for t in targets}):
+        lower, upper = re.compile("(?i)lo|min"), re.compile("(?i)up|hi|max")
+
+        def place(name: str) -> tuple[int, float]:
+            return bool(upper.search(name)) - bool(lower.search(name)), quantile_in(name) or 0
+
+        return [*sorted(free, key=place)]
     return columns
 
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import pandas as pd
 
 from leadline.data.submission.rows import ID_SEPARATORS, id_column
 
 MAX_ID_PARTS = 3
+HEAD_ROWS = 100
 
 
 @dataclass
@@ -30,22 +32,30 @@ class LongForm:
 
 
 def long_forms(sample: pd.DataFrame) -> Iterator[LongForm]:
-    """Each way to read the sample in which every id comes once with every key."""
+    """Each way to read the sample in which ids recur, each time with another key."""
     if len(sample.columns) < 2 or sample.empty:
         return
-    *named, value = sample
-    for form in readings(sample[named], value):
-        ids, rest = divmod(len(sample), keys := form.keys.nunique())
-        if min(ids, keys) > 1 and not rest and len(form.ids.drop_duplicates()) == ids:
+    head = sample.head(HEAD_ROWS)
+    # The answers are a placeholder, or else they come last.
+    value = min(sample.columns[::-1], key=lambda name: sample[name].nunique() > 1)
+    named = sample.drop(columns=value)
+    # Beside the ids, a column that numbers the lines is only copied.
+    recurring = [name for name in named if not (head[name].is_unique and named[name].is_unique)]
+    forms = (
+        LongForm(named[[other for other in recurring if other != name]], named[name], value)
+        for name in recurring[::-1]
+        if len(recurring) > 1
+    )
+    for form in chain(forms, joined_forms(named, value)):
+        is_long = form.keys.nunique() > 1 and 1 < len(form.ids.drop_duplicates()) < len(sample)
+        if is_long and not form.ids.assign(**{"(key)": form.keys}).duplicated().any():
             yield form
 
 
-def readings(named: pd.DataFrame, value: str) -> Iterator[LongForm]:
-    for name in named.columns[::-1] if len(named.columns) > 1 else ():
-        yield LongForm(named.drop(columns=name), named[name], value)
+def joined_forms(named: pd.DataFrame, value: str) -> Iterator[LongForm]:
     name = id_column(named)
     for separator in ID_SEPARATORS:
-        if not named[name].head(100).str.contains(separator, regex=False).all():
+        if not named[name].head(HEAD_ROWS).str.contains(separator, regex=False).all():
             continue
         mark = re.escape(separator)
         cuts = [rf"^((?:.*?{mark}){{{count}}}.*?){mark}(.*)$" for count in range(MAX_ID_PARTS)]

@@ -9,7 +9,7 @@ from leadline.data.reading.header import is_unlabelled
 from leadline.data.reading.ids import ROW_NUMBER, joined, locate, spell_id
 
 # Some samples spell an id of several columns in one, as `1_1_2012-11-02` or `u7 x Kenya`.
-ID_SEPARATORS = ("_", " x ", " X ", "-", " ", "|", "/", ":")
+ID_SEPARATORS = ("__", "_", " x ", " X ", "-", " ", "|", "/", ":", ".", "#")
 # Ingest adds this column to a sample that also lists train's rows, and fills it in those.
 TRAIN_ROW = "(train row)"
 # A sample this short only shows the format.
@@ -69,7 +69,8 @@ def sample_order(ids: pd.DataFrame, sample: pd.DataFrame) -> np.ndarray:
         if len(ids) != len(sample):
             raise UserError(
                 f"The sample submission has {len(sample):,} rows and test has {len(ids):,}, with "
-                "no id in common to match them by. Correct data.id or data.sample."
+                "no id in common to match them by. Correct data.id or data.sample, or list the "
+                "files that have no header in data.no_header."
             )
         return np.arange(len(ids))
     wanted = sample[list(ids)]

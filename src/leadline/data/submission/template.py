@@ -9,7 +9,13 @@ import pandas as pd
 from leadline.core.errors import UserError
 from leadline.data.reading.header import is_saved_index
 from leadline.data.reading.ids import ROW_NUMBER, row_numbers
-from leadline.data.submission.form import Slot, default_slots, find_slots, needs_class_columns
+from leadline.data.submission.form import (
+    Shown,
+    Slot,
+    default_slots,
+    find_slots,
+    needs_class_columns,
+)
 from leadline.data.submission.long_form import LongForm, long_forms
 from leadline.data.submission.rows import TRAIN_ROW, as_in_sample, is_excerpt, sample_order
 from leadline.metrics.scorer import Scorer
@@ -21,7 +27,7 @@ class Template:
     given: pd.DataFrame  # The ids, and whatever else the sample supplies, in the final order.
     slots: dict[str, Slot]  # By column, or in a long form by key.
     order: np.ndarray  # For each line, the row of the answers. A line with -1 stays as given.
-    shown: dict[str, set[str]] = field(default_factory=dict)  # Some of the sample's cells.
+    shown: Shown = field(default_factory=dict)
     # In a long form, the one column of answers, and each line's position among the slots.
     value_column: str | None = None
     picks: np.ndarray | None = None
@@ -37,13 +43,15 @@ def lay_out(
     if TRAIN_ROW in sample:
         is_test, sample = (sample[TRAIN_ROW] == "").to_numpy(), sample.drop(columns=TRAIN_ROW)
     wanted = sum(len(s.target.classes) if needs_class_columns(s) else 1 for s in scorers)
-    may_be_long = wanted > 1 and len(sample.columns) <= len(ids.columns) + 2
+    may_be_long = wanted > 1 and len(sample.columns) <= len(ids.columns) + 3
     for form in long_forms(sample) if may_be_long else ():
         if by_key := slots_by_key(scorers, form):
             return lay_out_long(form, by_key, ids, sample, match_rows)
-    template = lay_out_wide(scorers, ids, sample, is_test, match_rows)
-    template.shown = {name: set(sample[name].head(1_000)) - {""} for name in template.slots}
-    return template
+    return lay_out_wide(scorers, ids, sample, is_test, match_rows)
+
+
+def shown_in(column: pd.Series) -> set[str]:
+    return set(column.head(1_000)) - {""}
 
 
 def lay_out_wide(
@@ -61,7 +69,8 @@ def lay_out_wide(
     # With no id to match, the sample may still number its rows, as `ImageId,Label` does.
     is_numbered = ids.columns.empty and len(free) > 1 and sample[free[0]].is_unique
     is_numbered = is_numbered and not sample[free[0]].str.fullmatch(r"\d\.\d+").any()
-    slots = find_slots(scorers, free[1:] if is_numbered else free)
+    shown = {name: shown_in(sample[name]) for name in free[is_numbered:]}
+    slots = find_slots(scorers, shown)
     if len(scorers) == 1 and any(slot.class_code for slot in slots.values()):
         # A class that train lacks must not keep the sample's share of the probability.
         others = [name for name in free[is_numbered:] if name not in slots]
@@ -70,11 +79,11 @@ def lay_out_wide(
     if (found := matched(ids, sample[is_test], match_rows)) is not None:
         order = np.full(len(sample), -1)
         order[is_test] = found
-        return Template(header, sample, slots, order)
+        return Template(header, sample, slots, order, shown)
     if is_numbered:
         ids = pd.DataFrame({free[0]: row_numbers(len(ids))})
     header = [name for name in header if name in ids or name in slots]
-    return Template(header, ids, slots, np.arange(len(ids)))
+    return Template(header, ids, slots, np.arange(len(ids)), shown)
 
 
 def matched(ids: pd.DataFrame, sample: pd.DataFrame, must_match: bool) -> np.ndarray | None:
@@ -89,7 +98,7 @@ def matched(ids: pd.DataFrame, sample: pd.DataFrame, must_match: bool) -> np.nda
 def slots_by_key(scorers: list[Scorer], form: LongForm) -> dict[str, Slot] | None:
     keys = list(form.keys.unique()[: 2 * sum(max(len(s.target.classes), 1) for s in scorers)])
     with suppress(UserError):
-        slots = find_slots(scorers, keys)
+        slots = find_slots(scorers, {key: set() for key in keys})
         return slots if len(slots) == form.keys.nunique() else None
     return None
 
@@ -107,7 +116,7 @@ def lay_out_long(
         own = ids[[]] if len(wide) == len(ids) else ids.set_axis(list(form.ids)[:1], axis=1)
     else:
         own = as_in_sample(ids, wide)
-    shown = dict.fromkeys(slots, set(sample[form.value_column].head(1_000)) - {""})
+    shown = dict.fromkeys(slots, shown_in(sample[form.value_column]))
     if (found := matched(own, wide, match_rows)) is not None:
         given, order, keys = sample, found[lines], form.keys
     else:

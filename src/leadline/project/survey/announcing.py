@@ -138,7 +138,7 @@ def describe_answer(found: Survey, template: Template, scorers: list[Scorer]) ->
     if scorer.takes == "value":
         return "whole numbers" if found.whole_numbers else "continuous values"
     if scorer.takes == "ranking":
-        return f"the top {scorer.metric.argument:g} labels in one cell"
+        return f"the top {min(scorer.metric.argument or 1, len(classes)):g} labels in one cell"
     if len(slots) > 1:
         return (
             "a probability for each class" if scorer.takes == "probability" else "1 for the class"

@@ -2,6 +2,7 @@
 
 import filecmp
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from leadline.core import layout
@@ -62,21 +63,28 @@ class Download:
     def columns(self, name: str) -> set[str]:
         return {plain(column) for column in self.cells(name).columns if not is_saved_index(column)}
 
-    def named(self, given: str, option: str) -> str:
-        """The file that an option names: by its path in the download, or as the shell sees it."""
-        for name in self.names:
-            if (
-                name == Path(given).as_posix()
-                or (self.source / name).resolve() == Path(given).resolve()
-            ):
-                return name
+    def named(self, given: str, option: str) -> list[str]:
+        """The files that an option names: by their path in the download, or as the shell sees it.
+
+        A folder or a pattern with `*` names the parts of a table.
+        """
+        path, outside = Path(given).as_posix(), Path(given).resolve()
+        exact = [n for n in self.names if n == path or (self.source / n).resolve() == outside]
+        parts = [
+            name
+            for name in self.distinct()
+            if fnmatchcase(name, path)
+            or outside in (self.source / name).resolve().parents
+            or Path(path) in Path(name).parents
+        ]
         alike = [name for name in self.names if Path(name).name == Path(given).name]
-        if len(alike) != 1:
+        found = exact[:1] or (parts if option in ("--train", "--test") else [])
+        if not found and len(alike) != 1:
             raise UserError(
                 f"{option} is '{given}', but {self.source} has no such table. "
                 + suggest(given, self.names)
             )
-        return alike[0]
+        return sorted(found or alike, key=lambda name: (len(name), name))
 
     def distinct(self) -> list[str]:
         """The names, without copies such as train.csv.zip beside train.csv."""
@@ -99,7 +107,8 @@ class Download:
 
 def stem(name: str) -> str:
     packed = Path(name).suffix.lower() in (".zip", ".gz", ".bz2", ".xz")
-    return Path(Path(name).stem if packed else name).stem
+    path = Path(Path(name).stem if packed else name)
+    return path.name if path.suffix in (".train", ".test") else path.stem
 
 
 def file_words(name: str) -> list[str]:

@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 
 from leadline.core.errors import UserError, listing, suggest
 from leadline.core.names import match_column, plain
-from leadline.data.reading.cells import Cells, Column, as_text, loose, probe
+from leadline.data.reading.cells import Cells, Column, as_mask, as_text, loose, probe
 from leadline.data.reading.formats import text_frame
 from leadline.data.reading.header import is_saved_index, name_words
 from leadline.data.reading.ids import is_unique, joined, locate
-from leadline.data.reading.labels import are_one_hot, as_flags
+from leadline.data.reading.labels import are_one_hot, as_binary
 from leadline.data.reading.limits import MAX_CLASSES
 from leadline.data.reading.numbers import without_missing
 from leadline.data.reading.sources import stack
@@ -46,6 +46,8 @@ def find_ids(
             continue
         shared = [match_column(name, test.columns) for name in other.columns]
         ids = [name for name in shared if name and not match_column(name, answers)]
+        if other.path == test.path:  # The sample stands in for test.
+            ids = [name for name in ids if name in train.columns]
         if named := [name for name in ids if not is_saved_index(name)] or ids:
             return named
         if other is sample and len(other.columns) > 1:
@@ -113,7 +115,10 @@ def ids_in_longer_sample(train: Cells, test: Cells, wanted: pd.DataFrame) -> lis
     if shared and (ids := ids_by_value(stack(both), wanted)):
         return ids
     for separator in ID_SEPARATORS:
-        for cut in (f"{re.escape(separator)}[^{separator}]*$", f"{re.escape(separator)}.*"):
+        for cut in (
+            f"{re.escape(separator)}[^{re.escape(separator)}]*$",
+            f"{re.escape(separator)}.*",
+        ):
             bare = wanted.apply(lambda cells, cut=cut: cells.str.replace(cut, "", regex=True))
             if not bare.equals(wanted) and (ids := ids_by_value(test, bare)):
                 return ids
@@ -178,23 +183,24 @@ def find_targets(labelled: Cells, test: Cells, sample: Cells | None) -> list[str
         )
     raise UserError(
         f"Any of {listing(candidates)} could be the target, since only {labelled.path} has them. "
-        "Name it with --target."
+        "Name it with --target, or each of them if several are."
     )
 
 
 def names_rows(name: str, sample: Cells, test: Cells) -> bool:
-    """Whether the sample, in long form, has a row with this name for each of test's."""
-    found = (pc.match_substring(as_text(cells), name) for cells in sample.columns.values())
-    return sample.rows > test.rows and any(
-        (pc.sum(each).as_py() or 0) >= test.rows for each in found
+    """Whether the sample, in long form, has a row with this name for most of test's."""
+    found = (
+        pc.match_substring(as_text(cells), name, ignore_case=True)
+        for cells in sample.columns.values()
     )
+    return sample.rows > test.rows and any(2 * as_mask(each).sum() > test.rows for each in found)
 
 
 def labels_listed(labelled: Cells, candidates: list[str], sample: Cells) -> list[str]:
     """The columns of 0 and 1, if the sample's answers name some of them."""
-    flags = [name for name in candidates if not np.isnan(as_flags(labelled.columns[name])).any()]
+    binary = [name for name in candidates if not np.isnan(as_binary(labelled.columns[name])).any()]
     shown = " ".join(text_frame(sample).iloc[:100, -1])
-    return flags if any(re.search(rf"\b{re.escape(name)}\b", shown) for name in flags) else []
+    return binary if any(re.search(rf"\b{re.escape(name)}\b", shown) for name in binary) else []
 
 
 def names_columns(labelled: Cells, name: str, sample_columns: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pyarrow.compute as pc
 
 from leadline.core.errors import UserError, listing
@@ -13,6 +14,29 @@ from leadline.project.survey.keys import TARGET_NAMES
 
 TEST, TRAIN = r"test(ing)?([-_ ]?(set|data))?", r"train(ing)?([-_ ]?(set|data))?"
 FILLER_WORDS = {"is", "in", "flag", "set", "row", "data"}
+# So many blanks at the end of a column, and none before, are test's rows.
+MIN_APPENDED_ROWS = 10
+
+
+def find_split(
+    cells: Cells, sample: Cells | None, flag: dict[str, str], targets: list[str]
+) -> tuple[dict[str, str], list[str]]:
+    """The flag of test's rows if there is one, and the targets as far as that shows them."""
+    if flag := flag or find_flag(cells):
+        marked = match_column(next(iter(flag)), cells.columns) or ""
+        is_target = plain(marked) in TARGET_NAMES or (
+            sample and match_column(marked, sample.columns)
+        )
+        return flag, targets or ([marked] if is_target else [])
+    targets = targets or find_blank_targets(cells, sample)
+    is_test = np.all([are_blank(cells.columns[name]) for name in targets], axis=0)
+    # A flag under any other name would reach the models, with a value in test that is new to them.
+    for name, column in cells.columns.items():
+        if name not in targets and not column.null_count and len(pc.unique(column)) == 2:
+            sides = [pc.unique(folded(column.filter(rows))) for rows in (is_test, ~is_test)]
+            if list(map(len, sides)) == [1, 1] and sides[0].null_count == 0:
+                return {name: sides[0][0].as_py()}, targets
+    return {}, targets
 
 
 def find_flag(cells: Cells) -> dict[str, str]:
@@ -41,6 +65,9 @@ def find_blank_targets(cells: Cells, sample: Cells | None) -> list[str]:
         return fitting
     if len(usual := [name for name in gappy if plain(name) in TARGET_NAMES]) == 1:
         return usual
+    last = [name for name in gappy if are_blank(cells.columns[name])[-blanks[name] :].all()]
+    if len(last) == 1 and blanks[last[0]] >= MIN_APPENDED_ROWS:
+        return last
     advice = (
         f"give --target if they are those with no {' or '.join(gappy[:5])}, or " if gappy else ""
     )

@@ -15,7 +15,10 @@ def find_parts(download: Download, names: list[str], rows: int | None) -> dict[s
     """Each table's files, under the first one's name. `rows` is its length, if known."""
     alike: dict[frozenset[str], list[str]] = {}
     for name in sorted(names, key=lambda name: (len(name), name)):
-        alike.setdefault(frozenset(download.columns(name)), []).append(name)
+        columns = frozenset(download.columns(name))
+        if not download.cells(name).has_header:
+            columns = next((known for known in alike if len(known) == len(columns)), columns)
+        alike.setdefault(columns, []).append(name)
     tables = {}
     for group in alike.values():
         is_whole = any(download.cells(name).rows == rows for name in group)
@@ -29,7 +32,9 @@ def find_parts(download: Download, names: list[str], rows: int | None) -> dict[s
 def are_parts(download: Download, names: list[str]) -> bool:
     words = [file_words(name) for name in names]
     # Beside a plain train.csv, train_more.csv is something else.
-    is_plain = not any(map(str.isdigit, names[0])) and len(words[0]) < min(map(len, words[1:]))
+    is_plain = not any(map(str.isdigit, names[0])) and all(
+        set(words[0]) < set(each) for each in words[1:]
+    )
     if is_plain or any(NOT_PARTS.intersection(each) for each in words):
         return False
     frames = [

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from leadline.core.errors import UserError, listing
 from leadline.core.names import as_list, plain
 from leadline.data.reading.cells import Cells
+from leadline.data.reading.formats import text_frame
+from leadline.data.reading.ids import is_unique
 from leadline.project.survey.download import Download, file_words
 from leadline.project.survey.file_names import NAMES, role_by_name
 from leadline.project.survey.keys import ID_WORDS, answer_columns
@@ -42,7 +44,8 @@ def find_files(download: Download, options: Options) -> Files:
         if len({re.sub(r"\d+", "", name) for name in named}) == 1:
             return find_parts(download, named, sample_rows if role == "test" else None)
         tables = download.readable(named or called(None, "labels", "example"))
-        if not tables and (unread := named or called(None)):
+        needed = 2 if role == "train" and not named else 1
+        if len(tables) < needed and (unread := named or called(None)):
             download.cells(max(unread, key=lambda name: (download.raw / name).stat().st_size))
         is_numbered = len({re.sub(r"\d+", "", name) for name in tables}) == 1
         if named or (is_numbered and role == "train" and is_sure):
@@ -82,13 +85,25 @@ def find_files(download: Download, options: Options) -> Files:
         raise UserError(
             f"Any of {listing(samples)} could be the sample submission. Choose one with --sample."
         )
+    if labels and samples and has_rows_of_events(download, train, labels):
+        # Train and test then join them as side tables.
+        return Files([labels], samples[:1], samples[0], None)
     return replace(main, sample=first(samples), labels=labels)
+
+
+def has_rows_of_events(download: Download, train: str, labels: str) -> bool:
+    """Whether train has several rows for each labelled id, as it has statements of a customer."""
+    events, labelled = download.cells(train), download.cells(labels)
+    keys = [name for name in labelled.columns if name in events.columns]
+    if not (keys and labelled.has_header) or events.rows <= labelled.rows:
+        return False
+    return is_unique(text_frame(labelled, keys)) and not is_unique(text_frame(events, keys))
 
 
 def chosen_files(download: Download, options: Options) -> dict[str, list[str]]:
     """The files that options name, by role. It also notes which files have no header."""
     chosen = {
-        role: list(dict.fromkeys(download.named(name, f"--{role}") for name in given))
+        role: list(dict.fromkeys(n for each in given for n in download.named(each, f"--{role}")))
         for role in ("train", "test", "sample", "labels")
         if (given := as_list(getattr(options, role)))
     }

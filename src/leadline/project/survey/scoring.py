@@ -14,13 +14,16 @@ from leadline.core.errors import UserError
 from leadline.data.reading import numbers, words
 from leadline.data.reading.cells import Cells
 from leadline.data.reading.formats import text_frame
-from leadline.data.reading.items import find_separator, split_items
+from leadline.data.reading.header import name_words
+from leadline.data.reading.items import SEPARATORS, WEAK_SEPARATORS, find_separator, split_items
 from leadline.data.reading.labels import are_one_hot
-from leadline.data.submission.form import quantile_in
+from leadline.data.submission.form import class_columns, quantile_in
 from leadline.data.submission.long_form import long_forms
 from leadline.project.survey.options import Options
 
-NEGATION = r"(?i)(no|not|non|neg|negative|normal)([-_ ]|$)"
+NEGATION = r"(no|not|non|neg|negative|normal|nein|nee|nej|nie|não|нет|否)([-_ ]|$)"
+# What competitions ask about, where the other class is no negation of it.
+EVENTS = r"accepted|approved|attrited|cancel|charged off|churn|default|fraud"
 
 
 def find_task(
@@ -37,7 +40,7 @@ def find_task(
         return {"task": "regression", "quantiles": quantiles}
     may_list = len(targets) == 1 and options.task in (None, "binary")
     if separator := options.label_separator or (
-        may_list and find_label_separator(metric, labelled, targets[0])
+        may_list and find_label_separator(metric, labelled, targets[0], sample)
     ):
         return {"task": "binary", "label_separator": separator}
     is_one_hot = options.one_hot or (
@@ -48,12 +51,12 @@ def find_task(
     if options.task:
         task: str | None = options.task
     else:
-        most = (
+        count = (
             len(targets) if is_one_hot else max(count_classes(metric, labelled, t) for t in targets)
         )
-        if (task := metric.task_for(most)) is None:
+        if (task := metric.task_for(count)) is None:
             raise UserError(
-                f"The metric {metric.name} scores two classes, but {labelled.path} has {most}. "
+                f"The metric {metric.name} scores two classes, but {labelled.path} has {count}. "
                 "Correct the labels, or give a --metric such as f1_macro."
             )
     classes = order_two_classes(labelled, targets) if task == "binary" and not is_one_hot else None
@@ -65,12 +68,12 @@ def find_quantiles(metric: Metric, targets: list[str], sample: Cells | None) -> 
     if metric.loss.objective != "quantile" or metric.argument or sample is None:
         return []
     names = list(sample.columns)[1:]
+    if len(names) == len(targets) == 1 and re.match(r"(?i)(q|quantile|p)_?[\d.]+$", names[0]):
+        return [] if names == targets else list(filter(None, map(quantile_in, names)))
     keys = ([*form.keys.unique()] for form in long_forms(text_frame(sample)))
     for found in chain([names], keys):
-        quantiles = {quantile_in(name) for name in found if name not in targets}
-        if len(known := sorted(filter(None, quantiles))) > 1 and (
-            found is names or len(known) * len(targets) == len(found) < 100
-        ):
+        known = sorted({quantile for name in found if (quantile := quantile_in(name, targets))})
+        if len(known) > 1 and (found is names or len(known) * len(targets) == len(found) < 100):
             return known
     if len(names) > len(targets) and any(re.search("(?i)lo|up", name) for name in names):
         raise UserError(
@@ -80,13 +83,23 @@ def find_quantiles(metric: Metric, targets: list[str], sample: Cells | None) -> 
     return []
 
 
-def find_label_separator(metric: Metric, labelled: Cells, target: str) -> str | None:
+def find_label_separator(
+    metric: Metric, labelled: Cells, target: str, sample: Cells | None
+) -> str | None:
     """Whether cells list several labels. Accuracy takes each whole cell as a class."""
     labels = pc.unique(words.as_words(labelled.columns[target])).drop_null()
     if metric.name == "accuracy" or numbers.cast(labels) is not None:
         return None
     cells = words.to_series(labels).head(50_000)
+    if sample and class_columns(target, list(cells), list(sample.columns)):
+        return None
     separator = find_separator(cells)
+    if separator is None and metric.average == "samples":
+        # Few combinations prove little, but this metric is made for lists.
+        marks = (
+            m for m in SEPARATORS + WEAK_SEPARATORS if cells.str.contains(m, regex=False).any()
+        )
+        separator = next((m for m in marks if split_items(cells, m).isin(cells).all()), None)
     if separator is None or split_items(cells, separator).nunique() >= len(cells):
         return None
     if metric.takes == "ranking":
@@ -94,7 +107,9 @@ def find_label_separator(metric: Metric, labelled: Cells, target: str) -> str | 
             f"'{target}' lists several labels in a cell, and {metric.name} scores one true label "
             "a row. Give a --metric such as f1_samples, or --task multiclass if each cell is one."
         )
-    return separator
+    # The submission's lists are spaced as train's are.
+    is_spaced = separator in (",", ";") and not cells.str.contains(f"{separator}[^ ]").any()
+    return f"{separator} " if is_spaced else separator
 
 
 def count_classes(metric: Metric, labelled: Cells, target: str) -> int:
@@ -116,8 +131,17 @@ def order_two_classes(labelled: Cells, targets: list[str]) -> list[str] | None:
         for name in targets
     }
     labels = sorted(pairs.pop(), key=str.casefold)
-    is_negative = [bool(re.match(NEGATION, label)) for label in labels]
-    return labels[::-1] if not pairs and is_negative == [False, True] else None
+    if pairs or len(labels) != 2:
+        return None
+    asked = EVENTS + "".join(f"|{word}" for word in name_words(targets[0]) if len(word) > 3)
+
+    def leaning(label: str, other: str) -> int:
+        if re.match(NEGATION, label) or re.fullmatch(f"(un|in|dis|non){re.escape(other)}", label):
+            return -1
+        return bool(re.match(asked, label))
+
+    first, second = map(str.casefold, labels)
+    return labels[::-1] if leaning(first, second) > leaning(second, first) else None
 
 
 def wants_whole_numbers(metric: Metric, tables: Tables, answers: pd.DataFrame) -> bool:

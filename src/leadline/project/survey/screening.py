@@ -70,7 +70,8 @@ def kind_of(download: Download, name: str, known: set[str]) -> str:
     is_suspect = is_prose(cells) or (cells.rows <= MAX_UNRELATED_ROWS and not is_related)
     if cells.rows < 2 or (is_doubtful and is_suspect):
         return NO_TABLE
-    return TABLE if cells.has_header and (is_related or not is_prose(cells)) else NOT_TO_JOIN
+    is_data = is_related or not (is_prose(cells) or describes_columns(cells, known))
+    return TABLE if cells.has_header and is_data else NOT_TO_JOIN
 
 
 def is_description(name: str) -> bool:
@@ -89,6 +90,13 @@ def holds_secrets(cells: Cells, known: set[str]) -> bool:
     rows = text_frame(cells, names)
     named = "\n".join(f"{name}: {cell}" for name in names for cell in rows[name])
     return bool(SECRET_TEXT.search(rows.to_csv(index=False) + named))
+
+
+def describes_columns(cells: Cells, known: set[str]) -> bool:
+    """A data dictionary has a row for each column, and words that say what it holds."""
+    rows = text_frame(cells).head(MAX_SCANNED_ROWS)
+    names_columns = rows.iloc[:, 0].map(plain).isin(known).mean() > 0.5
+    return bool(names_columns and rows.iloc[:, -1].str.contains(" ").mean() > 0.5)
 
 
 def is_prose(cells: Cells) -> bool:

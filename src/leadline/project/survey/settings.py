@@ -34,12 +34,11 @@ def find_settings(download: Download, files: Files, metric: Metric, options: Opt
     flag: dict[str, Any] = {}
     if test := tables.get("test"):
         test.rename_like(train.columns)
-        if not test.has_header:
-            targets = targets or ([] if labels else find_absent(train, test))
-            sources.name_by_position(test, train, [] if labels else targets)
+        if not (labels or (train.has_header and test.has_header)):
+            targets = targets or find_absent(train, test)
+        sources.name_by_position(train, test, [] if labels else targets)
     else:
-        flag = dict(options.test_flag) or one_file.find_flag(train)
-        targets = targets or ([] if flag else one_file.find_blank_targets(train, sample))
+        flag, targets = one_file.find_split(train, sample, dict(options.test_flag), targets)
         train, test = sources.split(train, flag, targets)
     labelled: Cells = labels or train
     targets = targets or keys.find_targets(labelled, test, sample)

@@ -21,6 +21,7 @@ from leadline.project.survey.download import Download
 from leadline.project.survey.metric import choose_metric
 from leadline.project.survey.options import Options, naming_options
 from leadline.project.survey.relations import find_side_tables
+from leadline.project.survey.relations_texts import find_queries
 from leadline.project.survey.result import Survey
 from leadline.project.survey.roles import find_files
 from leadline.project.survey.screening import screen
@@ -130,10 +131,19 @@ def refine_types(
     for name, reason in kinds.find_coded_categories(tables).items():
         if name not in (*decided, *settled):
             types[name], why[name] = "category", reason
-    for name, kind in tables.schema.columns.items():
-        is_words = kind == "category" and name not in (*tables.schema.ids, *decided, *added)
-        if is_words and kinds.is_free_text(tables.train[name]):
+    words = [
+        name
+        for name, kind in tables.schema.columns.items()
+        if kind == "category" and name not in (*tables.schema.ids, *decided, *added)
+    ]
+    for name in words:
+        if kinds.is_free_text(tables.train[name]):
             types[name], why[name] = "text", "its cells are phrases, and few repeat"
+    texts = [name for name, kind in types.items() if kind == "text"]
+    for name, reason in find_queries(
+        tables.train, [n for n in words if n not in texts], texts
+    ).items():
+        types[name], why[name] = "text", reason
     return types, {name: why[name] for name in types if name in why}
 
 

@@ -12,7 +12,7 @@ from leadline.data.reading.limits import MAX_DOWNLOAD_BYTES, MAX_FILES, check_si
 
 TABLE_ENDINGS = {".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".parquet", ".pq", ".gz", ".zip"}
 TABLE_ENDINGS |= {".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".bz2", ".xz"}
-TABLE_ENDINGS |= {".feather", ".ftr", ".arrow", ".ipc", ".psv"}
+TABLE_ENDINGS |= {".feather", ".ftr", ".fea", ".fth", ".arrow", ".ipc", ".psv", ".train", ".test"}
 # What a description may be. Images, sound, settings and the like stay behind.
 NOTE_ENDINGS = {".md", ".rst", ".pdf", ".names"}
 
