@@ -56,8 +56,11 @@ def test_topics_carry_over_to_new_chinese_sentences():
 def test_similarity_is_the_share_that_the_other_text_has():
     rows = pd.DataFrame({"query": ["Red hat", "red hat", None], "title": ["a red hat", "cow", "x"]})
 
-    made = Similarity(["query", "title"]).transform(rows)
+    made = Similarity(["query", "title"]).fit(rows).transform(rows)
 
     np.testing.assert_array_equal(made.query_words_in_title, [1, 0, np.nan])
     np.testing.assert_array_equal(made.title_words_in_query, [3 / 5, 0, 0])
     assert made.query_characters_in_title[0] == 1
+    # Of six texts, three hold "red" and "hat", and one "a".
+    rare_share = 2 * np.log(8 / 4) / (2 * np.log(8 / 4) + np.log(8 / 2))
+    np.testing.assert_allclose(made.title_rare_words_in_query, [rare_share, 0, 0], rtol=1e-6)

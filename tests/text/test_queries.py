@@ -17,5 +17,7 @@ def test_only_phrases_that_recur_in_their_own_rows_text_are_queries(reviews):
     )
 
     assert find_queries(train, ["query", "seller", "tag"], ["title"]) == {
-        "query": "its words recur in title"
+        "query": "it shares words with title"
     }
+    short = train.assign(title=titles.str.split().str[1:3].str.join(" "))
+    assert set(find_queries(short, list(short), [])) == {"query", "title"}
