@@ -3,6 +3,7 @@
 import click
 
 from leadline.cli import attempts, init, kaggle, predictions, run, upgrade
+from leadline.cli.repeats import SingleOptions
 from leadline.core.errors import plain_errors
 from leadline.core.process import set_up_process
 
@@ -16,7 +17,9 @@ COMMANDS = [
 ]
 
 
-@click.group(commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=SingleOptions, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="leadline")
 def leadline() -> None:
     """A DVC workbench for tabular competitions."""
