@@ -277,7 +277,7 @@ def test_a_replaced_argument_names_a_setting_that_works(kind, name, setting):
         assert Model(kind=kind, recipe="base", **advised).device == "cuda"
     else:
         params = {"n_estimators": 1000, "learning_rate": 0.5}
-        assert refitted(data_of(kind, params, **advised))[0].best_sizes()[0] < 200
+        assert refitted(data_of(kind, params, **advised))[0].fits[0][0].learner.best_size < 200
 
 
 def test_every_fault_is_told_at_once():

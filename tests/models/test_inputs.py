@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from hypothesis import given
 from hypothesis import strategies as st
 from models.test_kinds import TABULAR, spec_of
@@ -34,6 +35,8 @@ def accuracy(spec, values, labels):
 
 @pytest.mark.parametrize("kind", [*GENERAL, "group_majority"])
 def test_a_blank_category_is_not_a_rare_or_unseen_one(kind):
+    if kind in ("random_forest", "extra_trees") and sklearn.__version__.startswith("1.6."):
+        pytest.skip("Its trees never split a column that is constant but for missing values.")
     blank = (3 if kind != "group_majority" else 2) > ROWS % 5
     lockers = np.where(blank, None, ROWS.astype(str))
 

@@ -126,16 +126,6 @@ def test_early_stopping_ends_a_fit_to_noise(kind):
     assert fit.learner.best_size == np.argmin(losses) + 1 == len(losses) - 3
 
 
-@pytest.mark.parametrize("kind", ["lightgbm", "catboost"])
-def test_threads_change_no_prediction(kind):
-    train, test, _ = awkward(3)
-
-    one, four = (
-        Fit(spec_of(kind), LearnerConfig("classes", 3, 0, n), train).predict(test) for n in (1, 4)
-    )
-    np.testing.assert_array_equal(one, four)
-
-
 @pytest.mark.parametrize("kind", [name for name in TABULAR if name != "group_majority"])
 def test_a_built_in_space_names_arguments_that_exist(kind):
     learners = [

@@ -6,6 +6,8 @@ import pytest
 from models.test_kinds import BOOSTERS, QUICK, TABULAR
 from models.training_data import refitted, training_data
 
+from leadline.models.kinds.mlp import TAKES_WEIGHTS
+
 RANDOM = np.random.default_rng(0)
 LEVEL = RANDOM.integers(3, size=2000)
 TABLE = pd.DataFrame({"a b": np.array(["u", "v", "w"])[LEVEL], "noise": RANDOM.normal(size=2000)})
@@ -58,6 +60,8 @@ def test_a_quantile_is_learned_where_the_overall_one_is_the_cap(kind, quantile, 
 @pytest.mark.parametrize("scale", [1, 1000])
 @pytest.mark.parametrize("kind", TABULAR)
 def test_a_poisson_model_predicts_positive_means(kind, scale):
+    if kind == "mlp" and not TAKES_WEIGHTS:
+        pytest.skip("It needs scikit-learn 1.7.")
     rates = scale * np.array([0.2, 2, 6])
     counts = np.random.default_rng(0).poisson(rates[LEVEL])
 

@@ -54,6 +54,8 @@ KINDS = {
     "voting": Kind("ensembles.Voting"),
 }
 IMPORTED = Kind("scikit.Imported")
+Device = Literal["cpu", "cuda"]
+MEMBERS_KEY = {"bagging": "estimator", "voting": "estimators"}
 Predict = Literal["refit", "folds", "both"]
 
 
@@ -61,7 +63,7 @@ class Estimator(Section):
     kind: str
     params: dict[str, Any] = {}
     input: Literal["one_hot", "codes", "native", "table"] | None = None
-    device: Literal["cpu", "cuda"] = "cpu"
+    device: Device = "cpu"
     boost_from: "Estimator | None" = None
 
     @field_validator("params", mode="before")
@@ -88,14 +90,22 @@ class Estimator(Section):
 
     def members(self) -> list["Estimator"]:
         """The estimators that a bag or a vote is made of."""
-        key = {"bagging": "estimator", "voting": "estimators"}.get(self.kind)
-        if key is None:
+        if (key := MEMBERS_KEY.get(self.kind)) is None:
             return []
         if not (given := self.params.get(key)):
             raise ValueError(f"{self.kind} needs params.{key}, with a `kind` and its `params`.")
         return [
             Estimator.model_validate(m) for m in (given if isinstance(given, list) else [given])
         ]
+
+    def on_cuda(self) -> Self:
+        """With `device: cuda` wherever a kind can take it and names no device of its own."""
+        given = ({"device": "cuda"} if self.traits.runs_on_cuda else {}) | self.given()
+        if self.boost_from:
+            given["boost_from"] = self.boost_from.on_cuda().given()
+        if members := [member.on_cuda().given() for member in self.members()]:
+            given["params"][MEMBERS_KEY[self.kind]] = members
+        return self.model_validate(given)
 
     def walk(self) -> Iterator["Estimator"]:
         yield self
@@ -175,6 +185,7 @@ class Training(Section):
     seed: Seed = 0
     predict: Predict = "refit"
     save_models: bool = True
+    device: Device = "cpu"
 
 
 class ComputeSettings(Section):

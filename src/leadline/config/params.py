@@ -3,11 +3,11 @@
 import re
 from typing import Annotated, Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from leadline.config.data import Data
 from leadline.config.metric import MetricSetting, metric_of
-from leadline.config.models import ComputeSettings, Model, Training
+from leadline.config.models import KINDS, ComputeSettings, Model, Training
 from leadline.config.recipes import RecipeSpec, lineage
 from leadline.config.report import Report
 from leadline.config.section import Section
@@ -34,8 +34,8 @@ class Params(Section):
     metric: MetricSetting
     validation: Validation
     recipes: Annotated[dict[str, RecipeSpec], Field(min_length=1)]
-    models: Annotated[dict[str, Model], Field(min_length=1)]
     training: Training = Field(default_factory=Training)
+    models: Annotated[dict[str, Model], Field(min_length=1)]
     blend: Blend = Field(default_factory=Blend)
     submit: Submit
     report: Report = Field(default_factory=Report)
@@ -53,6 +53,19 @@ class Params(Section):
                     "Rename one."
                 )
         return named
+
+    @field_validator("models")
+    @classmethod
+    def move_to_device(cls, models: dict[str, Model], info: ValidationInfo) -> dict[str, Model]:
+        if info.data.get("training", Training()).device == "cpu":
+            return models
+        if not any(each.traits.runs_on_cuda for model in models.values() for each in model.walk()):
+            able = ", ".join(name for name, kind in KINDS.items() if kind.runs_on_cuda)
+            raise ValueError(
+                f"training.device is cuda, but no model is of a kind that can use it: {able}. "
+                "Add one, or remove the setting."
+            )
+        return {name: model.on_cuda() for name, model in models.items()}
 
     @field_validator("metric")
     @classmethod

@@ -11,12 +11,16 @@ from leadline.artifacts.tables import Tables
 from leadline.config.validation import Validation
 from leadline.core import layout
 from leadline.core.files import write_bytes
+from leadline.core.parallel.local import Demand
 from leadline.core.parallel.progress import tracked
 from leadline.core.parallel.workers import start_workers
 from leadline.core.stage import Plan
 from leadline.features.recipe import Pool, Recipe
 from leadline.features.registry import build_step
 from leadline.validation.folds import FULL_REFIT, Folds, Split
+
+# What a fold's steps are taken to need, since they say nothing of it.
+COPIES_OF_THE_TABLE, NEW_COLUMNS = 3, 40
 
 
 @dataclass
@@ -44,7 +48,8 @@ def featurize(plan: Plan, tables: Tables, folds: Folds) -> tuple[Features, Recip
         return features, recipe
 
     fitted = {}
-    with start_workers(job, plan, len(folds.by_name)) as workers:
+    memory = COPIES_OF_THE_TABLE * 8 * len(job.shared) * (job.shared.shape[1] + NEW_COLUMNS)
+    with start_workers(job, plan, Demand(len(folds.by_name), memory)) as workers:
         results = tracked(
             workers.map(fit_split, folds.by_name.values()), "folds", len(folds.by_name)
         )

@@ -1,12 +1,13 @@
 """Turning features into what a model kind needs, learned from its training rows alone."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from leadline.models.matrix import Matrix
+from leadline.models.matrix import Column, Matrix
 from leadline.models.respacing import Respacing
 
 # one_hot: filled numbers, and a column for each common category
@@ -17,9 +18,16 @@ from leadline.models.respacing import Respacing
 # table:   a DataFrame of numbers and pandas categories
 # matrix:  the features untouched
 Input = Literal["one_hot", "flagged", "codes", "flagged_codes", "native", "table", "matrix"]
+ONE_HOT = ("one_hot", "flagged")
 MAX_LEVELS = {"one_hot": 48, "flagged": 48, "flagged_codes": 1000, "native": 1000}
 # A value seen once could only be memorised. Such rows show what to expect of unseen values.
 MIN_ROWS_OF_A_LEVEL = 2
+
+
+def encoded_width(needs: Input, columns: Iterable[Column]) -> int:
+    """Roughly, and without reading the rows."""
+    most = MAX_LEVELS[needs] if needs in ONE_HOT else 1
+    return sum(1 if c.levels is None else min(len(c.levels), most) for c in columns)
 
 
 @dataclass
@@ -62,7 +70,7 @@ class Encoder:
 
     @property
     def is_one_hot(self) -> bool:
-        return self.needs in ("one_hot", "flagged")
+        return self.needs in ONE_HOT
 
     @property
     def widths(self) -> list[int]:

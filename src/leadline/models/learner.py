@@ -1,6 +1,7 @@
 """The interface of a model kind."""
 
 import importlib
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple
@@ -98,6 +99,10 @@ class Learner:
     holds_smaller_fits: bool = False
     # Which of the Poisson and quantile objectives it can train on.
     extra_objectives: ClassVar[tuple[Objective, ...]] = ()
+    # The rows times columns that repay a thread. Finite only if threads change no result.
+    cells_per_thread: ClassVar[float] = math.inf
+    # The memory of a fit, for each of its rows and encoded columns.
+    bytes_per_cell: ClassVar[float] = 32
     # What a search tries when params.yaml gives it no space.
     space: ClassVar[Space] = {}
     # Arguments that leadline passes unless params.yaml does.
@@ -114,6 +119,7 @@ class Learner:
         }
         self.best_size: int | None = None  # Set by a fit that stopped early.
         self.curves: dict[str, list[float]] = {}
+        self.loss_name: str | None = None  # The library's name for what the curves measure.
 
     def main_name(self, argument: str) -> str:
         return self.aliases.get(argument, argument)
@@ -148,6 +154,10 @@ class Learner:
         """What the report may expect of another fit. This is a linear model's."""
         width = self.config.width
         return Cost(5e6 + rows * columns * (500 + 50 * width), columns * (15 + width / 3))
+
+    def memory(self, rows: int, columns: int) -> float:
+        """The bytes that a fit may take at its peak, within a factor of two."""
+        return rows * (self.bytes_per_cell * columns + 64 * self.config.width)
 
     def check_device(self) -> None:
         """Raise UserError if `device: cuda` cannot be honoured."""
@@ -188,8 +198,8 @@ def cost_of(
     return Cost.total([learner.cost(rows, columns), *base])
 
 
-def no_cuda(kind: str) -> str:
+def no_cuda(library: str) -> str:
     return (
-        f"params.yaml sets device to cuda, but {kind} finds no CUDA device here, or was built "
+        f"params.yaml sets device to cuda, but {library} finds no CUDA device here, or was built "
         "without CUDA. Remove `device`, or run on a machine with an NVIDIA GPU."
     )

@@ -20,6 +20,7 @@ from leadline.core import layout
 from leadline.core.errors import UserError, listing
 from leadline.core.files import write_bytes
 from leadline.core.imports import import_extra
+from leadline.core.old_pandas import behave_like_pandas_3
 from leadline.core.stage import Plan, hash_source
 from leadline.core.versions import version_of
 
@@ -69,6 +70,7 @@ class SharedState:
     @cached_property
     def shared(self) -> object:
         require_same_versions(self.plan)
+        behave_like_pandas_3()
         forget_shipped_code()
         self.folder = tempfile.TemporaryDirectory(prefix=SHIPPED)
         root, folders = Path(self.folder.name), dict[Path, None]()
@@ -91,8 +93,8 @@ class ClusterWorkers:
     client: Any
     state: Any
 
-    def threads_each(self, jobs: int) -> int:
-        return 1
+    def threads(self, jobs: int) -> list[int]:
+        return [1] * jobs
 
     def map(self, function: Callable[[Any, Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
         futures = [

@@ -1,27 +1,42 @@
-"""Workers on this machine: a single-threaded process a core."""
+"""Workers on this machine: as many processes as its cores, its memory and the jobs allow."""
 
 import multiprocessing
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
+
+import psutil
 
 from leadline.core.errors import UserError
-from leadline.core.process import end_with_parent
+from leadline.core.parallel.container import memory_left
+from leadline.core.process import available_cores, end_with_parent, set_up_process
 
 # A forked worker starts with the libraries and the data in place. Only Linux forks safely.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+MAX_PROCESSES_ON_WINDOWS = 61
+# What a worker takes before it has a job, and the share of free memory that all of them may take.
+IDLE_WORKER_BYTES, MEMORY_SHARE = 1e8, 0.8
 worker_state: dict[str, object] = {}
+
+
+class Demand(NamedTuple):
+    """The most that a stage's jobs can use."""
+
+    jobs: int  # At once.
+    memory: float = 0  # Bytes for each, beyond what they share.
+    threads: int = 1  # For each.
 
 
 def start_worker(shared: object) -> None:
     worker_state["shared"] = shared
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent()
+    set_up_process()
 
 
 def call(function: Callable[[Any, Any], Any], job: object) -> Any:
@@ -31,11 +46,16 @@ def call(function: Callable[[Any, Any], Any], job: object) -> Any:
 @dataclass
 class LocalWorkers:
     shared: object
-    cores: int
-    pool: ProcessPoolExecutor | None
+    cores: int = 1
+    processes: int = 1
+    max_threads: int = 1
+    pool: ProcessPoolExecutor | None = None
 
-    def threads_each(self, jobs: int) -> int:
-        return max(self.cores // jobs, 1)
+    def threads(self, jobs: int) -> list[int]:
+        """Jobs run in waves, and each wave shares all the cores, so a short last one gets more."""
+        last = jobs % self.processes
+        together = [self.processes] * (jobs - last) + [last] * last
+        return [min(round(self.cores / count), self.max_threads) for count in together]
 
     def map(self, function: Callable[[Any, Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
         if self.pool is None:
@@ -43,19 +63,45 @@ class LocalWorkers:
         return self.pool.map(partial(call, function), jobs)
 
 
+def processes_in_memory(job_memory: float) -> int:
+    free = min(psutil.virtual_memory().available, memory_left())
+    # A spawned worker has its own copy of the libraries and the data.
+    idle = IDLE_WORKER_BYTES if START_METHOD == "fork" else psutil.Process().memory_info().rss
+    return max(int(MEMORY_SHARE * free / (idle + job_memory)), 1)
+
+
+def pool_size(demand: Demand, cores: int, insists: bool) -> int:
+    wanted = min(cores, demand.jobs, MAX_PROCESSES_ON_WINDOWS if sys.platform == "win32" else cores)
+    if insists or wanted <= (fitting := processes_in_memory(demand.memory)):
+        return wanted
+    print(
+        f"  Running {fitting} at a time, not {wanted}, as each needs about "
+        f"{demand.memory / 1e9:.1f} GB. Set compute.workers to choose.",
+        flush=True,
+    )
+    return fitting
+
+
 @contextmanager
-def local_workers(shared: object, cores: int, max_jobs: int) -> Iterator[LocalWorkers]:
-    if min(cores, max_jobs) == 1:
-        yield LocalWorkers(shared, cores, None)
+def local_workers(shared: object, demand: Demand, asked: int | None) -> Iterator[LocalWorkers]:
+    """`asked` is the user's number of cores, which overrules the estimate of memory."""
+    cores = asked or available_cores()
+    workers = LocalWorkers(shared, cores, pool_size(demand, cores, bool(asked)), demand.threads)
+    if workers.processes == 1:
+        yield workers
         return
     context = multiprocessing.get_context(START_METHOD)
-    with ProcessPoolExecutor(min(cores, max_jobs), context, start_worker, (shared,)) as pool:
+    workers.pool = ProcessPoolExecutor(workers.processes, context, start_worker, (shared,))
+    # OpenMP hangs in the fork of a thread that has used it, so a new thread makes the workers.
+    # It must outlast them, since Linux ends them with it.
+    with ThreadPoolExecutor(1) as new_thread, workers.pool:
         try:
-            yield LocalWorkers(shared, cores, pool)
+            new_thread.submit(workers.pool.submit, int).result()
+            yield workers
         except BrokenExecutor as error:
             raise UserError(
                 "A worker was killed, most likely for want of memory. "
-                "Set compute.workers lower in params.yaml, and run again."
+                f"Set compute.workers below {workers.processes} in params.yaml, and run again."
             ) from error
         except BaseException:
             for worker in multiprocessing.active_children():

@@ -44,6 +44,7 @@ class CatBoost(Booster):
     objectives = OBJECTIVES
     size_argument = "iterations"
     holds_smaller_fits = True
+    cells_per_thread = 50_000
     # Left alone, CatBoost picks the last three by the number of iterations.
     defaults: ClassVar[dict[str, Any]] = {
         "iterations": 500,
@@ -97,7 +98,12 @@ class CatBoost(Booster):
         for name in self.categories:
             table[name] = table[name].fillna(-1).astype(np.int32)
         return catboost.Pool(
-            table, y, self.categories, weight=weights, baseline=margins, thread_count=1
+            table,
+            y,
+            self.categories,
+            weight=weights,
+            baseline=margins,
+            thread_count=self.config.threads,
         )
 
     def boost(
@@ -112,6 +118,10 @@ class CatBoost(Booster):
         }
         if not self.config.classes:
             ours["ctr_target_border_count"] = TARGET_BORDERS
+        if self.spec.device == "cuda":
+            # There it cannot sample columns, and samples rows only under this bootstrap.
+            params.pop("rsm", None)
+            ours |= {"bootstrap_type": "Bernoulli"} if "subsample" in params else {}
         if params["loss_function"] == "Quantile":
             params["loss_function"] += f":alpha={self.config.quantile}"
         self.model = self.estimator_class()(**ours | params).fit(
@@ -122,7 +132,8 @@ class CatBoost(Booster):
         )
         if stop:
             self.best_size = self.model.tree_count_
-            self.curves = {"held out": list(self.model.evals_result_["validation"].values())[-1]}
+            history = self.model.evals_result_["validation"]
+            *_, (self.loss_name, self.curves["held out"]) = history.items()
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         options = {"ntree_end": size or 0, "thread_count": self.config.threads}

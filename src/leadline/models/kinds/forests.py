@@ -17,6 +17,8 @@ class Forest(Scikit):
     size_argument = "n_estimators"
     # Each tree's seed is drawn in turn, so a forest begins with the smaller one's trees.
     holds_smaller_fits = True
+    cells_per_thread = 20_000
+    bytes_per_cell = 8
     defaults: ClassVar[dict[str, Any]] = {"n_estimators": 100}
     space: ClassVar[Space] = {
         "max_features": Range(low=0.1, high=1.0),
@@ -25,11 +27,18 @@ class Forest(Scikit):
 
     def estimator_params(self) -> dict[str, Any]:
         ours = {"criterion": "poisson"} if self.config.objective == "poisson" else {}
-        return ours | super().estimator_params()
+        return ours | {"n_jobs": self.config.threads} | super().estimator_params()
 
     def cost(self, rows: int, columns: int) -> Cost:
         tree = Cost(600_000 + 100 * rows * columns, 80 + self.config.width)
         return Cost.total([tree], self.size)
+
+    def memory(self, rows: int, columns: int) -> float:
+        leaf = max(self.params.get("min_samples_leaf") or 1, 1)
+        leaves = min(rows / leaf, 2 ** min(self.params.get("max_depth") or 30, 30))
+        # Twice as many nodes, held once as trees and once pickled.
+        trees = 4 * self.size * leaves * (64 + 8 * max(self.config.classes, 1))
+        return super().memory(rows, columns) + trees
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         x, trees = np.ascontiguousarray(x), self.estimator.estimators_[:size]

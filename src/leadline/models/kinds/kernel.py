@@ -24,6 +24,7 @@ class Kernel(Learner):
     """
 
     dtype = np.float32
+    holds_training_rows = True  # Its centres.
     extra_objectives = ("poisson", "quantile")
     needs_standard_labels = True
     defaults: ClassVar[dict[str, Any]] = {
@@ -44,6 +45,11 @@ class Kernel(Learner):
 
     def cost(self, rows: int, columns: int) -> Cost:
         return Cost(7e8 + 1e5 * rows, 2e4)
+
+    def memory(self, rows: int, columns: int) -> float:
+        return (
+            super().memory(rows, columns) + 8 * (rows + 3 * ROWS_AT_ONCE) * self.params["centres"]
+        )
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         params, random, count = self.params, np.random.default_rng(self.config.seed), len(rows.y)

@@ -50,6 +50,8 @@ def dataset(rows: Encoded, **options: Any) -> Any:
 class LightGbm(Booster):
     objectives = OBJECTIVES
     size_argument = "num_iterations"
+    cells_per_thread = 1_000_000
+    bytes_per_cell = 12
     defaults: ClassVar[dict[str, Any]] = {"num_iterations": 100}
     space: ClassVar[Space] = {
         "num_leaves": Range(low=4, high=128, log=True),
@@ -105,7 +107,7 @@ class LightGbm(Booster):
         self.booster = lightgbm.train(ours | params, training, **watching)
         if stop:
             self.best_size = self.booster.best_iteration or None
-            self.curves = {name: list(losses.values())[-1] for name, losses in history.items()}
+            *_, (self.loss_name, self.curves["held out"]) = history["held out"].items()
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         return self.booster.predict(x, num_iteration=size, num_threads=self.config.threads)

@@ -25,6 +25,7 @@ class Mlp(Learner):
 
     weights: list[np.ndarray]  # Each layer's matrix, then its biases.
     dtype = np.float32
+    bytes_per_cell = 128
     extra_objectives = ("poisson", "quantile")
     needs_standard_labels = True
     size_argument = "epochs"

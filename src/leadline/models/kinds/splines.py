@@ -19,6 +19,7 @@ class Splines(Learner):
     """`bend` is how freely a curve departs from a line, and `stiffness` scales the penalty."""
 
     dtype = np.float32
+    bytes_per_cell = 128
     extra_objectives = ("poisson", "quantile")
     needs_standard_labels = True
     defaults: ClassVar[dict[str, Any]] = {"pieces": 12, "bend": 0.7, "stiffness": 1.0}

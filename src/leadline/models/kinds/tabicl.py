@@ -33,6 +33,7 @@ class TabIcl(OnTorch):
     """
 
     needs = "flagged_codes"
+    holds_training_rows = True
     extra_objectives = ("quantile",)
     defaults: ClassVar[dict[str, Any]] = {
         "n_estimators": 4,

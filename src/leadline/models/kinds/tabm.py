@@ -9,10 +9,12 @@ import torch
 
 from leadline.config.models import Range
 from leadline.models.encoding import Encoder
-from leadline.models.kinds.torch_learner import TorchLearner
+from leadline.models.kinds.torch_learner import TorchLearner, gpu_batch_size
 from leadline.models.learner import Cost, Encoded, Space, Stop
 from leadline.models.preprocessing import Embedding
 from leadline.models.stopping import EarlyStopper
+
+CPU_BATCH_SIZE = 128
 
 
 class TabM(TorchLearner):
@@ -26,7 +28,7 @@ class TabM(TorchLearner):
         "pieces": 16,
         "learning_rate": 0.003,
         "weight_decay": 0.01,
-        "batch_size": 128,
+        "batch_size": None,
         "epochs": 40,
     }
     space: ClassVar[Space] = {
@@ -44,12 +46,15 @@ class TabM(TorchLearner):
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         self.start()
-        params = self.params
+        params, device = self.params, self.spec.device
+        batch_size = params["batch_size"] or (
+            gpu_batch_size(len(rows.y)) if device == "cuda" else CPU_BATCH_SIZE
+        )
         self.embedding = Embedding.fit(rows.x, params["pieces"])
         x, labels, weights = self.tensors(rows)
         shape = {name: params[name] for name in ("k", "n_blocks", "d_block", "dropout")}
         self.module = tabm.TabM.make(n_num_features=x.shape[1], d_out=self.outputs, **shape)
-        self.module.to(self.spec.device)
+        self.module.to(device)
         optimizer = torch.optim.AdamW(
             self.module.parameters(),
             params["learning_rate"],
@@ -57,14 +62,12 @@ class TabM(TorchLearner):
             fused=True,
         )
         # The running mean of the weights is what predicts: it is steadier than any one step's.
-        mean = torch.optim.swa_utils.get_ema_multi_avg_fn(
-            1 - min(params["batch_size"] / len(x), 0.1)
-        )
+        mean = torch.optim.swa_utils.get_ema_multi_avg_fn(1 - min(batch_size / len(x), 0.1))
         learning, self.module = self.module, copy.deepcopy(self.module)
         held_out = self.tensors(stop.held_out) if stop else None
         stopper = EarlyStopper(self.snapshot, stop.patience if stop else None)
         for epoch in range(1, params["epochs"] + 1):
-            for batch in torch.randperm(len(x)).split(params["batch_size"]):
+            for batch in torch.randperm(len(x)).to(device).split(batch_size):
                 optimizer.zero_grad()
                 self.loss(learning(x[batch]), labels[batch], weights[batch]).backward()
                 optimizer.step()

@@ -16,6 +16,7 @@ PREDICTED_AT_ONCE = 4096
 
 class OnTorch(Learner):
     dtype = np.float32
+    bytes_per_cell = 200
     needs_standard_labels = True
 
     def check_device(self) -> None:

@@ -78,7 +78,10 @@ class XGBoost(Booster):
             rows = xgboost.DMatrix(np.zeros((2, 1)), [0, 1])
             config = json.loads(xgboost.train({"device": "cuda"}, rows, 1).save_config())
         if not config["learner"]["generic_param"]["device"].startswith("cuda"):
-            raise UserError(no_cuda("XGBoost"))
+            raise UserError(
+                no_cuda("XGBoost") + " If pip lists xgboost-cpu, run: "
+                "pip uninstall -y xgboost-cpu && pip install -c constraints.txt xgboost"
+            )
 
     def matrix(self, x: np.ndarray, y: Any = None, weights: Any = None, margins: Any = None) -> Any:
         return xgboost.DMatrix(
@@ -106,6 +109,7 @@ class XGBoost(Booster):
             params["interaction_constraints"] = str(self.interaction_constraints(groups, encoder))
         rounds, history = params.pop("n_estimators"), dict[str, Any]()
         self.booster = xgboost.train(
+            # Its sums are split by thread, so their number could change a tree.
             params | {"device": self.spec.device, "nthread": 1},
             self.matrix(*rows[:4]),
             rounds,
@@ -118,7 +122,7 @@ class XGBoost(Booster):
         self.booster.set_param({"device": "cpu"})
         if stop:
             self.best_size = self.booster.best_iteration + 1
-            self.curves = {"held out": list(history["held"].values())[-1]}
+            *_, (self.loss_name, self.curves["held out"]) = history["held"].items()
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         rounds = (0, size or self.best_size or 0)

@@ -1,8 +1,7 @@
 """A model's out-of-fold and test predictions."""
 
-import pickle
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -16,42 +15,22 @@ from leadline.core.parallel.progress import tracked
 from leadline.core.parallel.workers import Workers, start_workers
 from leadline.core.stage import Plan
 from leadline.metrics.formulas import mean_of_known
-from leadline.models.training.fitting import FitOptions, fit_model
+from leadline.models.training.fitting import FitOptions
+from leadline.models.training.jobs import Job, SplitResult, demand_of, predict_fold, run_splits
 from leadline.models.training.journal import Journal
 from leadline.models.training.search import SearchResult, search
 from leadline.models.training.training_data import TrainingData
 from leadline.validation.folds import FULL_REFIT, Folds
 
-MAX_JOBS_IN_A_SEARCH = 1000
 # A refit has more rows than the fits that stopped early, and bears somewhat more rounds.
 REFIT_ROUNDS = 1.15
-# On less, threads spend longer waiting for each other than they save.
-MIN_CELLS_FOR_THREADS = 2_000_000
-
-
-@dataclass
-class Job:
-    split_name: str
-    options: FitOptions
-    predicts_test: bool
-    saves: bool
-
-
-@dataclass
-class JobResult:
-    scored: np.ndarray | None
-    test: np.ndarray | None
-    pickled: bytes | None
-    best_sizes: list[float]
-    curves: dict[str, list[float]]
 
 
 def train(name: str, plan: Plan) -> None:
     data = TrainingData.load(plan)
     journal = Journal(name, plan)
-    max_jobs = MAX_JOBS_IN_A_SEARCH if data.model.search else len(data.folds.by_name)
     try:
-        with start_workers(data, plan, max_jobs) as workers:
+        with start_workers(data, plan, demand_of(data)) as workers:
             searched = search(data, workers, journal) if data.model.search else SearchResult()
             cross_validate(name, data, workers, searched, plan["save"])
     except UserError as error:
@@ -64,21 +43,21 @@ def cross_validate(
 ) -> None:
     folds, shares = data.folds, shares_in_test(data.folds, data.model.predict)
     scores, oof, test = list[float](), [], np.zeros(1)
-    curves: dict[str, list[float]] = {}
+    curve: dict[str, Any] = {}
     fits = fit_splits(data, workers, searched, shares, save)
-    for split_name, result in tracked(fits, name, len(folds.splits) + (FULL_REFIT in shares)):
-        if result.pickled:
-            write_bytes(fitted_path(name, split_name), result.pickled)
-        if result.test is not None:
-            test = test + shares[split_name] * result.test
-        if (split := folds.by_name[split_name]) and result.scored is not None:
-            oof.append(result.scored)
-            curves = curves or result.curves
+    for job, result in tracked(fits, name, len(folds.splits) + (FULL_REFIT in shares)):
+        if job.saves:
+            write_bytes(fitted_path(name, job.split_name), result.pickled())
+        if job.predicts_test:
+            test = test + shares[job.split_name] * result.prediction("test")
+        if split := folds.by_name[job.split_name]:
+            oof.append(result.prediction("scored"))
+            curve = curve or result.by_target[0][0].curve
             scored, training = folds.scored_rows(split), folds.training_rows(split)
-            scores.append(data.task.plain_score(scored, result.scored, training))
+            scores.append(data.task.plain_score(scored, oof[-1], training))
             show_scores(name, folds, scores)
     write_predictions(layout.MODELS / name, data.task, folds, np.vstack(oof), test)
-    write_result(name, Result(scores, shares, curves, searched.candidates))
+    write_result(name, Result(scores, shares, candidates=searched.candidates, **curve))
 
 
 def fit_splits(
@@ -87,50 +66,30 @@ def fit_splits(
     searched: SearchResult,
     shares: dict[str, float],
     save: bool,
-) -> Iterator[tuple[str, JobResult]]:
+) -> Iterator[tuple[Job, SplitResult]]:
     split_names = [split.name for split in data.folds.splits]
     refit = [FULL_REFIT] if FULL_REFIT in shares else []
     # The first fold's model is saved too, for the report to explain.
     saved = [*shares, split_names[0]] if save else []
     # The refit runs beside the folds, unless it needs the rounds that they find.
     waits = refit and data.model.early_stopping and not data.model.search
-    is_large = data.features.own[FULL_REFIT].size >= MIN_CELLS_FOR_THREADS
     sizes: list[list[float]] = []
     for batch in [split_names, refit] if waits else [refit + split_names]:
-        threads, jobs = workers.threads_each(len(batch)) if is_large else 1, []
-        for split_name in batch:
-            options = FitOptions(
-                searched.chosen.get(split_name, {}),
-                refit_sizes(sizes),
-                split_name == FULL_REFIT,
-                threads,
-            )
-            jobs.append(Job(split_name, options, split_name in shares, split_name in saved))
-        for split_name, result in zip(batch, workers.map(run_job, jobs), strict=True):
-            sizes.append(result.best_sizes)
-            yield split_name, result
+        jobs = []
+        for name in batch:
+            params = searched.chosen.get(name, {})
+            options = FitOptions(params, refit_sizes(sizes), refit=name == FULL_REFIT)
+            jobs.append(Job(name, options, name in shares, name in saved))
+        for job, result in zip(jobs, run_splits(data, workers, jobs), strict=True):
+            sizes.append(result.best_sizes())
+            yield job, result
 
 
-def run_job(data: TrainingData, job: Job) -> JobResult:
-    split, features = data.folds.by_name[job.split_name], data.matrix(job.split_name)
-    fitted = fit_model(data, features, data.folds.training_rows(split), job.options)
+def run_job(data: TrainingData, job: Job) -> Any:
+    """Until the API calls `predict_fold`."""
+    from types import SimpleNamespace
 
-    def predict(rows: np.ndarray) -> np.ndarray:
-        prediction = fitted.predict(features.take(rows))
-        if not np.isfinite(prediction).all():
-            raise UserError("its predictions are not finite. Scale the recipe, or regularise more.")
-        return prediction
-
-    return JobResult(
-        predict(data.folds.scored_rows(split)) if split else None,
-        predict(data.features.test_rows) if job.predicts_test else None,
-        pickle.dumps(fitted) if job.saves else None,
-        fitted.best_sizes(),
-        {
-            name: list(map(float, losses))
-            for name, losses in fitted.fits[0][0].learner.curves.items()
-        },
-    )
+    return SimpleNamespace(scored=predict_fold(data, job.split_name))
 
 
 def shares_in_test(folds: Folds, predict: Predict | None) -> dict[str, float]:

@@ -26,20 +26,27 @@ class Fitted:
     floors: list[float]
     log_target: bool
 
+    @classmethod
+    def join(cls, parts: list[list["Fitted"]]) -> "Fitted":
+        """From fits of one target and seed each, listed by target and then by seed."""
+        return cls(
+            [[part.fits[0][0] for part in own] for own in parts],
+            [own[0].offsets[0] for own in parts],
+            [own[0].floors[0] for own in parts],
+            parts[0][0].log_target,
+        )
+
     def predict(self, features: Matrix, size: int | None = None) -> np.ndarray:
         predictions = []
         for fits, offsets, floor in zip(self.fits, self.offsets, self.floors, strict=True):
-            mean = np.mean([fit.predict(features, size) for fit in fits], axis=0)
-            mean = offsets.restore(mean, features)
-            mean = np.expm1(np.minimum(mean, 700)) if self.log_target else mean
-            predictions.append(np.maximum(mean, floor))
+            by_seed = [offsets.restore(fit.predict(features, size), features) for fit in fits]
+            predictions.append(averaged(by_seed, self.log_target, floor))
         return np.hstack(predictions)
 
-    def best_sizes(self) -> list[float]:
-        """For each target, the mean number of rounds at which early stopping ended, or NaN."""
-        return [
-            float(np.mean([fit.learner.best_size or np.nan for fit in fits])) for fits in self.fits
-        ]
+
+def averaged(by_seed: list[np.ndarray], log_target: bool, floor: float) -> np.ndarray:
+    mean = np.mean(by_seed, axis=0)
+    return np.maximum(np.expm1(np.minimum(mean, 700)) if log_target else mean, floor)
 
 
 @dataclass
@@ -52,6 +59,8 @@ class FitOptions:
     # Whether this is the refit for test, which takes back the rows that early stopping held out.
     refit: bool = False
     threads: int = 1
+    # One target and one of the seeds, by position, in place of them all.
+    only: tuple[int, int] | None = None
 
 
 def fit_model(
@@ -62,12 +71,17 @@ def fit_model(
         # Test lies after the scored rows, which could not have known it.
         model = model.model_copy(update={"pseudo_labels": None})
     offsets = Offsets.by_target(model, data.task.scorers, features)
+    targets, seeds = list(range(len(offsets))), list(range(model.seeds))
+    if options.only:
+        targets, seeds = [options.only[0]], [options.only[1]]
     fitters = [
-        TargetFitter(data, model, features, own.usable(features, rows), own, index, options)
-        for index, own in enumerate(offsets)
+        TargetFitter(
+            data, model, features, offsets[i].usable(features, rows), offsets[i], i, options
+        )
+        for i in targets
     ]
     try:
-        fits = [[fitter.fit(repeat) for repeat in range(model.seeds)] for fitter in fitters]
+        fits = [[fitter.fit(repeat) for repeat in seeds] for fitter in fitters]
     except UserError:
         raise
     except Exception as error:
@@ -76,7 +90,8 @@ def fit_model(
             raise
         reason = str(error).strip().partition("\nStack trace")[0]
         raise UserError(f"{model.kind} cannot fit with params {model.params}: {reason}") from error
-    return Fitted(fits, offsets, [fitter.floor() for fitter in fitters], model.log_target)
+    floors = [fitter.floor() for fitter in fitters]
+    return Fitted(fits, [offsets[i] for i in targets], floors, model.log_target)
 
 
 def is_refusal(error: Exception) -> bool:
@@ -131,6 +146,7 @@ class TargetFitter:
             return stopped
         refitted = self.fit_on_all(config, found.best_size)
         refitted.learner.best_size, refitted.learner.curves = found.best_size, found.curves
+        refitted.learner.loss_name = found.loss_name
         return refitted
 
     def fit_on_all(self, config: LearnerConfig, size: int | None) -> Fit:
@@ -142,11 +158,13 @@ class TargetFitter:
         return Fit(model, config, with_pseudo_labels(sample, test, fit, model.pseudo_labels))
 
     def floor(self) -> float:
-        """The Poisson deviance has no bound near 0, where a model with another loss may predict."""
-        if self.scorer.objective != "poisson":
-            return -np.inf
-        counts = self.data.task.labels[self.rows, self.index]
-        return MIN_SHARE_OF_A_COUNT * float(counts[counts > 0].min(initial=counts.mean()))
+        """The least to predict."""
+        labels = self.data.task.labels[self.rows, self.index]
+        if self.scorer.objective == "poisson":
+            # The deviance has no bound near 0, where a model with another loss may predict.
+            return MIN_SHARE_OF_A_COUNT * float(labels[labels > 0].min(initial=labels.mean()))
+        # A correction to an offset of 0 may be negative, though no label is.
+        return 0 if self.model.offset and labels.min() >= 0 else -np.inf
 
 
 def working_labels(scorer: Scorer, model: Model, truth: np.ndarray) -> np.ndarray:

@@ -32,6 +32,7 @@ class TrialFit:
     split: SearchSplit
     params: Params
     sizes: list[int | None]
+    threads: int = 1
 
     @property
     def key(self) -> str:
@@ -57,7 +58,7 @@ def run_trial(data: TrainingData, trial: TrialFit) -> list[float]:
             rows, trial.split.inner, n_splits, data.seed, data.strata(rows)
         )
     features = data.matrix(trial.split.name)
-    fitted = fit_model(data, features, rows, FitOptions(trial.params))
+    fitted = fit_model(data, features, rows, FitOptions(trial.params, threads=trial.threads))
     predictions = (fitted.predict(features.take(validation_rows), size) for size in trial.sizes)
     return list(map(data.task.plain_scoring(validation_rows, rows), predictions))
 
@@ -83,7 +84,10 @@ class CandidateEvaluator:
             trials[family] = TrialFit(split, params | largest, sizes)
 
         known = self.journal.scores
-        fresh = self.workers.map(run_trial, [t for t in trials.values() if t.key not in known])
+        jobs = [trial for trial in trials.values() if trial.key not in known]
+        for job, threads in zip(jobs, self.workers.threads(len(jobs)), strict=True):
+            job.threads = threads
+        fresh = self.workers.map(run_trial, jobs)
         scores = [0.0] * len(asked)
         for family, trial in trials.items():
             if trial.key not in known:
