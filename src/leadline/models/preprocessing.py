@@ -1,6 +1,7 @@
 """Numbers made fit for non-tree models, which an outlier or a long tail would otherwise rule."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -87,3 +88,11 @@ class Embedding:
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray(np.hstack([self.scaler(x), self.piecewise(x) - 0.5]))
+
+
+def drawn_by_weight(weights: np.ndarray | None, random: np.random.RandomState) -> Any:
+    """An index of as many rows, each as often as its weight says, for a fit that takes none."""
+    if weights is None or not weights.any():
+        return slice(None)
+    ends, count = np.cumsum(weights, dtype=float), len(weights)
+    return np.searchsorted(ends, (np.arange(count) + random.uniform()) * ends[-1] / count)

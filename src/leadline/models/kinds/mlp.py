@@ -4,17 +4,20 @@ from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.utils.validation import has_fit_parameter
 
 from leadline.config.models import Range
 from leadline.metrics.losses import indicators, inverse_link, losses_and_gradients
 from leadline.models.encoding import Encoder
 from leadline.models.learner import Cost, Encoded, Learner, Space, Stop
-from leadline.models.preprocessing import Embedding
+from leadline.models.preprocessing import Embedding, drawn_by_weight
 from leadline.models.stopping import EarlyStopper
 
 # How much of the weights' running mean outlasts an epoch.
 MEMORY = 0.8
 MIN_RESIDUAL = 0.05
+# scikit-learn 1.6, which Colab has, knows neither weights nor the Poisson loss.
+TAKES_WEIGHTS = has_fit_parameter(MLPRegressor(), "sample_weight")
 
 
 class Mlp(Learner):
@@ -26,7 +29,7 @@ class Mlp(Learner):
     weights: list[np.ndarray]  # Each layer's matrix, then its biases.
     dtype = np.float32
     bytes_per_cell = 128
-    extra_objectives = ("poisson", "quantile")
+    extra_objectives = ("poisson", "quantile") if TAKES_WEIGHTS else ("quantile",)
     needs_standard_labels = True
     size_argument = "epochs"
     defaults: ClassVar[dict[str, Any]] = {
@@ -62,7 +65,11 @@ class Mlp(Learner):
         held_out = stop and stop.held_out._replace(x=self.embedding(stop.held_out.x))
         stopper = EarlyStopper(lambda: self.weights, stop.patience if stop else None)
         for epoch in range(1, epochs + 1):
-            network.partial_fit(x, labels, sample_weight=weights, **options)
+            if TAKES_WEIGHTS:
+                network.partial_fit(x, labels, sample_weight=weights, **options)
+            else:
+                drawn = drawn_by_weight(weights, random)
+                network.partial_fit(x[drawn], labels[drawn], **options)
             self.average(network, epoch)
             if self.config.objective in ("absolute", "quantile"):
                 weights = self.reweighted(network.predict(x) - labels, rows.weights)

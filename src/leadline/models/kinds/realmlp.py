@@ -14,6 +14,7 @@ from leadline.models.encoding import Encoder
 from leadline.models.inner_stack import inner_splits
 from leadline.models.kinds.torch_learner import OnTorch, gpu_batch_size
 from leadline.models.learner import Cost, Encoded, Space, Stop
+from leadline.models.preprocessing import drawn_by_weight
 
 # Its own splits would ignore groups and time, and the rest are leadline's settings.
 NOT_PASSED = {"n_cv", "n_refit", "n_repeats", "device", "n_threads", "tmp_folder"}
@@ -52,7 +53,11 @@ class RealMlp(OnTorch):
         fit_on, held_out = np.arange(len(rows.y)), np.arange(0)
         if share:
             fit_on, held_out = inner_splits(rows, config, max(round(1 / share), 2))[0]
-        fit_on, held_out = (by_weight(part, rows, config.seed) for part in (fit_on, held_out))
+        if rows.weights is not None:
+            random = np.random.RandomState(config.seed)
+            fit_on, held_out = (
+                part[drawn_by_weight(rows.weights[part], random)] for part in (fit_on, held_out)
+            )
         loss = {
             "classes": "cross_entropy",
             "absolute": "mae",
@@ -85,12 +90,3 @@ class RealMlp(OnTorch):
             # A class whose rows weigh nothing was not drawn.
             shares[:, self.estimator.classes_] = self.estimator.predict_proba(x)
         return normalised(shares)
-
-
-def by_weight(positions: np.ndarray, rows: Encoded, seed: int) -> np.ndarray:
-    """As many positions, each as often as its weight says, since pytabkit takes no weights."""
-    if rows.weights is None or not rows.weights[positions].any():
-        return positions
-    ends = np.cumsum(rows.weights[positions] / rows.weights[positions].mean())
-    marks = np.arange(len(positions)) + np.random.default_rng(seed).uniform(0.01, 0.99)
-    return positions[np.searchsorted(ends, marks)]

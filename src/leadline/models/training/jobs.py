@@ -114,7 +114,11 @@ def run_job(data: TrainingData, job: Job) -> JobResult:
         floor,
         pickle.dumps(fitted) if job.saves else None,
         learner.best_size or np.nan,
-        {"curves": {name: list(map(float, losses)) for name, losses in learner.curves.items()}},
+        {
+            "curves": {name: list(map(float, losses)) for name, losses in learner.curves.items()},
+            "loss_name": learner.loss_name,
+            "best_round": learner.best_size,
+        },
     )
 
 
