@@ -53,7 +53,7 @@ def test_attempts_revisions_and_the_workspace(bench):
 def test_json_stays_json_when_a_keep_makes_it_blend_again(bench):
     bench.leadline("keep", "rule")
 
-    assert [change["new"] for change in bench.json("compare")["changes"]] == ["rule-1"]
+    assert [change["name"] for change in bench.json("compare")["changes"]] == ["kept"]
 
 
 def test_other_folds_are_not_comparable(bench):

@@ -7,10 +7,13 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from released import presets
 from ruamel.yaml import YAML
 from workspaces import ASCII_LOCALE, Workspace
 
 from leadline.core.errors import UserError
+from leadline.core.files import read_json
+from leadline.pipeline.running import call_stage
 from leadline.pipeline.template import PIPELINE_VERSION, is_shipped, shipped_files
 from leadline.project import upgrade
 from leadline.project.merging import merge_lines
@@ -52,6 +55,34 @@ def test_an_old_workspace_says_to_upgrade_and_then_runs_with_its_users_edits(old
     assert "!/data/raw" not in ignored
     assert "seaborn\n" in Path("requirements.txt").read_text()
     assert "webencodings==" in Path("constraints.txt").read_text()
+
+
+@pytest.mark.parametrize("number", range(len(presets.TASKS)))
+def test_params_that_the_first_release_wrote_pass_todays_checks(old, number):
+    documents = Path(presets.__file__).with_suffix(".yaml").read_bytes().split(b"---\n")
+    if b"kind: tabm" in documents[number]:
+        pytest.importorskip("tabm")
+    Path("params.yaml").write_bytes(documents[number])
+    presets.write_tables(presets.TASKS[number][0], Path("data/raw"))
+
+    upgrade.upgrade_pipeline()
+    for stage in ("plan", "ingest", "side_tables", "digest", "check"):
+        call_stage(stage)
+
+    assert Path("data/checked").exists()
+    assert Path("params.yaml").read_bytes() == documents[number]
+
+
+def test_kept_predictions_are_tied_to_their_rows_by_the_first_run_that_has_the_data(old):
+    Path("data/raw").rename("later")
+    upgrade.upgrade_workspace()
+    about = Path("kept/earlier/about.json")
+    assert "columns" not in read_json(about)
+
+    Path("later").rename("data/raw")
+    old.run("leadline", "run", "--dry", "plan")
+
+    assert set(read_json(about)["columns"]["test"]) == {"a", "b", "c"}
 
 
 def test_a_second_upgrade_changes_nothing(old):

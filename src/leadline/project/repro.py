@@ -28,6 +28,11 @@ def reproduce(arguments: list[str]) -> int:
         # Before DVC looks at data/raw.dvc, so that it sees new data under an old mtime at once.
         for file in data_files(params.data):
             content_hash(Path(file))
+        # An upgrade could not do this before the data was here, nor for a branch merged later.
+        if any(b'\n  "columns"' not in f.read_bytes() for f in layout.KEPT.glob("*/about.json")):
+            from leadline.experiments.kept import fingerprint_old_kept
+
+            fingerprint_old_kept()
         # The run cache restores every result that the lock named.
         if layout.PIPELINE_LOCK.exists() and not is_valid_lock(layout.PIPELINE_LOCK):
             print("dvc.lock was cut short or has a merge conflict. Writing it anew.")
