@@ -40,6 +40,11 @@ class WorkspaceBase:
         """As in a stage, so that no module of the same name elsewhere takes its place."""
         sys.path[:0] = [str(self.path / root) for root in reversed(layout.CODE_ROOTS)]
 
+    def _require_fresh(self, **options: bool) -> None:
+        from leadline.experiments.freshness import require_fresh
+
+        require_fresh(**options)
+
     def _resolve(self, path: PathLike) -> Path:
         return Path(self._entered_from or "", Path(path).expanduser()).resolve()
 

@@ -61,45 +61,40 @@ class Modelling(WorkspaceBase):
     def fold_table(self) -> pd.DataFrame:
         """Each validation row's fold, by id."""
         from leadline.api.frames import indexed_fold_table
-        from leadline.experiments.freshness import require_fresh
 
-        require_fresh(only_models=True)
+        self._require_fresh(only_models=True)
         return indexed_fold_table()
 
     @isolated
     def export_folds(self, out: PathLike) -> list[str]:
         """Write the same as CSV. Returns the names that columns of predictions must have."""
-        from leadline.experiments.freshness import require_fresh
         from leadline.experiments.kept import export_folds
 
-        require_fresh(only_models=True)
+        self._require_fresh(only_models=True)
         return export_folds(self._resolve(out))
 
     @isolated
     def out_of_fold(self, model: str | None = None) -> pd.DataFrame:
         """A model's out-of-fold predictions, or the submission's, with the folds and the labels."""
         from leadline.api.frames import out_of_fold
-        from leadline.experiments.freshness import require_fresh
 
-        require_fresh(only_models=model is not None)
+        self._require_fresh(only_models=model is not None)
         return out_of_fold(model)
 
     @isolated
     def test_predictions(self, model: str | None = None) -> pd.DataFrame:
         """A model's probabilities or values for test, or those behind the submission."""
         from leadline.api.frames import test_predictions
-        from leadline.experiments.freshness import require_fresh
 
-        require_fresh(only_models=model is not None)
+        self._require_fresh(only_models=model is not None)
         return test_predictions(model)
 
     @isolated
     def keep(self, model: str, name: str | None = None) -> str:
         """Save a model's predictions for later blends. Returns the name that they go by."""
-        from leadline.experiments.freshness import require_fresh
         from leadline.experiments.kept import keep_model
 
-        require_fresh(only_models=True)
+        self._require_fresh(only_models=True)
         return keep_model(model, name).name
 
     @isolated
@@ -114,29 +109,26 @@ class Modelling(WorkspaceBase):
         `oof` is a list with the predictions for each of `folds()` in turn, and `test` an array in
         test's order. Or each is a table or a file with the ids, and `oof` with the folds too.
         """
-        from leadline.experiments.freshness import require_fresh
         from leadline.experiments.kept import keep_outside
 
-        require_fresh(only_models=True)
+        self._require_fresh(only_models=True)
         return keep_outside(name, self._resolve_if_path(oof), self._resolve_if_path(test)).name
 
     @isolated
     def predict(self, rows: PathLike | pd.DataFrame) -> pd.DataFrame:
         """The answers for new rows, in the submission's form. Nothing is trained."""
         from leadline.api.frames import predict
-        from leadline.experiments.freshness import require_fresh
 
-        require_fresh(any_patch=True)
+        self._require_fresh(any_patch=True)
         self._put_own_code_first()
         return predict(self._resolve_if_path(rows))
 
     @isolated
     def predict_file(self, file: PathLike, out: PathLike) -> int:
         """Write the answers for a file's rows as CSV. Returns how many there are."""
-        from leadline.experiments.freshness import require_fresh
         from leadline.pipeline.predict import predict_file
 
-        require_fresh(any_patch=True)
+        self._require_fresh(any_patch=True)
         self._put_own_code_first()
         return predict_file(self._resolve(file), self._resolve(out))
 

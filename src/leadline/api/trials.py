@@ -128,8 +128,7 @@ def try_model(
     model: str | dict[str, Any], extension: dict[str, Any], number: int, repeat: int
 ) -> float:
     from leadline.config.models import Model
-    from leadline.models.training.cross_validation import Job, run_job
-    from leadline.models.training.fitting import FitOptions
+    from leadline.models.training.jobs import predict_fold
     from leadline.models.training.training_data import TrainingData
 
     spec = model_spec(model)
@@ -141,8 +140,7 @@ def try_model(
     folds = read_folds().with_extra_rows(features.extra_peers)
     task = read_task(plan["metric"], features.extra_labels)
     data = TrainingData(Model(**plan["model"]), plan["seed"], task, folds, features, scales)
-    scored = run_job(data, Job(split.name, FitOptions(), predicts_test=False, saves=False)).scored
-    assert scored is not None
+    scored = predict_fold(data, split.name)
     return task.plain_score(folds.scored_rows(split), scored, folds.training_rows(split))
 
 

@@ -72,8 +72,8 @@ def history(as_json: bool, repairs: bool) -> None:
 def compare(a: str | None, b: str, as_json: bool) -> None:
     """Say whether B is better than A, or within noise.
 
-    Each is an attempt, a git revision or `workspace`. A defaults to the last attempt, and B to the
-    workspace.
+    Each is an attempt, a git revision, a DVC experiment's name or `workspace`. A defaults to the
+    last attempt, and B to the workspace.
     """
     from leadline.cli.comparison_view import comparison_lines
 
