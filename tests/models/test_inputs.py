@@ -6,7 +6,7 @@ import pytest
 import sklearn
 from hypothesis import given
 from hypothesis import strategies as st
-from models.test_kinds import TABULAR, spec_of
+from models.test_kinds import BOOSTERS, TABULAR, spec_of
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -39,6 +39,14 @@ def test_a_blank_category_is_not_a_rare_or_unseen_one(kind):
         pytest.skip("Its trees never split a column that is constant but for missing values.")
     blank = (3 if kind != "group_majority" else 2) > ROWS % 5
     lockers = np.where(blank, None, ROWS.astype(str))
+
+    assert accuracy(spec_of(kind), lockers, blank) == 1
+
+
+@pytest.mark.parametrize("kind", BOOSTERS)
+def test_a_blank_category_is_seen_among_many_small_ones(kind):
+    blank = ROWS % 5 > 0
+    lockers = np.where(blank, None, (ROWS % 35).astype(str))
 
     assert accuracy(spec_of(kind), lockers, blank) == 1
 

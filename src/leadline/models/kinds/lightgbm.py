@@ -85,6 +85,8 @@ class LightGbm(Booster):
             "verbosity": -1,
             # Without this, `subsample` is accepted and does nothing.
             "bagging_freq": int(params.get("bagging_fraction", 1) < 1),
+            # Its own 100 forbids nearly every split of a small table's categories.
+            "min_data_per_group": min(len(rows.y) // 10 + 1, 100),
             # With these, the number of threads changes no result.
             "deterministic": True,
             "force_col_wise": not params.get("force_row_wise"),
