@@ -12,6 +12,11 @@ ENVIRONMENT = os.environ | {
 }
 
 
+def cpu_seconds() -> float:
+    """Of the commands that have ended so far, and of their own children."""
+    return os.times().children_user + os.times().children_system
+
+
 def timed(*command: object, cwd: Path | None = None, log: Path | None = None) -> float:
     """Wall-clock seconds. A command that fails ends the benchmark with its output."""
     start = time.perf_counter()
