@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from leadline.core.old_pandas import behave_like_pandas_3
+from leadline.core.parallel.container import cpu_quota
 
 THREAD_LIMITS = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
@@ -42,9 +43,8 @@ def use_one_thread() -> None:
 
 
 def available_cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return math.ceil(min(cores, cpu_quota()))
 
 
 def is_alive(process: Any) -> bool:
