@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from leadline.api.attempts import Attempts
-from leadline.api.base import isolated
+from leadline.api.base import PathLike, isolated
 from leadline.api.modelling import Modelling
 from leadline.api.results import ReportPage, RunResults, read_results
 from leadline.api.running import run_pipeline
@@ -76,6 +76,19 @@ class Workspace(Modelling, Attempts):
 
         require_fresh(with_report=True)
         return ReportPage(self.path / layout.REPORT, layout.REPORT.read_text("utf-8"))
+
+    @isolated
+    def export(self, folder: PathLike, *, wheels: str | None = None) -> list[str]:
+        """Write a folder whose predict.py needs no workspace. Returns what it holds, in words.
+
+        `wheels` is a version of Python, such as "3.12", for which to add the libraries.
+        """
+        from leadline.experiments.freshness import require_fresh
+        from leadline.project.export.writing import export
+
+        require_fresh(any_patch=True)
+        self._put_own_code_first()
+        return export(self._resolve(folder), wheels)
 
     @isolated
     def pin(self, model: str) -> dict[str, Any]:

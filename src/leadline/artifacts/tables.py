@@ -77,13 +77,18 @@ def read_tables() -> Tables:
     return Tables(read_schema(), *rows, *ids, read_labels())
 
 
+def read_scorers(metric: str | dict[str, Any]) -> list[Scorer]:
+    """A scorer for each target, under a plan's `metric`."""
+    given: dict[str, Any] = {"use": metric} if isinstance(metric, str) else metric
+    setting = MetricSpec(**{key: given[key] for key in given if key != "validation"})
+    return [Scorer(target, setting) for target in read_schema().targets]
+
+
 def read_task(metric: str | dict[str, Any], extra_labels: pd.DataFrame | None = None) -> Task:
     """The task under a plan's `metric`. A recipe's extra rows follow train's."""
     schema, labels = read_schema(), pd.concat([read_labels(), extra_labels], ignore_index=True)
-    given: dict[str, Any] = {"use": metric} if isinstance(metric, str) else dict(metric)
-    validation, setting = given.pop("validation", None), MetricSpec(**given)
     task = Task(
-        [Scorer(target, setting) for target in schema.targets],
+        read_scorers(metric),
         labels[[target.name for target in schema.targets]].to_numpy(np.float64),
         None if schema.weight is None else labels[schema.weight].to_numpy(np.float64),
     )
@@ -104,7 +109,7 @@ def read_task(metric: str | dict[str, Any], extra_labels: pd.DataFrame | None = 
                 "must be 1 where the event was seen, and 0 where the row was censored."
             )
         task.columns[name] = values.to_numpy()
-    if validation:
+    if isinstance(metric, dict) and (validation := metric.get("validation")):
         task.series = read_series(Validation(**validation), task.scorers[0], len(labels))
     return task
 

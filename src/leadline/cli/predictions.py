@@ -1,4 +1,4 @@
-"""`leadline predict`, `keep` and `folds`."""
+"""`leadline predict`, `export`, `keep` and `folds`."""
 
 from pathlib import Path
 
@@ -16,6 +16,20 @@ WRITTEN = click.Path(dir_okay=False, resolve_path=True, path_type=Path)
 def predict(file: Path, out: Path) -> None:
     """Apply the current attempt to new rows, without training."""
     click.echo(f"Wrote {current_workspace().predict_file(file, out):,} rows to {out}")
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(resolve_path=True, path_type=Path))
+@click.option(
+    "--wheels",
+    metavar="PYTHON",
+    help="Add the libraries' wheels for Linux and this version of Python, such as 3.12.",
+)
+def export(folder: Path, wheels: str | None) -> None:
+    """Write a folder that predicts offline, as a code competition needs."""
+    held = current_workspace().export(folder, wheels=wheels)
+    click.echo("\n".join([f"Wrote {folder}.", *held]))
+    click.echo(f"Next: python {folder / 'predict.py'} FILE -o submission.csv")
 
 
 @click.command()
@@ -46,4 +60,4 @@ def folds(out: Path) -> None:
     click.echo(f"Wrote {out}. Add each row's out-of-fold prediction under: {columns}")
 
 
-COMMANDS = [predict, keep, folds]
+COMMANDS = [predict, export, keep, folds]

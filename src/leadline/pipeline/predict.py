@@ -1,5 +1,6 @@
-"""The submitted ensemble, applied to new rows."""
+"""The submitted ensemble, applied to new rows, in a workspace or in an exported folder."""
 
+import warnings
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ import pandas as pd
 from leadline.artifacts.folds import read_folds
 from leadline.artifacts.parquet import read_frame
 from leadline.artifacts.results import fitted_path, read_fitted, read_result
-from leadline.artifacts.tables import read_schema, read_tables, read_task
+from leadline.artifacts.tables import read_schema, read_scorers, read_tables
 from leadline.config.validation import Validation
 from leadline.core import layout
 from leadline.core.errors import UserError, listing
@@ -20,9 +21,10 @@ from leadline.data.reading.more_rows import read_new_rows
 from leadline.data.submission.writing import write_submission
 from leadline.ensemble.evaluation import read_evaluation
 from leadline.features.featurize import load_recipe
-from leadline.features.recipe import Pool, replay, stack
+from leadline.features.recipe import Pool, Recipe, replay, stack
 from leadline.features.scaling import Scale, read_scales
 from leadline.features.step import Labels
+from leadline.metrics.task import Task
 from leadline.models.matrix import Matrix
 from leadline.models.training.training_data import scaled
 from leadline.validation.folds import FULL_REFIT
@@ -37,46 +39,64 @@ def predict_file(file: Path, out: Path) -> int:
 
 
 def write_predictions(rows: pd.DataFrame, ids: pd.DataFrame, out: Path) -> None:
-    ensemble, task = read_evaluation().ensemble, read_task(read_plan("submit")["metric"])
-    check_runnable(list(ensemble.shares))
-    features_of = cache(lambda recipe: NewFeatures(recipe, rows))
-
-    def predict_with(model: str) -> np.ndarray:
-        features, total = features_of(read_plan("train", model)["model"]["recipe"]), np.zeros(1)
-        for split, share in read_result(model).shares.items():
-            total = total + share * read_fitted(model, split).predict(features.matrix(split))
-        # As if stored and read back.
-        return task.scorers[0].to_working_scale(task.scorers[0].to_natural_scale(total))
-
-    prediction = ensemble.predict(task, {model: predict_with(model) for model in ensemble.shares})
-    answers, sample = ensemble.answers(task, prediction), read_frame(layout.SAMPLE)
-    whole_numbers = ensemble.rules[0].whole_numbers
+    task, ensemble, prediction = unlabelled_task(), read_evaluation().ensemble, predict_rows(rows)
     write_submission(
         out,
         task.scorers,
-        answers,
+        ensemble.answers(task, prediction),
         ids,
-        sample,
-        whole_numbers,
+        read_frame(layout.SAMPLE),
+        ensemble.rules[0].whole_numbers,
         match_rows=False,
         prediction=prediction,
     )
 
 
-class NewFeatures:
-    """A saved recipe, applied to new rows.
+def predict_rows(rows: pd.DataFrame) -> np.ndarray:
+    """The ensemble's probabilities or values, before thresholds and rounding."""
+    task, features_of = unlabelled_task(), cache(lambda recipe: NewFeatures(recipe, rows))
 
-    They take test's place in the pool, if a step looks at other rows or at their history.
-    """
+    def predict_with(model: str, recipe: str) -> np.ndarray:
+        features, total = features_of(recipe), np.zeros(1)
+        for split, share in read_result(model).shares.items():
+            total = total + share * read_fitted(model, split).predict(features.matrix(split))
+        # As if stored and read back.
+        return task.scorers[0].to_working_scale(task.scorers[0].to_natural_scale(total))
+
+    with warnings.catch_warnings():
+        # Callers see to versions: a workspace allows another patch, and an export checks itself.
+        warnings.filterwarnings("ignore", "Trying to unpickle estimator")
+        members = {model: predict_with(model, recipe) for model, recipe in recipes_used().items()}
+    return read_evaluation().ensemble.predict(task, members)
+
+
+def unlabelled_task() -> Task:
+    """An export may hold no labels, and answers need none."""
+    scorers = read_scorers(read_plan("submit")["metric"])
+    return Task(scorers, np.empty((0, len(scorers))))
+
+
+def validation_of(recipe: str) -> Validation | None:
+    settings = read_plan("featurize", recipe)["validation"]
+    return settings and Validation(**settings)
+
+
+def needs_train(name: str, recipe: Recipe) -> bool:
+    """Whether a step looks at other rows or at their history."""
+    validation = validation_of(name)
+    in_time = validation is not None and validation.scheme == "time"
+    return in_time or any(step.looks_across_rows for step in recipe.steps)
+
+
+class NewFeatures:
+    """A saved recipe, applied to new rows. Where it needs train, they take test's place."""
 
     def __init__(self, name: str, rows: pd.DataFrame) -> None:
         self.recipe, self.scales, self.count = load_recipe(name), read_scales(name), len(rows)
-        settings = read_plan("featurize", name)["validation"]
-        validation, steps = settings and Validation(**settings), self.recipe.steps
         self.pool = None
-        if any(s.looks_across_rows for s in steps) or (validation and validation.scheme == "time"):
+        if needs_train(name, self.recipe):
             tables = replace(read_tables(), test=rows)
-            self.pool = Pool.gather(tables, read_folds(), steps, validation)
+            self.pool = Pool.gather(tables, read_folds(), self.recipe.steps, validation_of(name))
         given = self.pool.rows if self.pool else stack(read_schema(), [rows])
         self.shared = replay(self.recipe.shared, given, self.labels(FULL_REFIT))
 
@@ -89,7 +109,9 @@ class NewFeatures:
         return scaled(Matrix.of(table), self.scales.get(split, Scale()))
 
 
-def check_runnable(members: list[str]) -> None:
+def recipes_used() -> dict[str, str]:
+    """The recipe of each of the ensemble's models, which must all have been saved."""
+    members = list(read_evaluation().ensemble.shares)
     if kept := [name for name in members if name not in read_plan("evaluate")["models"]]:
         raise UserError(
             f"The submission uses {listing(kept)}, of which only predictions were kept, so it "
@@ -102,3 +124,4 @@ def check_runnable(members: list[str]) -> None:
                 f"{model} was not saved, as training.save_models is false in params.yaml. "
                 "Set it to true, and run again."
             )
+    return {model: read_plan("train", model)["model"]["recipe"] for model in members}
