@@ -192,3 +192,17 @@ def test_a_wide_log_gives_its_items_as_a_bag_and_its_prose_as_text(relate):
         ["log_action_bag"],
         "text",
     )
+
+
+def test_beside_a_file_of_labels_train_and_test_are_each_ids_history(tmp_path):
+    labels = pd.DataFrame({"user_id": range(USERS), "y": np.arange(USERS) % 2})
+    history = pd.DataFrame({"user_id": np.repeat(range(USERS), 4), "paid": np.arange(1200) / 8})
+    files = {"train": history[:800], "test": history[800:], "train_labels": labels[:200]}
+    sample = labels[200:].rename(columns={"y": "prediction"})
+    (download := tmp_path / "download").mkdir()
+    for name, table in (files | {"sample_submission": sample}).items():
+        table.to_csv(download / f"{name}.csv", index=False)
+
+    found = survey(download, tmp_path / "w", "auc").side_tables
+
+    assert "rows_paid_mean" in found.aggregates["rows_"]

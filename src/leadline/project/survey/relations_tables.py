@@ -74,8 +74,10 @@ def gather_tables(download: Download, names: list[str], main: Tables) -> list[Ot
             and own <= columns
             and len(columns) <= len(main.train.columns) + len(targets)
         )
-        if title_of(name) and not holds_more_rows:
-            twins.setdefault((title_of(name), frozenset(map(loose, columns))), []).append(name)
+        # Beside a file of labels, train.csv and test.csv may hold each id's history.
+        title = title_of(name) or ("rows" if targets.isdisjoint(columns) else "")
+        if title and not holds_more_rows:
+            twins.setdefault((title, frozenset(map(loose, columns))), []).append(name)
     tables: list[OtherTable] = []
     for (title, _), files in twins.items():
         files.sort(key=lambda name: ("test" in Path(name).as_posix().lower(), name))
