@@ -16,7 +16,7 @@ from leadline.core.parallel.workers import Workers, start_workers
 from leadline.core.stage import Plan
 from leadline.metrics.formulas import mean_of_known
 from leadline.models.training.fitting import FitOptions
-from leadline.models.training.jobs import Job, SplitResult, demand_of, predict_fold, run_splits
+from leadline.models.training.jobs import Job, SplitResult, demand_of, run_splits
 from leadline.models.training.journal import Journal
 from leadline.models.training.search import SearchResult, search
 from leadline.models.training.training_data import TrainingData
@@ -83,13 +83,6 @@ def fit_splits(
         for job, result in zip(jobs, run_splits(data, workers, jobs), strict=True):
             sizes.append(result.best_sizes())
             yield job, result
-
-
-def run_job(data: TrainingData, job: Job) -> Any:
-    """Until the API calls `predict_fold`."""
-    from types import SimpleNamespace
-
-    return SimpleNamespace(scored=predict_fold(data, job.split_name))
 
 
 def shares_in_test(folds: Folds, predict: Predict | None) -> dict[str, float]:
