@@ -58,8 +58,10 @@ def test_the_cv_score_foretells_tests(default):
     assert workspace.summary["score"] == pytest.approx(error, rel=0.5)
 
 
-def test_the_baseline_does_not_spoil_a_blend_that_has_no_earlier_fold(tmp_path):
-    workspace = initialised(tmp_path, *panel())
+def test_the_baseline_does_not_spoil_the_score_of_intermittent_sales(tmp_path):
+    random = np.random.default_rng(0)
+    train, test = (rows.assign(y=random.poisson(0.5, len(rows))) for rows in panel())
+    workspace = initialised(tmp_path, train, test)
     with workspace.params() as params:
         params["validation"]["folds"] = 1
 

@@ -16,6 +16,7 @@ class Submit(Section):
 class Blend(Section):
     method: Literal["greedy", "mean", "rank", "stack"] = "greedy"
     members: list[str] | None = None
+    without: list[str] = []
     rounds: Count = 40
     calibrate: bool = False
     by_series: bool = False
@@ -23,6 +24,6 @@ class Blend(Section):
     @model_validator(mode="after")
     def check_keys(self) -> Self:
         if self.method in ("mean", "stack"):
-            keys = ["method", "members", "calibrate", "by_series"]
+            keys = ["method", "members", "without", "calibrate", "by_series"]
             self.refuse_idle_keys(keys, f"in a {self.method} blend")
         return self

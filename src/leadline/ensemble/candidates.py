@@ -1,6 +1,5 @@
 """What could be submitted: each model, and their blend."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -35,7 +34,6 @@ class CrossFitter:
     members: dict[str, np.ndarray]  # Each model's out-of-fold predictions.
     submit: Submit
     blend: Blend
-    baselines: Collection[str] = ()
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -59,14 +57,13 @@ class CrossFitter:
         ]
 
     def fit(self, name: str, known: np.ndarray, plain: list[Rule]) -> Ensemble:
-        """With no known predictions, all but the baselines weigh alike, and rules stay plain."""
+        """With no known predictions, a blend has equal weights and the rules stay plain."""
         weights = self.truths[0].weights
         known = known if weights is None else known[weights[known] > 0]
         ensemble = Ensemble(name, [Mix({name: 1.0}) for _ in plain], plain)
         if name == BLEND:
             names = self.blend.members or list(self.members)
-            if not len(known) and self.blend.method != "mean":
-                names = [n for n in names if n not in self.baselines] or names
+            names = [n for n in names if n not in self.blend.without] or names
             ensemble.mixes = []
             for truth, (scorer, span), rule in zip(
                 self.truths, self.task.spans(), plain, strict=True

@@ -20,8 +20,6 @@ from leadline.metrics.fingerprints import fingerprints
 from leadline.metrics.task import Task
 from leadline.validation.folds import Folds
 
-BASELINE_KINDS = ("group_majority", "seasonal_naive")
-
 
 def evaluate(plan: Plan, task: Task, folds: Folds) -> Evaluation:
     submit, blend = Submit(**plan["submit"]), Blend(**plan["blend"])
@@ -30,8 +28,7 @@ def evaluate(plan: Plan, task: Task, folds: Folds) -> Evaluation:
     if blend.by_series and not (metric.loss.relative_to or metric.loss.scale or metric.is_custom):
         series = read_series(Validation(**plan["validation"]), task.scorers[0], len(task.labels))
         task = replace(task, series=series)
-    baselines = [name for name, kind in plan["kinds"].items() if kind in BASELINE_KINDS]
-    fitter = CrossFitter(task, folds, oof, submit, blend, baselines)
+    fitter = CrossFitter(task, folds, oof, submit, blend)
     blends = submit.model == BLEND or plan["blend"] or (submit.model == "auto" and len(oof) > 1)
     selection = ModelSelection(fitter, [*oof, BLEND] if blends else list(oof))
     ranking, cv_score, chosen = selection.run()

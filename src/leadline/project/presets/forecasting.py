@@ -28,6 +28,9 @@ def look_ahead(budget: Budget, panel: Panel, content: dict[str, Any], recipes: R
         recipes, models = forecasters(budget, panel, recipes, content["models"])
         content["models"] = models
         content["blend"] = {"method": "greedy"} | ({"by_series": True} if panel.keys else {})
+        if panel.zeros > MAX_ZEROS:
+            # It repeats chance sales, and the first fold's blend could not yet know that.
+            content["blend"]["without"] = ["seasonal_naive"]
         # A few origins are too little to pick one model by.
         content["submit"] = content.pop("submit") | {"model": "blend"}
     elif panel.keys:

@@ -66,4 +66,7 @@ def choose_validation(budget: Budget) -> Settings:
 
 def choose_blend(budget: Budget) -> Settings:
     """Stacking also calibrates, but needs more rows than hill climbing, and no drift."""
+    is_small = budget.rows < 5 * LARGE and not text.suits(budget)
+    if budget.in_time and budget.found.data.task != "regression" and is_small:
+        return {"method": "mean"}  # A few folds in time are too noisy to fit weights on.
     return {"method": "greedy" if budget.rows < TINY or budget.in_time else "stack"}
