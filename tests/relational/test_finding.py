@@ -1,7 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from ruamel.yaml import YAML
 
+from leadline.project.presets.params_file import compose_params
 from leadline.project.survey.survey import survey
 
 random = np.random.default_rng(0)
@@ -31,7 +33,7 @@ def relate(tmp_path):
         found = survey(
             download, tmp_path / "w", "auc", target=["y"], train="train.csv", test="test.csv"
         )
-        relate.found = found.side_tables
+        relate.survey, relate.found = found, found.side_tables
         return [each for step, _ in relate.found.steps for each in step.values()]
 
     return relate
@@ -128,6 +130,14 @@ def test_items_become_a_bag_and_links_neighbours(relate):
     assert relate.found.bags == ["likes_page_bag", "friends_likes_page_bag_neighbours"]
 
 
+def test_numbered_words_beside_their_counts_become_a_bag(relate):
+    words = pd.DataFrame({"user_id": some(USERS, 3000), "word": some(80, 3000)}).drop_duplicates()
+
+    [step] = relate(users(), content=words.assign(times=some(40, len(words))))
+
+    assert step["bags"] == ["word"]
+
+
 def test_tables_that_would_leak_or_miss_test_are_left_out(relate):
     main = users(applied=days(some(50, USERS)))
 
@@ -192,6 +202,18 @@ def test_a_wide_log_gives_its_items_as_a_bag_and_its_prose_as_text(relate):
         ["log_action_bag"],
         "text",
     )
+
+
+def test_the_text_model_gets_whole_bags_and_no_more_aggregates_than_the_others(relate):
+    log = pd.DataFrame(random.random((3000, 9))).add_prefix("x")
+    relate(users(), log=log.assign(user_id=some(USERS, 3000), page_id=some(40, 3000)))
+
+    recipes = YAML().load(compose_params(relate.survey, "auc", "fast")[0])["recipes"]
+
+    steps = {name: [key for step in recipes[name]["steps"] for key in step] for name in recipes}
+    assert (steps["joined"], steps["text"]) == (["join"], ["select_by_gain"])
+    assert steps["base"][:2] == ["tfidf", "select_by_gain"]
+    assert recipes["text"]["extends"] == recipes["base"]["extends"] == "joined"
 
 
 def test_beside_a_file_of_labels_train_and_test_are_each_ids_history(tmp_path):

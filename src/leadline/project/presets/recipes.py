@@ -26,15 +26,18 @@ def choose_recipes(budget: Budget, read: set[str]) -> dict[str, DraftRecipe]:
     steps = side_tables.around(budget.found, automatic_steps(budget.found))
     if budget.generates and "generated" not in read:
         steps += GENERATE
-    recipes = {"base": DraftRecipe(steps)}
+    recipes, selection = {"base": DraftRecipe(steps)}, side_tables.selection(budget.found)
+    parent = "joined" if selection else "text"
     if "text" in read:
         # These steps replace the columns that the text model needs whole.
         cut = next(
             index for index, (step, _) in enumerate(steps) if step.keys() & {"tfidf", "items"}
         )
-        recipes = {"text": DraftRecipe(steps[:cut]), "base": DraftRecipe(steps[cut:], "text")}
+        recipes = {parent: DraftRecipe(steps[:cut]), "base": DraftRecipe(steps[cut:], parent)}
+        if selection:
+            recipes["text"] = DraftRecipe(selection, parent)
     if "generated" in read:
         recipes["generated"] = DraftRecipe(GENERATE, "base")
     if "embedded" in read:
-        recipes["embedded"] = DraftRecipe(embedding_steps(budget), "text")
+        recipes["embedded"] = DraftRecipe(embedding_steps(budget), parent)
     return recipes

@@ -25,13 +25,18 @@ def widened(found: Survey) -> Survey:
     return replace(found, columns=columns, levels=found.levels | side.levels)
 
 
+def selection(found: Survey) -> Commented:
+    aggregates, kept = found.side_tables.aggregates, aggregates_kept(found)
+    if sum(map(len, aggregates.values())) <= kept:
+        return []
+    arguments = {"columns": [f"{prefix}*" for prefix in aggregates], "k": kept}
+    return [({"select_by_gain": arguments}, "The most useful aggregates, in each fold.")]
+
+
 def around(found: Survey, steps: Commented) -> Commented:
     """Steps that read labels run for each fold, and so do all after them. They come late."""
-    side, kept = found.side_tables, aggregates_kept(found)
-    late = list(side.label_steps)
-    if sum(map(len, side.aggregates.values())) > kept:
-        selection = {"columns": [f"{prefix}*" for prefix in side.aggregates], "k": kept}
-        late.append(({"select_by_gain": selection}, "The most useful aggregates, in each fold."))
+    side = found.side_tables
+    late = side.label_steps + selection(found)
     # The keys must still be there.
     place = next((i for i, (step, _) in enumerate(steps) if "drop" in step), len(steps))
     return [*side.steps, *steps[:place], *late, *steps[place:]]

@@ -128,17 +128,20 @@ def worth_bagging(
     if (is_wide and is_repeated) or sizes.sum() > MAX_BAGGED_ITEMS:
         return []
 
-    def holds_items(values: pd.Series) -> bool:
-        is_whole = is_number(values) and not (values.dropna() % 1).any()
-        is_code = is_whole and (len(names) == 1 or is_named_as_id(str(values.name)))
-        is_words = not (is_number(values) or is_date(values) or is_free_text(values))
-        if not (is_code or is_words) or (items := values.nunique()) <= 2 * MAX_SHARES:
+    def holds_items(name: str) -> bool:
+        values = other.rows[name]
+        if is_date(values) or (items := values.nunique()) <= 2 * MAX_SHARES:
             return False
+        is_code = not is_number(values) or len(names) == 1 or is_named_as_id(name)
+        is_other = (values % 1 > 0).any() if is_number(values) else is_free_text(values)
+        if is_other or (is_wide and not is_code):
+            return False
+        listed = len(table.rows[[*join.pairs_.values(), name]].drop_duplicates())
+        # An amount repeats within a key sooner or later, and a word beside its count never does.
         # An item teaches something only if several keys have it.
-        owners = table.rows[list(join.pairs_.values())].assign(**{str(values.name): values})
-        return len(owners.drop_duplicates()) >= MIN_KEYS_OF_AN_ITEM * items
+        return (is_code or listed == len(values)) and listed >= MIN_KEYS_OF_AN_ITEM * items
 
-    found = [name for name in names if holds_items(other.rows[name])]
+    found = list(filter(holds_items, names))
     found.sort(key=lambda name: -other.sample[name].nunique())
     return found[: MAX_BAGS_OF_A_WIDE_TABLE if is_wide else None]
 
