@@ -147,7 +147,11 @@ def test_searches_loss_curves_and_blends(workspace, reported):
     assert (header, best[1], worst[1]) == (["", "C", "Score"], "1", "1e−06")
     expected = workspace.summary["models"]["line"]["best_candidate"]
     assert float(best[2]) == pytest.approx(expected, abs=1e-4)
-    assert list(page.section("Loss curves").figures) == ["trees"]
+    [(name, figure)] = page.section("Loss curves").figures.items()
+    [curve], [[(marked, _), _]] = figure.lines, figure.points("guide")
+    assert (name, marked) == ("trees", pytest.approx(curve[curve[:, 1].argmin(), 0], abs=3))
+    assert f"chose round {round(marked)} of" in figure.text
+    assert "binary_logloss on the early-stopping rows" in figure.text
     header, *rows = page.figures["Validation accuracy"].rows
     shares = [float(row[-1][:-1]) for row in rows if row[-1] != "–"]
     assert (header[-1], sum(shares)) == ("Share of blend", pytest.approx(100, abs=0.2))
@@ -165,4 +169,4 @@ def test_kept_predictions_are_judged_but_not_explained(workspace, reported):
 
     assert page.figures["Validation accuracy"].rows[1][:2] == ["old", "kept"]
     assert page.section("Where old errs").figures["Class report"].rows[-1][-1] == "240"
-    assert "no model to run" in page.section("Inside the model").text
+    assert "no model to run" in page.section("Importance").text

@@ -1,15 +1,18 @@
 """The report's own arithmetic, against SciPy, scikit-learn and its own promises."""
 
+import re
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
-from sklearn.calibration import calibration_curve
 
 from leadline.artifacts.parquet import write_frame
 from leadline.core import layout
+from leadline.features.origins import Origin
 from leadline.metrics.scorer import Scorer
 from leadline.metrics.target import Target
 from leadline.metrics.task import Task
@@ -17,12 +20,12 @@ from leadline.models.matrix import Matrix
 from leadline.report import sampling
 from leadline.report.charts.formats import number
 from leadline.report.charts.plot import Axis
-from leadline.report.data.bins import Bins, binned
-from leadline.report.data.labels import Labels
+from leadline.report.data.bins import BinnedColumn, binned
+from leadline.report.data.comparison import g_test
 from leadline.report.data.relations import minus_log_p
 from leadline.report.data.shapes import density
+from leadline.report.data.shown_target import ShownTarget
 from leadline.report.diagnostics.classes import reliability
-from leadline.report.diagnostics.oof import OofSample
 from leadline.report.importance.importance import HeldOutFit, importance_of
 
 BINARY, VALUE = Target("y", "binary", ["0", "1"]), Target("y", "regression")
@@ -30,14 +33,14 @@ numbers = st.floats(-1e30, 1e30)
 
 
 def one_bin(rows):
-    return Bins(np.zeros(rows, int), ["all"])
+    return BinnedColumn(np.zeros(rows, int), ["all"])
 
 
 @given(st.integers(0, 50), st.integers(1, 50))
 def test_a_rate_has_wilsons_interval(hits, misses):
     truth = np.repeat([1.0, 0.0], [hits, misses])
 
-    _, [low], [high] = Labels(BINARY, truth).means(one_bin(len(truth)))
+    _, [low], [high] = ShownTarget(BINARY, truth).means(one_bin(len(truth)))
 
     expected = stats.binomtest(hits, len(truth)).proportion_ci(method="wilson")
     assert (low, high) == pytest.approx(tuple(expected), abs=1e-6)
@@ -46,7 +49,7 @@ def test_a_rate_has_wilsons_interval(hits, misses):
 def test_a_mean_has_students_interval():
     truth = np.array([3.0, 9, 4, 1, 12])
 
-    _, [low], [high] = Labels(VALUE, truth).means(one_bin(5))
+    _, [low], [high] = ShownTarget(VALUE, truth).means(one_bin(5))
 
     assert (low, high) == pytest.approx(tuple(stats.ttest_1samp(truth, 0).confidence_interval()))
 
@@ -54,11 +57,13 @@ def test_a_mean_has_students_interval():
 def test_many_bins_of_noise_do_not_outrank_a_weak_signal():
     random = np.random.default_rng(0)
     signal = random.integers(2, size=600)
-    labels = Labels(BINARY, (random.random(600) < 0.4 + 0.2 * signal).astype(float))
+    labels = ShownTarget(BINARY, (random.random(600) < 0.4 + 0.2 * signal).astype(float))
 
-    noise = labels.strength(Bins.of(random.integers(40, size=600), list(map(str, range(40)))))
+    noise = labels.strength(
+        BinnedColumn.of(random.integers(40, size=600), list(map(str, range(40))))
+    )
 
-    assert abs(noise) < 0.02 < labels.strength(Bins.of(signal, ["0", "1"]))
+    assert abs(noise) < 0.02 < labels.strength(BinnedColumn.of(signal, ["0", "1"]))
 
 
 def test_the_f_test_goes_on_where_p_underflows():
@@ -91,15 +96,38 @@ def test_bins_are_few_ordered_and_never_empty(values):
     assert column.isna().tolist() == [bins.names[code] == "(missing)" for code in bins.codes]
 
 
-def test_ranges_of_whole_numbers_name_what_they_hold():
-    bins = binned(pd.Series([1.0, 2, 3, 3, 3, 3, 4, 5, 6, 7, 8, 9]), most=4)
+@given(
+    st.lists(numbers | st.floats(7.9, 8), min_size=14, max_size=60, unique=True)
+    | st.lists(st.integers(-2000, 2000).map(float), min_size=14, max_size=60, unique=True)
+    | st.lists(
+        st.dates(date(1900, 1, 1), date(2100, 1, 1)).map(pd.Timestamp), min_size=14, unique=True
+    )
+)
+def test_a_range_holds_just_what_its_name_says(values):
+    bins, kind = binned(pd.Series(values)), type(values[0])
 
-    assert dict(zip(bins.names, bins.sizes, strict=True)) == {
-        "≤ 3": 6,
-        "4": 1,
-        "5 – 7": 3,
-        "> 7": 2,
-    }
+    def holds(name, value):
+        ends = [
+            kind(end)
+            for end in re.split(" – | to ", name.lstrip("≤> ").replace("−", "-").replace(",", ""))
+        ]
+        if name[0] in "≤>":
+            return (value <= ends[0]) == (name[0] == "≤")
+        return ends[0] < value <= ends[-1] or (value == ends[0] and bins.names[0][0] != "≤")
+
+    for value, code in zip(values, bins.codes, strict=True):
+        assert [name for name in bins.names if holds(name, value)] == [bins.names[code]]
+
+
+def test_random_splits_seldom_differ_beyond_chance():
+    random, shares = np.random.default_rng(0), [0.7, 0.2, 0.09, 0.009, 0.001]
+    tables = (np.array([random.multinomial(n, shares) for n in (900, 40)]) for _ in range(2000))
+
+    alarms = [g_test(counts[:, counts.any(axis=0)]) < 0.01 for counts in tables]
+
+    assert np.mean(alarms) <= 0.015
+    counts = np.array([[50, 30, 20], [30, 30, 40]])
+    assert g_test(counts) == pytest.approx(stats.chi2_contingency(counts, lambda_=0).pvalue)
 
 
 @given(numbers, numbers)
@@ -125,15 +153,15 @@ def test_the_density_is_a_kernel_estimate():
     assert heights == pytest.approx(stats.gaussian_kde(values, 0.9 * 400**-0.2)(places), abs=0.02)
 
 
-def test_calibration_agrees_with_scikit_learn():
+@pytest.mark.parametrize("top", [0.05, 1])
+def test_calibration_finds_the_true_curve_of_a_rare_class_too(top):
     random = np.random.default_rng(0)
-    said = random.random(500)
-    truth = (random.random(500) < said**2).astype(float)
-    scored = OofSample(Scorer(BINARY, "auc"), np.arange(500), truth, said[:, None], said, None)
+    said = top * random.random(200_000) ** 0.8
 
-    expected = calibration_curve(truth, said, n_bins=10, strategy="quantile")
+    means, shares = reliability(said, random.random(len(said)) < said / 2, None)
 
-    assert np.array(reliability(scored)) == pytest.approx(np.array(expected)[::-1])
+    assert len(means) == 10
+    assert shares == pytest.approx(means / 2, rel=0.15)
 
 
 def test_rows_are_read_across_batches_in_the_order_asked(tmp_path, monkeypatch):
@@ -180,3 +208,16 @@ def test_one_hot_columns_are_shuffled_together():
     found = importance_of([HeldOutFit(Sum(), Matrix.of(table), np.arange(300))], task, np.inf)
 
     assert set(found.losses) == {"c", "x0", "x1"}
+
+
+def test_a_columns_features_are_shuffled_together():
+    values = np.random.default_rng(0).normal(size=2000)
+    table = pd.DataFrame({"x0": values, "x1": -2 * values, "other": values[::-1]})
+    task = Task([Scorer(VALUE, "rmse")], np.zeros((2000, 1)))
+    fits = [HeldOutFit(Sum(), Matrix.of(table), np.arange(2000))]
+
+    found = importance_of(fits, task, np.inf, {"x1": Origin("-2 * x0", ["x0"])})
+
+    # The two cancel out, unless one is shuffled alone.
+    assert found.losses["x0"][0] == pytest.approx(2 * 2**0.5, rel=0.1)
+    assert found.column_losses == {"x0": [0, 0], "other": [0, 0]}

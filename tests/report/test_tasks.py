@@ -10,6 +10,7 @@ from workspaces import Workspace, made_up_tables
 
 from leadline.report.data import gathering
 from leadline.report.diagnostics import oof
+from leadline.report.diagnostics.classes import reliability
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning:leadline.report")
 LOGISTIC = {"line": {"kind": "logistic", "recipe": "plain"}}
@@ -69,13 +70,21 @@ def test_a_few_classes_are_shown_as_shares(tmp_path, reported):
     train, test = made_up_tables(lambda s: pd.cut(s, [-99, -1, 1, 99], labels=["lo", "mid", "hi"]))
     given = {"data": {"task": "multiclass"}, "metric": "logloss", "models": LOGISTIC}
 
-    page = reported(Workspace.holding(tmp_path / "w", train, test, report=NO_CURVE, **given))
+    workspace = Workspace.holding(tmp_path / "w", train, test, report=NO_CURVE, **given)
+
+    page = reported(workspace)
 
     *_, red = page.section("y by each column").figures["c"].all("tr")
     widths = [float(piece.attributes["width"]) for piece in red.all("rect")]
     shares = train.y[train.c == "red"].astype(str).value_counts(normalize=True).sort_index()
     assert widths == pytest.approx(list(shares), abs=1e-3)
     assert page.figures["ROC"].text.count("AUC") == 3
+    truth, stored = held_out(workspace, train)
+    _, low, _ = page.figures["Calibration by class"].plots
+    assert "share that are lo" in low.text
+    [curve] = low.lines
+    expected = reliability(stored["y=lo"].to_numpy(), truth == "lo", None)
+    assert curve == pytest.approx(np.column_stack(expected), abs=0.005)
 
 
 def test_ordered_classes_are_averaged_as_their_numbers(tmp_path, reported):
@@ -113,11 +122,16 @@ def test_several_targets_with_weights_forward_in_time(tmp_path, reported):
         "models": LOGISTIC,
     }
 
-    page = reported(Workspace.holding(tmp_path / "w", train, test.assign(day=days), **given))
+    workspace = Workspace.holding(tmp_path / "w", train, test.assign(day=days), **given)
+
+    page = reported(workspace)
 
     assert list(page.section("z by each column").figures)[1] == "b"
-    errors = page.section("Where line errs on z")
-    assert "weighted. The first 3 of 4 targets" in errors.text
+    assert "weighted. The first 3 of 4 targets" in page.section("Where line errs on y").text
+    scores = {name: float(score) for name, (score,) in page.figures["Score by target"].bars.items()}
+    assert list(scores) == ["y", "z", "u", "v"]
+    assert scores["z"] > scores["y"] == scores["u"]
+    assert np.mean(list(scores.values())) == pytest.approx(workspace.summary["score"], abs=1e-3)
     assert page.facts["Validation"] == "2 folds forward in day"
     assert "Test lies in the future" in page.section("What to look at").text
 
@@ -143,7 +157,7 @@ def test_users_text_stays_text(tmp_path, reported):
     assert {markup, "Возраст"} < set(columns)
     assert set(columns["c"].bars) == {attribute, "green", "蓝色"}
     assert set(columns["All rows"].bars) == {"<b>да</b>", "否&amp;"}
-    assert [a.attributes["href"] for a in page.all("a")] == ["#data", "#models"]
+    assert all(re.fullmatch("#[a-z0-9-]+", a.attributes["href"]) for a in page.all("a"))
 
 
 @pytest.mark.parametrize("task", ["binary", "regression"])

@@ -20,7 +20,7 @@ def test_digest_forest(tmp_path, explored):
     women = page.figures["Numbers where Sex is female"].rows
     assert women[3][:4] == ["Age", "train", "261", "27.92"]
     assert women[4][:4] == ["", "test", "127", "30.27"]
-    labels = [plot.attributes["aria-label"] for plot in page.figures["Pair plot"].all("svg")]
+    labels = [plot.attributes["aria-label"] for plot in page.figures["Pair plot"].plots]
     assert labels[:3] == ["density against Age", "Age against Pclass", "Age against Sex"]
 
     f_test = page.section("The features of predictors").figures["F test against Survived"].bars
@@ -47,11 +47,11 @@ def test_feature_ladder(tmp_path, explored):
     fare = next(row for row in page.figures["Numbers"].rows if row[0] == "Fare")
     assert fare[2:] == ["891", "32.2", "49.69", "0", "7.91", "14.45", "31", "512.3"]
     heat = page.section("Correlations").figures["Every pair's correlation"]
-    header, survived, _, age, *_ = heat.all("tr")
-    names = [cell.text for cell in header.all("th")]
+    _, survived, *rest = heat.all("tr")
+    names = [next(row.all("bdi")).text for row in (survived, *rest)]
     with_target, with_age = (
         dict(zip(names, (cell.attributes["title"] for cell in row.all("td")), strict=True))
-        for row in (survived, age)
+        for row in (survived, rest[1])
     )
     assert with_target == {
         "Survived": "1.000000",
@@ -97,7 +97,7 @@ def test_holdout_logistic(tmp_path, reported):
     }
     assert figures["Class report"].rows[-1][-1] == "223"
     assert {"Confusion", "ROC"} < set(figures)
-    assert "Means over 5 folds" in figures["Learning curve"].text
+    assert "Means over 5 folds made for this figure" in figures["Learning curve"].text
     assert page.facts["Validation"] == "a holdout of 25%"
 
 

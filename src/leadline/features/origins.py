@@ -90,6 +90,7 @@ MEANINGS: dict[str, dict[str, str]] = {
 MEANINGS["generate"] = {r"\((?P<a>(?P<formula>.+))\)": "{formula}"}
 MEANINGS["generate"] |= MEANINGS["aggregate"] | MEANINGS["count"] | MEANINGS["target_encode"]
 NAMING_COLUMNS = ("column", "columns", "by", "keys", "formula", "where")
+MAX_TERMS = 2
 CALENDAR = "the calendar"
 
 
@@ -122,11 +123,9 @@ def origin_of(
     known: dict[str, str],
     origins: dict[str, Origin],
 ) -> Origin:
-    parts, meaning = {"a": name}, f"made by the step {step}"
-    for pattern, template in MEANINGS.get(step, {}).items():
-        if match := re.fullmatch(pattern, name, re.DOTALL):
-            parts, meaning = match.groupdict(""), template
-            break
+    patterns = MEANINGS.get(step, {}) | {"(?P<a>.*)": f"made by the step {step}"}
+    matches = ((re.fullmatch(each, name, re.DOTALL), own) for each, own in patterns.items())
+    parts, template = next((match.groupdict(""), own) for match, own in matches if match)
     named = {key: mentioned(parts[key], known) for key in ("a", "b") if key in parts}
     inputs = [column for found in named.values() for column in found]
     for key in () if inputs else NAMING_COLUMNS:
@@ -135,11 +134,15 @@ def origin_of(
     table = Path(next(iter(texts_in(arguments.get("path"))), "")).name
     words = {key: " and ".join(found) for key, found in named.items() if found}
     words |= {"inputs": " and ".join(inputs), "table": table}
-    meaning = meaning.format_map(arguments | parts | words)
+    meaning = template.format_map(arguments | parts | words)
     if arguments.get("season"):
         meaning += f", by place in a season of {arguments['season']}"
     if parts.get("b") and "{b}" not in template:
         meaning += f", over the rows with the same {words['b']}" if "b" in words else ", overall"
+    if "{formula}" in template:
+        # A formula says little until its own terms are explained.
+        terms = [f"{n} is {origins[n].meaning}" for n in inputs[:MAX_TERMS] if n in origins]
+        meaning += f", where {' and '.join(terms)}" if terms and len(terms[0]) < 120 else ""
     if table:
         return Origin(meaning, [table])
     sources = [s for each in inputs for s in (origins[each].sources if each in origins else [each])]

@@ -1,1 +1,1 @@
-"""T@@ the user what a run found: in the terminal, and in reports/report.html."""
+"""Telling the user what a run found: in the terminal, and in reports/report.html."""

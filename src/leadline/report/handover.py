@@ -1,6 +1,6 @@
 """What the explore and explain stages leave for the report stage."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 from leadline.core import layout
 from leadline.core.files import read_json, write_json
@@ -11,25 +11,27 @@ MAX_TARGETS = 3
 MIN_OF_FIRST = 0.03
 
 
-def targets_note(targets: int) -> str:
-    note = f"The first {MAX_TARGETS} of {targets} targets are shown."
-    return note if targets > MAX_TARGETS else ""
+def targets_note(targets: int, limit: int = MAX_TARGETS) -> str:
+    return f"The first {limit} of {targets} targets are shown." if targets > limit else ""
 
 
 @dataclass
 class Explored:
-    html: str
-    strongest: list[str]  # Raw columns, the most predictive first.
+    topics: dict[str, list[tuple[str, str]]]  # By anchor, each section's title and HTML.
+    describing: list[str]  # The raw columns that best describe a row.
     predictive: list[str]  # The columns that say clearly more than noise would.
 
 
 @dataclass
 class Importance:
-    """By feature, the heaviest first: the score's loss when it is shuffled, and its error."""
+    """The score's loss when some features are shuffled, and its error. The heaviest come first."""
 
-    losses: dict[str, list[float]]
+    losses: dict[str, list[float]]  # By feature.
     features: int  # Including those that the budget left out.
     rows: int
+    # By original column, where any feature was generated: the loss, and the features behind it.
+    column_losses: dict[str, list[float]] = field(default_factory=dict)
+    column_features: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass
@@ -40,12 +42,13 @@ class LearningCurve:
     training: list[list[float]]
     validation: list[list[float]]
     folds: int
-    all_folds: int
+    all_folds: int | None  # The validation's, unless the curve had to make its own.
 
 
 @dataclass
 class Explained:
     model: str | None = None
+    is_forecaster: bool = False
     importance: Importance | None = None
     curve: LearningCurve | None = None
 
@@ -64,8 +67,9 @@ def write_explained(explained: Explained) -> None:
 
 def read_explained() -> Explained:
     stored = read_json(layout.EXPLAINED)
+    importance, curve = stored.pop("importance"), stored.pop("curve")
     return Explained(
-        stored["model"],
-        stored["importance"] and Importance(**stored["importance"]),
-        stored["curve"] and LearningCurve(**stored["curve"]),
+        **stored,
+        importance=importance and Importance(**importance),
+        curve=curve and LearningCurve(**curve),
     )

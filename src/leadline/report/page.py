@@ -1,66 +1,124 @@
 """The whole report, as one HTML page that needs no other file."""
 
+from dataclasses import dataclass
+from typing import Any
+
 from leadline.artifacts.folds import read_folds
 from leadline.artifacts.results import read_result
 from leadline.artifacts.tables import read_task
 from leadline.config.validation import Validation
+from leadline.core import layout
+from leadline.core.files import read_json
 from leadline.core.stage import Plan
+from leadline.data.audit import adversarial
 from leadline.ensemble.evaluation import Evaluation
 from leadline.metrics.task import Task
 from leadline.report.charts.charts import ReportSection
-from leadline.report.charts.formats import sentences
-from leadline.report.charts.rendering import render
+from leadline.report.charts.formats import named, sentences
+from leadline.report.charts.rendering import Rendered, render_page, render_sections
 from leadline.report.diagnostics.classes import class_figures
 from leadline.report.diagnostics.explanation import explanation_section
-from leadline.report.diagnostics.forecast import time_section
+from leadline.report.diagnostics.forecast import time_sections
 from leadline.report.diagnostics.misses import worst_misses
-from leadline.report.diagnostics.oof import read_oof_samples
-from leadline.report.diagnostics.ranking import (
-    loss_section,
-    ranking_figure,
-    ranking_table,
-    search_section,
-)
+from leadline.report.diagnostics.oof import OofSample, read_oof_samples
+from leadline.report.diagnostics.ranking import score_section
+from leadline.report.diagnostics.training import loss_section, search_section
 from leadline.report.diagnostics.values import value_figures
 from leadline.report.handover import read_explained, read_explored, targets_note
-from leadline.report.headline import headline
-from leadline.validation.folds import Folds
+from leadline.report.headline import Headline
+
+TOPICS = {
+    "columns": "Columns",
+    "train-and-test": "Train and test",
+    "target": "Target",
+    "correlations": "Correlations",
+    "models": "Models",
+    "time": "Over time",
+    "errors": "Errors",
+    "importance": "Importance",
+}
+
+
+@dataclass
+class Topic:
+    anchor: str
+    title: str
+    sections: list[Rendered]
+    lead: str
 
 
 def page(plan: Plan, evaluation: Evaluation) -> str:
-    task, folds = read_task(plan["metric"]), read_folds()
+    task, folds, models = read_task(plan["metric"]), read_folds(), plan["models"]
     explored, explained = read_explored(), read_explained()
+    digest, findings = read_json(layout.DIGEST), read_json(layout.AUDIT)
+    oof, which_rows = read_oof_samples(task, folds)
     # The explained model comes first, so that no limit leaves it out.
     ranked = sorted(evaluation.ranking, key=lambda result: result.name != explained.model)
     results = {s.name: read_result(s.name) for s in ranked if s.kind == "model"}
-    sections = [
-        ReportSection("Scores", [ranking_table(evaluation, plan["models"])]),
-        time_section(Validation(**plan["validation"]), task, folds),
-        search_section(evaluation, results),
-        *error_sections(task, folds, evaluation.ensemble.name, explored.strongest),
-        explanation_section(explained, evaluation),
-        loss_section(results),
-    ]
-    return render(
-        "page.html",
-        top=headline(plan, task, folds, evaluation, explored, explained),
-        ranking=ranking_figure(evaluation),
-        explored=explored.html,
-        sections=sections,
+    sections = explored.topics | {
+        "models": render_sections(
+            score_section(evaluation, task, models),
+            search_section(evaluation, results),
+            loss_section(task, results),
+        ),
+        "time": render_sections(
+            *time_sections(Validation(**plan["validation"]), task, folds, models)
+        ),
+        "errors": render_sections(
+            *(error_section(task, each, evaluation, explored.describing) for each in oof)
+        ),
+        "importance": render_sections(explanation_section(explained, evaluation, models)),
+    }
+    leads = {
+        "train-and-test": adversarial_verdict(findings, digest),
+        "errors": sentences(which_rows, targets_note(len(task.scorers)), *caveats(task)),
+    }
+    return render_page(
+        top=Headline(plan, task, folds, evaluation, oof, explored, explained, digest, findings),
+        topics=[
+            Topic(anchor, title, sections[anchor], leads.get(anchor, ""))
+            for anchor, title in TOPICS.items()
+            if sections[anchor]
+        ],
     )
 
 
-def error_sections(
-    task: Task, folds: Folds, ensemble: str, columns: list[str]
-) -> list[ReportSection]:
-    by_target, note = read_oof_samples(task, folds)
-    note = sentences(note, targets_note(len(task.scorers)))
-    sections = []
-    for oof in by_target:
-        target = oof.scorer.target
-        figures = class_figures(oof) if target.classes else value_figures(oof)
-        title = f"Where {'the blend' if ensemble == 'blend' else ensemble} errs"
-        if len(task.scorers) > 1:
-            title += f" on {target.name}"
-        sections.append(ReportSection(title, [*figures, worst_misses(oof, columns)], note))
-    return sections
+def adversarial_verdict(findings: list[dict[str, Any]], digest: dict[str, Any]) -> str:
+    by_check = {finding["check"]: finding for finding in findings}
+    verdict = (
+        "Adversarial validation finds no clear shift: a model that tries to tell train's rows from "
+        f"test's has an AUC under {adversarial.LOWEST_AUC}, or within chance of 0.5."
+    )
+    if "shift" in by_check:
+        verdict = by_check["shift"]["message"]
+    elif min(digest["rows"].values()) < adversarial.MIN_ROWS:
+        verdict = f"Adversarial validation needs {adversarial.MIN_ROWS} rows in each table."
+    split = by_check.get("future") or by_check.get("groups")
+    if not split:
+        return verdict
+    return f"{verdict} It leaves out {named(split['columns'][:1])}, by which test was split off."
+
+
+def caveats(task: Task) -> list[str]:
+    """Where the figures of errors see the predictions otherwise than the metric does."""
+    metric, has_values = task.metric, not task.scorers[0].target.classes
+    said = {
+        f"The figures pool all rows, but the metric takes each {metric.by} alone.": metric.by,
+        f"{metric.name} reads only their order, so residuals need not be small.": (
+            metric.reads_order_only and has_values
+        ),
+        "Censored rows count here as if their event had been seen.": (
+            metric.reads_events and metric.columns
+        ),
+    }
+    return [sentence for sentence, applies in said.items() if applies]
+
+
+def error_section(
+    task: Task, oof: OofSample, evaluation: Evaluation, columns: list[str]
+) -> ReportSection:
+    target, name = oof.scorer.target, evaluation.ensemble.name
+    title = f"Where {'the blend' if name == 'blend' else name} errs"
+    title += f" on {target.name}" if len(task.scorers) > 1 else ""
+    figures = class_figures(oof) if target.classes else value_figures(oof)
+    return ReportSection(title, [*figures, worst_misses(oof, columns)])

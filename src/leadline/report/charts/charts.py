@@ -1,4 +1,4 @@
-"""The charts that are drawn in HTML, whose text wraps and stays legible at any width.
+"""The page's sections, and the charts without two axes.
 
 A chart's class names its macro in charts.html. All text is escaped there.
 """
@@ -9,10 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from leadline.report.charts.fitting import MAX_UNBROKEN, min_width, text_width
+
 # A series' colour is a class in style.css: c0 to c5, or this one.
 GREY = "grey"
 COLOURS = [f"c{index}" for index in range(6)]
 Legend = list[tuple[str, str]]  # Label and colour.
+CELL_PADDING = 12
 
 
 @dataclass
@@ -45,8 +48,19 @@ class Table:
     header: list[str]
     rows: list[list[str]]
     words: int = 1
-    marked: list[int] = field(default_factory=list)
+    marked: int | None = None
     footer: list[list[str]] = field(default_factory=list)
+
+    @property
+    def needs(self) -> float:
+        """In less room, each row becomes a paragraph."""
+
+        def width(cell: str) -> float:
+            return text_width(cell) if len(cell) <= MAX_UNBROKEN else max(min_width(cell), 110)
+
+        columns = zip(self.header, *self.rows, *self.footer, strict=True)
+        widths = [max(min_width(title), *map(width, cells), 0) for title, *cells in columns]
+        return sum(widths) + CELL_PADDING * (len(widths) - 1)
 
 
 @dataclass
@@ -58,6 +72,9 @@ class Bar:
     aside: str = ""
     colour: str = COLOURS[0]
     heading: str | None = None  # Starts a group.
+    detail: str = ""  # A line of its own, below.
+    # Drawn in place of the value: each has a start and a width in 0 to 1, a colour and an opacity.
+    pieces: list[tuple[float, float, str, float]] | None = None
 
 
 @dataclass
@@ -79,7 +96,8 @@ class Bars:
 
     @property
     def is_wordy(self) -> bool:
-        return any(min(len(bar.label), 20) + len(bar.text + bar.aside) > 33 for bar in self.bars)
+        widths = (min(len(b.label), 20) + len(b.text + b.aside + b.detail) for b in self.bars)
+        return any(width > 36 for width in widths)
 
     def at(self, value: float) -> float:
         """Percent of the track's width."""
@@ -93,24 +111,10 @@ class Bars:
 
 
 @dataclass
-class Strip:
-    label: str
-    pieces: list[tuple[float, float, str, float]]  # Start and width in 0 to 1, colour, opacity.
-    text: str = ""
-    heading: str | None = None
-
-
-@dataclass
-class Strips:
-    strips: list[Strip]
-
-
-@dataclass
 class Heat:
-    """Strengths run from -1 to 1. Cells show their text only where there is room."""
+    """A square table whose rows and columns have the same names. Strengths run from -1 to 1."""
 
-    rows: list[str]
-    columns: list[str]
+    names: list[str]
     strengths: np.ndarray
     texts: list[list[str]]
     hints: list[list[str]]
@@ -118,17 +122,12 @@ class Heat:
     column_title: str = ""
 
     @property
-    def is_dense(self) -> bool:
-        return len(self.columns) > 12
+    def is_numbered(self) -> bool:
+        """Whether columns go by their rows' numbers, since their names would not fit."""
+        return len(self.names) * max(map(text_width, self.names)) > 190
 
     @property
-    def turns_labels(self) -> bool:
-        return sum(len(name) + 2 for name in self.columns) > 30
-
-
-@dataclass
-class Panels:
-    """Small plots in a grid, row by row."""
-
-    plots: list[Any]
-    columns: int
+    def needs(self) -> float:
+        """In less room, cells show only their colour."""
+        widest = max(text_width(text) for row in self.texts for text in row)
+        return len(self.names) * (0.85 * widest + 2) + min(max(map(text_width, self.names)), 130)

@@ -6,27 +6,25 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from leadline.core.text import decimal_places
-from leadline.data.columns import is_date, is_number, is_text, spell
-from leadline.report.charts.formats import number
+from leadline.data.columns import is_date, is_number, is_text
+from leadline.report.charts.formats import exact, number
 
 MAX_VALUES = 12
 MAX_ASKED_VALUES = 24
+MIN_VALUES, MIN_ROWS = 3, 10
 QUANTILES = 6
-COMMONEST = 8
-MIN_SHARE = 0.01
-MISSING, OTHER, KNOWN = "(missing)", "(other)", "(known)"
+MISSING = "(missing)"
 
 
 @dataclass
-class Bins:
+class BinnedColumn:
     """No bin is empty."""
 
     codes: np.ndarray
     names: list[str]
 
     @classmethod
-    def of(cls, codes: np.ndarray, names: list[str]) -> "Bins":
+    def of(cls, codes: np.ndarray, names: list[str]) -> "BinnedColumn":
         used = np.bincount(codes, minlength=len(names)) > 0
         kept = [name for name, is_used in zip(names, used, strict=True) if is_used]
         return cls((np.cumsum(used) - 1)[codes], kept)
@@ -38,37 +36,41 @@ class Bins:
     def sizes(self) -> np.ndarray:
         return np.bincount(self.codes, minlength=len(self))
 
-    def take(self, rows: np.ndarray | slice) -> "Bins":
-        return Bins.of(self.codes[rows], self.names)
+    def take(self, rows: np.ndarray | slice) -> "BinnedColumn":
+        return BinnedColumn.of(self.codes[rows], self.names)
 
 
-def binned(values: pd.Series, edges: list[float] | None = None, most: int = MAX_VALUES) -> Bins:
-    """Up to `most` distinct values each get a bin. A range holds its upper edge."""
+def binned(
+    values: pd.Series, edges: list[float] | None = None, limit: int = MAX_VALUES
+) -> BinnedColumn:
+    """Up to `limit` distinct values each get a bin. A range holds its upper edge."""
     codes, distinct = pd.factorize(values, sort=True)
+    is_missing = codes < 0
     if edges:
-        codes, names = ranges(values, np.unique(edges))
-    elif len(distinct) <= (min(most, MAX_VALUES) if is_text(values.dtype) else most):
+        cuts = np.unique(edges)
+        codes, names = np.searchsorted(cuts, values), range_names(list(map(exact, cuts)))
+    elif len(distinct) <= (min(limit, MAX_VALUES) if is_text(values.dtype) else limit):
         names = spelled(distinct)
     elif is_text(values.dtype):
-        codes, names = commonest(codes, distinct, most)
+        codes, names = commonest(codes, distinct, limit)
     else:
-        codes, names = quantiles(codes, distinct, min(QUANTILES, most))
-    return Bins.of(np.where(values.isna(), len(names), codes), [*names, MISSING])
+        codes, names = quantiles(codes, distinct, min(QUANTILES, limit))
+    return BinnedColumn.of(np.where(is_missing, len(names), codes), [*names, MISSING])
 
 
-def commonest(codes: np.ndarray, distinct: pd.Index, most: int) -> tuple[np.ndarray, list[str]]:
+def commonest(codes: np.ndarray, distinct: pd.Index, limit: int) -> tuple[np.ndarray, list[str]]:
+    """The rest share the last bin, as do all values that occur once."""
     counts = np.bincount(codes[codes >= 0])
-    top = np.argsort(-counts, kind="stable")[:most]
-    if most <= MAX_VALUES:
-        # In a column that nobody asked for, rare values are noise.
-        top = top[counts[top] >= max(MIN_SHARE * len(codes), 2)][:COMMONEST]
+    top = np.argsort(-counts, kind="stable")[: limit - 1]
+    top = top[counts[top] > 1]
+    if limit <= MAX_VALUES:
+        # In a figure that nobody asked for, a few of the rare values are enough.
+        top = top[: max(np.sum(counts >= MIN_ROWS), MIN_VALUES)]
     places = np.full(len(distinct), len(top))
     places[top] = np.arange(len(top))
     rest = distinct.delete(top)
-    return places[codes], [
-        *distinct[top],
-        rest[0] if len(rest) == 1 else OTHER if len(top) else KNOWN,
-    ]
+    others = f"({len(rest):,} {'others' if len(top) else 'values'})"
+    return places[codes], [*distinct[top].tolist(), rest[0] if len(rest) == 1 else others]
 
 
 def quantiles(codes: np.ndarray, distinct: pd.Index, count: int) -> tuple[np.ndarray, list[str]]:
@@ -76,29 +78,28 @@ def quantiles(codes: np.ndarray, distinct: pd.Index, count: int) -> tuple[np.nda
     cuts = ordered[np.arange(1, count) * len(ordered) // count]
     # Where the largest value fills a bin, it is set apart from those below it.
     cuts = np.unique(np.minimum(cuts, len(distinct) - 2))
-    names = range_names(spelled(rounded(distinct[cuts])))
-    if is_date(distinct):
-        names[:-1] = [f"≤ {day}" for day in spelled(distinct[cuts])]
-    elif not is_number(distinct) or (distinct == np.rint(distinct)).all():
-        # With whole numbers or classes, a range would seem to hold its lower edge.
-        spans = zip(distinct[cuts[:-1] + 1], distinct[cuts[1:]], strict=True)
-        names[1:-1] = [span_name(*spelled(pd.Index(span).unique())) for span in spans]
-    return np.searchsorted(cuts, codes), names
+    if is_number(distinct) and (distinct != np.rint(distinct)).any():
+        edges = short_edges(distinct.to_numpy(), cuts)
+        return np.searchsorted(edges, distinct)[codes], range_names(list(map(exact, edges)))
+    # Dates, whole numbers and classes go by the first and the last that a bin holds.
+    firsts = spelled(distinct[np.append(0, cuts + 1)])
+    lasts = spelled(distinct[np.append(cuts, len(distinct) - 1)])
+    return np.searchsorted(cuts, codes), list(map(span_name, firsts, lasts))
 
 
-def ranges(values: pd.Series, edges: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    return np.searchsorted(edges, values), range_names([number(edge, 12) for edge in edges])
+def short_edges(distinct: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """The values at the cuts, to as few figures as leave no bin empty."""
+    for figures in range(3, 17):
+        edges = np.array([float(f"{edge:.{figures}g}") for edge in distinct[cuts]])
+        ends = np.searchsorted(distinct, edges, side="right")
+        if np.diff(ends, prepend=0, append=len(distinct)).all():
+            return edges
+    return distinct[cuts]
 
 
-def rounded(edges: pd.Index) -> pd.Index:
-    """To three figures of the narrowest range, so that an edge near zero stays short."""
-    if not is_number(edges) or len(edges) < 2 or (narrowest := np.diff(edges).min()) <= 1e-9:
-        return edges
-    return pd.Index(np.round(edges.to_numpy(), decimal_places(narrowest)))
-
-
-def span_name(*ends: str) -> str:
-    return (" to " if ends[0].startswith("−") else " – ").join(ends)
+def span_name(first: str, last: str) -> str:
+    joint = " to " if {"−", "-"} & set(first) else " – "
+    return first if first == last else first + joint + last
 
 
 def range_names(edges: list[str]) -> list[str]:
@@ -113,5 +114,5 @@ def spelled(values: pd.Index) -> list[str]:
         return days if len(set(days)) == len(days) else list(map(str, values))
     if not is_number(values):
         return list(values)
-    short = [number(value, 3) for value in values.tolist()]
-    return short if len(set(short)) == len(short) else list(map(spell, values.tolist()))
+    short = [exact(v) if v.is_integer() else number(v, 3) for v in values.astype(float).tolist()]
+    return short if len(set(short)) == len(short) else list(map(exact, values.tolist()))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,11 @@ import pandas as pd
 from leadline.config.report import Exploring
 from leadline.core.errors import UserError
 from leadline.core.names import find_column
-from leadline.data.columns import is_number
-from leadline.report.data.bins import MAX_ASKED_VALUES, MAX_VALUES, Bins, binned
-from leadline.report.data.labels import Labels
+from leadline.data.columns import is_number, is_text
+from leadline.report.charts.formats import named, some_of
+from leadline.report.data.bins import MAX_ASKED_VALUES, MAX_VALUES, BinnedColumn, binned
+from leadline.report.data.shown_target import ShownTarget
 from leadline.report.handover import MIN_OF_FIRST
-
-# By chance, a column's strength times the rows is seldom above this.
-BEYOND_CHANCE = 15
 
 
 @dataclass
@@ -25,7 +24,7 @@ class Dataset:
 
     settings: Exploring
     digest: dict[str, Any]
-    targets: list[Labels]
+    targets: list[ShownTarget]
     table: pd.DataFrame  # The raw columns, and those that steps derived.
     offered: list[str]  # The columns that a figure may pick unasked.
     features: pd.DataFrame | None = None  # What report.recipe gives to models.
@@ -58,11 +57,11 @@ class Dataset:
     def edges(self) -> dict[str, list[float]]:
         return {self.number(name, "bands"): edges for name, edges in self.settings.bands.items()}
 
-    def bins(self, name: str, most: int = MAX_VALUES) -> Bins:
-        return binned(self.train[name], self.edges.get(name), most)
+    def bins(self, name: str, limit: int = MAX_VALUES) -> BinnedColumn:
+        return binned(self.train[name], self.edges.get(name), limit)
 
     @cached_property
-    def split(self) -> tuple[str, Bins] | None:
+    def split(self) -> tuple[str, BinnedColumn] | None:
         """The column that splits summaries and densities, with its bins over train and test."""
         if self.settings.split_by is None:
             return None
@@ -70,43 +69,73 @@ class Dataset:
         return name, binned(self.table[name], self.edges.get(name), MAX_ASKED_VALUES // 3)
 
     @cached_property
+    def ranking_bins(self) -> dict[str, BinnedColumn]:
+        """A category counts with all of its values, however few a figure has room for."""
+        return {
+            name: self.bins(
+                name, self.train_rows if is_text(self.table[name].dtype) else MAX_VALUES
+            )
+            for name in self.offered
+        }
+
+    @cached_property
     def strengths(self) -> pd.DataFrame:
         """(offered columns, targets): -1 where a column has a single bin."""
-        found = []
-        for name in self.offered:
-            bins = self.bins(name)
-            found.append([labels.strength(bins) for labels in self.targets])
+        found = [[t.strength(bins) for t in self.targets] for bins in self.ranking_bins.values()]
         return pd.DataFrame(np.reshape(found, (-1, len(self.targets))), self.offered)
 
-    def strongest(self, labels: Labels | None = None) -> list[str]:
+    def strongest(self, shown: ShownTarget | None = None) -> list[str]:
         """The columns that say anything of this target, or of any, the most predictive first."""
-        if labels is None:
+        if shown is None:
             strengths = self.strengths.max(axis=1)
         else:
-            strengths = self.strengths[[known is labels for known in self.targets].index(True)]
+            strengths = self.strengths[[known is shown for known in self.targets].index(True)]
         return list(strengths[strengths > -1].sort_values(ascending=False, kind="stable").index)
 
     def predictive(self) -> list[str]:
         """The strongest, less those near chance or far behind the first."""
         strengths = self.strengths.max(axis=1)
-        least = max(BEYOND_CHANCE / self.train_rows, MIN_OF_FIRST * strengths.max())
-        return [name for name in self.strongest() if strengths[name] > least]
 
-    def foremost(self, names: list[str], most: int) -> list[str]:
-        """The `most` strongest of these columns, in their own order."""
+        def least(bins: int) -> float:
+            # By chance, a strength is a centred chi-squared over the rows' degrees of freedom.
+            by_chance = (10 + 4 * np.sqrt(2 * (bins - 1))) / (self.train_rows - bins)
+            return max(by_chance, MIN_OF_FIRST * strengths.max())
+
+        return [n for n in self.strongest() if strengths[n] > least(len(self.ranking_bins[n]))]
+
+    def foremost(self, names: list[str], limit: int) -> list[str]:
+        """The strongest of these columns, in their own order."""
         known = set(names)
         ranked = dict.fromkeys([name for name in self.strongest() if name in known] + names)
-        kept = set(list(ranked)[:most])
+        kept = set(list(ranked)[:limit])
         return [name for name in names if name in kept]
 
     @cached_property
     def numbers(self) -> list[str]:
         return [name for name in self.offered if is_number(self.table[name])]
 
-    def continuous(self, labels: Labels, most: int) -> list[str]:
-        """The strongest numbers with too many values for a bar each."""
-        numbers, found = set(self.numbers), list[str]()
-        for name in self.strongest(labels):
-            if len(found) < most and name in numbers and self.train[name].nunique() > MAX_VALUES:
-                found.append(name)
-        return found
+    def continuous(self, shown: ShownTarget) -> list[str]:
+        """The strongest few numbers with too many values for a bar each."""
+        numbers = set(self.numbers)
+        candidates = (name for name in self.strongest(shown) if name in numbers)
+        return list(islice((n for n in candidates if self.train[n].nunique() > MAX_VALUES), 8))
+
+    def coarse(self, shown: ShownTarget) -> list[str]:
+        """The strongest, less categories with so many values that a few bins would say nothing."""
+        return [n for n in self.strongest(shown) if len(self.ranking_bins[n]) <= MAX_VALUES + 1]
+
+    @cached_property
+    def described(self) -> list[str]:
+        return list(dict.fromkeys([*self.digest["columns"], *self.offered]))
+
+    def which(self, chosen: list[str], coarse_for: ShownTarget | None = None) -> str:
+        """Says which columns a figure that picks the most predictive ones leaves out."""
+        if not (others := [name for name in self.described if name not in chosen]):
+            return ""
+        ranked = self.strongest(coarse_for)
+        if not set(others) & set(ranked):
+            return f"Left out as ids, free text or constants: {named(others)}."
+        note = some_of(len(chosen), len(self.described), "column", "most predictive")
+        if coarse_for and (skipped := [n for n in ranked[: len(chosen)] if n not in chosen]):
+            return f"{note[:-1]}, but for {named(skipped)}, with too many values."
+        return note

@@ -1,5 +1,6 @@
 """Sampling the tables, and running the steps that the report's settings name."""
 
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -18,7 +19,7 @@ from leadline.features.step import Step
 from leadline.features.steps.selection import SelectBest
 from leadline.pipeline.checking.recipes import at, checked_step
 from leadline.report.data.dataset import Dataset
-from leadline.report.data.labels import Labels
+from leadline.report.data.shown_target import ShownTarget
 from leadline.report.sampling import read_at, sample_positions
 from leadline.validation.folds import Folds
 
@@ -58,12 +59,17 @@ def gather(plan: Plan) -> Dataset:
     bounded = {name: v if is_date(v) else for_models(v) for name, v in table.items()}
     hidden = {*Recipe.of([], tables.schema).hidden, *made}
     hidden |= {name for name, about in digest["columns"].items() if about["type"] == "text"}
+    # The quantiles of a column are targets with the same labels.
+    shown = {t.column if t.quantile and t.column else t.name: t for t in tables.schema.targets}
     return Dataset(
         Exploring(**plan["settings"]),
         digest,
         [
-            Labels(target, tables.labels[target.name].to_numpy().clip(-LARGEST, LARGEST))
-            for target in tables.schema.targets
+            ShownTarget(
+                replace(target, name=name),
+                tables.labels[target.name].to_numpy().clip(-LARGEST, LARGEST),
+            )
+            for name, target in shown.items()
         ],
         without_extra_rows(pd.DataFrame(bounded, table.index, copy=False)),
         [name for name in table if name not in hidden],
@@ -75,8 +81,8 @@ def gather(plan: Plan) -> Dataset:
 def sampled_tables(rows: dict[str, int], validation: Validation | None) -> Tables:
     schema = read_schema()
     columns = list(schema.columns)
-    most = int(np.clip(MAX_CELLS // max(len(columns), 1), MIN_ROWS, MAX_ROWS))
-    train, test = (sample_positions(rows[side], most) for side in ("train", "test"))
+    limit = int(np.clip(MAX_CELLS // max(len(columns), 1), MIN_ROWS, MAX_ROWS))
+    train, test = (sample_positions(rows[side], limit) for side in ("train", "test"))
     frames = read_at("train", train, columns), read_at("test", test, columns)
     if validation:
         for name in chain(*map(as_list, (validation.column, validation.series, validation.within))):

@@ -1,38 +1,57 @@
 """Densities and the pair plot, coloured by the target."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
-from leadline.data.columns import is_number
-from leadline.report.charts.charts import Figure, Panels, ReportSection
-from leadline.report.charts.formats import sentences, shortened
-from leadline.report.charts.plot import Axis, Plot
-from leadline.report.data.bins import MAX_VALUES, binned
+from leadline.data.columns import is_date, is_number
+from leadline.report.charts.charts import Figure, ReportSection
+from leadline.report.charts.formats import sentences
+from leadline.report.charts.plot import Axis, Panels, Plot
+from leadline.report.data.bins import MAX_VALUES, binned, spelled
 from leadline.report.data.dataset import Dataset
-from leadline.report.data.labels import Labels
+from leadline.report.data.shown_target import ShownTarget
 from leadline.report.sampling import sample_positions
+from leadline.validation.timeline import as_moments
 
 MAX_DENSITIES = 3
 GRID = 120
 MAX_DOTS = 1_000
 PAIRED_COLUMNS = 3
-MAX_NAMED_TICKS = 4
-HEIGHT = 190
-LONGEST_TICK = 7
+MAX_CATEGORIES = 4
+HEIGHT = 140
 
 
-def shape_section(dataset: Dataset, labels: Labels) -> ReportSection:
-    asked = dataset.settings.densities
-    names = [dataset.number(name, "densities") for name in asked or []]
-    if asked is None:
-        # The pair plot's diagonal has the first few.
-        paired = 0 if dataset.settings.pair_plot else PAIRED_COLUMNS
-        names = dataset.continuous(labels, paired + MAX_DENSITIES)[paired:]
-    figures = [figure for name in names for figure in densities(dataset, labels, name)]
-    figures += pair_plot(dataset, labels)
-    return ReportSection(
-        f"Distributions by {labels.target.name}", figures, "Far outliers are left out."
+@dataclass
+class Placed:
+    """A column on its axis. A missing number has no place."""
+
+    axis: Axis
+    places: np.ndarray
+    step: float = 0  # Where it has few values, the least distance between two.
+
+
+def shape_section(dataset: Dataset, shown: ShownTarget) -> ReportSection:
+    settings, continuous = dataset.settings, dataset.continuous(shown)
+    paired = [dataset.column(name, "pair_plot") for name in settings.pair_plot or []]
+    if not paired and dataset.numbers:
+        paired = list(dict.fromkeys(continuous + dataset.coarse(shown)))[:PAIRED_COLUMNS]
+    names = [dataset.number(name, "densities") for name in settings.densities or []]
+    if settings.densities is None:
+        # The pair plot's diagonal has its own.
+        names = [name for name in continuous if name not in paired or len(paired) < 2]
+        names = names[:MAX_DENSITIES]
+    figures = [figure for name in names for figure in densities(dataset, shown, name)]
+    figures += [pair_plot(dataset, shown, paired)] if len(paired) > 1 else []
+    count, total = len({*paired, *names}), len(dataset.described)
+    which = f"For {count} of {total} columns: the most predictive, continuous ones first."
+    if settings.pair_plot or settings.densities:
+        which = f"For {count} of {total} columns."
+    note = sentences(
+        which if count < total else "", "Missing numbers and far outliers are left out."
     )
+    return ReportSection(f"Distributions by {shown.target.name}", figures, note)
 
 
 def axis_for(name: str, values: np.ndarray) -> Axis:
@@ -60,37 +79,32 @@ def density(values: np.ndarray, axis: Axis) -> tuple[np.ndarray, np.ndarray]:
     return edges[:-1] + step / 2, smooth / len(values) / step
 
 
-def panel(x: Axis, y: Axis) -> Plot:
-    return Plot(x, y, height=HEIGHT, least_label=LONGEST_TICK)
-
-
-def count_plot(x: Axis, places: np.ndarray, labels: Labels) -> Plot:
-    """For each bin, a bar a group."""
-    codes, groups = np.rint(places).astype(np.intp), labels.groups
-    counts = [np.bincount(codes[groups.codes == code]) for code in range(len(groups))]
-    plot, width = panel(x, Axis("rows", 0, 1.05 * max(map(max, counts)))), 0.7 / len(groups)
-    for code, (heights, colour) in enumerate(zip(counts, labels.colours, strict=True)):
-        for place in np.flatnonzero(heights):
-            sides = place - 0.35 + width * (code + np.array([0.06, 0.06, 0.94, 0.94]))
-            plot.area(sides, heights[place] * np.array([0, 1, 1, 0]), colour)
+def count_plot(column: Placed, shown: ShownTarget) -> Plot:
+    """For each value, a bar a group."""
+    counts = pd.Series(column.places).groupby(shown.groups.codes).value_counts(sort=False)
+    plot = Plot(column.axis, Axis("rows", 0, 1.05 * counts.max()), HEIGHT)
+    width = 0.7 * column.step / len(shown.groups)
+    for (code, place), count in counts.items():
+        sides = place - 0.35 * column.step + width * (code + np.array([0.06, 0.06, 0.94, 0.94]))
+        plot.area(sides, count * np.array([0, 1, 1, 0]), shown.colours[code])
     return plot
 
 
-def density_plot(x: Axis, values: np.ndarray, labels: Labels) -> Plot | None:
+def density_plot(x: Axis, values: np.ndarray, shown: ShownTarget) -> Plot | None:
     curves = []
-    for code, colour in enumerate(labels.colours):
-        own = values[(labels.groups.codes == code) & ~np.isnan(values)]
+    for code, colour in enumerate(shown.colours):
+        own = values[(shown.groups.codes == code) & ~np.isnan(values)]
         if len(own) > 1:
             curves.append((*density(own, x), colour))
     if not (highest := max((heights.max() for _, heights, _ in curves), default=0)):
         return None
-    plot = panel(x, Axis("density", 0, 1.05 * highest, None))
+    plot = Plot(x, Axis("density", 0, 1.05 * highest, names={}), HEIGHT)
     for curve in curves:
         plot.area(*curve)
     return plot
 
 
-def densities(dataset: Dataset, labels: Labels, name: str) -> list[Figure]:
+def densities(dataset: Dataset, shown: ShownTarget, name: str) -> list[Figure]:
     values = dataset.train[name].to_numpy()
     pieces = {name: values}
     if dataset.split and dataset.settings.densities and dataset.split[0] != name:
@@ -99,54 +113,53 @@ def densities(dataset: Dataset, labels: Labels, name: str) -> list[Figure]:
         for code, label in enumerate(bins.names):
             pieces[f"{name} where {by} is {label}"] = np.where(codes == code, values, np.nan)
     x = axis_for(name, values)
-    plots = {title: density_plot(x, own, labels) for title, own in pieces.items()}
-    return [Figure(title, plot, legend=labels.legend) for title, plot in plots.items() if plot]
+    plots = {title: density_plot(x, own, shown) for title, own in pieces.items()}
+    return [Figure(title, plot, legend=shown.legend) for title, plot in plots.items() if plot]
 
 
-def placed(name: str, column: pd.Series, seed: int) -> tuple[Axis, np.ndarray]:
-    """An axis and each row's place on it. Few values become bins, shaken so that dots show."""
-    if is_number(column) and column.nunique() > MAX_VALUES:
-        return axis_for(name, column.to_numpy()), column.to_numpy()
-    bins = binned(column, most=MAX_VALUES if is_number(column) else MAX_NAMED_TICKS)
-    every = -(-len(bins) // (MAX_NAMED_TICKS + 1))
-    ticks = {
-        float(at): shortened(label, LONGEST_TICK)
-        for at, label in enumerate(bins.names)
-        if not at % every
-    }
-    jitter = np.random.default_rng(seed).uniform(-0.28, 0.28, len(column))
-    return Axis(name, -0.6, len(bins) - 0.4, names=ticks), bins.codes + jitter
+def placed(name: str, column: pd.Series) -> Placed:
+    if is_date(column):
+        return Placed(axis_for(name, as_moments(column)).with_dates(), as_moments(column))
+    if not is_number(column):
+        bins = binned(column, limit=MAX_CATEGORIES)
+        return Placed(Axis(name, -0.5, len(bins) - 0.5, categories=bins.names), bins.codes, 1)
+    values, distinct = column.to_numpy(), np.sort(column.dropna().unique())
+    if not 1 < len(distinct) <= MAX_VALUES:
+        return Placed(axis_for(name, values), values)
+    step = np.diff(distinct).min()
+    axis = Axis.around(name, distinct - step / 2, distinct + step / 2)
+    if np.ptp(distinct) < 7 * step:
+        axis.names = dict(zip(distinct, spelled(pd.Index(distinct)), strict=True))
+    return Placed(axis, values, step)
 
 
-def pair_plot(dataset: Dataset, labels: Labels) -> list[Figure]:
-    names = [dataset.column(name, "pair_plot") for name in dataset.settings.pair_plot or []]
-    if not names:
-        names = dataset.continuous(labels, PAIRED_COLUMNS)
-        names = list(dict.fromkeys(names + dataset.strongest(labels)))[:PAIRED_COLUMNS]
-    if len(names) < 2:
-        return []
-    columns = [placed(name, dataset.train[name], seed) for seed, name in enumerate(names)]
+def pair_plot(dataset: Dataset, shown: ShownTarget, names: list[str]) -> Figure:
+    columns = [placed(name, dataset.train[name]) for name in names]
     rows = sample_positions(dataset.train_rows, MAX_DOTS)
+    jitters = np.random.default_rng(0).uniform(-0.28, 0.28, (len(names), len(rows)))
+    dots = [c.places[rows] + c.step * jitter for c, jitter in zip(columns, jitters, strict=True)]
     plots = [
-        (count_plot if x.names else density_plot)(x, places, labels)
-        if x is y
-        else scatter_plot(x, y, places, heights, rows, labels)
-        for y, heights in columns
-        for x, places in columns
+        scatter_plot(x.axis, y.axis, across, up, shown.groups.codes[rows], shown)
+        if x is not y
+        else count_plot(x, shown)
+        if x.step
+        else density_plot(x.axis, x.places, shown)
+        for y, up in zip(columns, dots, strict=True)
+        for x, across in zip(columns, dots, strict=True)
     ]
-    sampled = f"Dots are {len(rows):,} random rows." if len(rows) < dataset.train_rows else ""
-    note = sentences("Columns with few values are shaken a little, to show their rows.", sampled)
-    shaken = any(axis.names for axis, _ in columns)
-    chart = Panels(plots, len(names))
-    return [Figure("Pair plot", chart, note if shaken else sampled, labels.legend, wide=True)]
+    note = sentences(
+        "Columns with few values are jittered." if any(c.step for c in columns) else "",
+        f"Dots are {len(rows):,} random rows." if len(rows) < dataset.train_rows else "",
+    )
+    return Figure("Pair plot", Panels(plots, len(names)), note, shown.legend, wide=True)
 
 
 def scatter_plot(
-    x: Axis, y: Axis, places: np.ndarray, heights: np.ndarray, rows: np.ndarray, labels: Labels
+    x: Axis, y: Axis, across: np.ndarray, up: np.ndarray, groups: np.ndarray, shown: ShownTarget
 ) -> Plot:
-    plot, inside = panel(x, y), rows[x.holds(places[rows]) & y.holds(heights[rows])]
+    plot, inside = Plot(x, y, HEIGHT), x.holds(across) & y.holds(up)
     # The largest group goes first, so that it hides no other.
-    for code in np.argsort(-labels.groups.sizes, kind="stable"):
-        own = inside[labels.groups.codes[inside] == code]
-        plot.dots(places[own], heights[own], labels.colours[code], "cloud")
+    for code in np.argsort(-shown.groups.sizes, kind="stable"):
+        own = inside & (groups == code)
+        plot.dots(across[own], up[own], shown.colours[code], "cloud")
     return plot

@@ -11,7 +11,9 @@ from leadline.validation.folds import Folds
 
 def constant_score(task: Task, folds: Folds) -> float:
     """On the first repeat, with each fold's answer taken from its training rows."""
-    scores = []
+    scores, all_positive = [], []
+    # F1 is 0 for the commoner class, and not for the rarer one.
+    tries_positive = task.tunes_thresholds and all(s.target.task == "binary" for s in task.scorers)
     for split in (split for split in folds.splits if not split.repeat):
         training, scored = folds.training_rows(split), folds.scored_rows(split)
         guesses = [
@@ -20,7 +22,9 @@ def constant_score(task: Task, folds: Folds) -> float:
         ]
         prediction = np.tile(np.concatenate(guesses), (len(scored), 1))
         scores.append(task.plain_score(scored, prediction, training))
-    return mean_of_known(scores)
+        if tries_positive:
+            all_positive.append(task.plain_score(scored, np.ones_like(prediction), training))
+    return max(map(mean_of_known, filter(None, (scores, all_positive))))
 
 
 def constant_guess(scorer: Scorer, truth: Truth) -> np.ndarray:

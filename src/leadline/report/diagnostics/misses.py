@@ -6,12 +6,11 @@ import pandas as pd
 from leadline.metrics.formulas import log_losses
 from leadline.metrics.truth import Truth
 from leadline.report.charts.charts import Figure, Table
-from leadline.report.charts.formats import UNKNOWN, number, percent, shortened
+from leadline.report.charts.formats import UNKNOWN, number, percent
 from leadline.report.diagnostics.oof import OofSample
 from leadline.report.sampling import read_at
 
 MAX_ROWS = 10
-LONGEST_CELL = 28
 
 
 def worst_misses(oof: OofSample, columns: list[str]) -> Figure:
@@ -19,8 +18,9 @@ def worst_misses(oof: OofSample, columns: list[str]) -> Figure:
     if target.classifies:
         harm = log_losses(truth, oof.prediction)
     else:
-        harm = np.abs(oof.scorer.to_working_scale(truth) - oof.prediction[:, 0])
-        harm = harm**oof.scorer.power
+        residuals = oof.scorer.to_working_scale(truth) - oof.prediction[:, 0]
+        tilts = np.where(residuals > 0, oof.scorer.quantile, 1 - oof.scorer.quantile)
+        harm = tilts * np.abs(residuals) ** oof.scorer.power
         relative = oof.scorer.fitting_weights(Truth(truth))
         harm = harm if relative is None else harm * relative
     worst = np.argsort(-harm, kind="stable")[:MAX_ROWS]
@@ -34,14 +34,19 @@ def worst_misses(oof: OofSample, columns: list[str]) -> Figure:
         shown.append(("Predicted", list(target.spell(oof.labels[worst]))))
     else:
         shown.append(("Actual", list(map(number, truth[worst]))))
-        shown.append(("Predicted", list(map(number, oof.answers[worst]))))
+        shown.append(("Predicted", list(map(number, oof.values[worst]))))
     if target.classifies:
-        shown.append(("Chance of actual", list(map(percent, np.exp(-harm[worst])))))
+        shown.append(("Probability of actual", list(map(percent, np.exp(-harm[worst])))))
     described = read_at("train", rows, [name for name in columns if name not in ids])
     shown += [(str(name), list(map(cell, values))) for name, values in described.items()]
-    cells = [[shortened(own[at], LONGEST_CELL) for _, own in shown] for at in range(len(rows))]
-    table = Table([shortened(name, LONGEST_CELL) for name, _ in shown], cells, words)
-    return Figure("The rows most badly missed", table, wide=True)
+    cells = [[own[at] for _, own in shown] for at in range(len(rows))]
+    table = Table([name for name, _ in shown], cells, words)
+    note = (
+        "Beside them are any free text and the most predictive columns."
+        if len(described.columns)
+        else ""
+    )
+    return Figure("The rows most badly missed", table, note, wide=True)
 
 
 def cell(value: object) -> str:

@@ -30,6 +30,11 @@ class OofSample:
     weights: Weights
 
     @cached_property
+    def values(self) -> np.ndarray:
+        """A regression's predictions in the target's own units. A risk is their negative."""
+        return -self.answers if self.scorer.metric.is_risk else self.answers
+
+    @cached_property
     def labels(self) -> np.ndarray:
         """The class answered or, where the metric takes none, the likeliest."""
         if self.scorer.takes == "label":
@@ -43,10 +48,8 @@ def read_oof_samples(task: Task, folds: Folds) -> tuple[list[OofSample], str]:
     chosen = sample_positions(
         first, MAX_CELLS // max(scorer.target.width for scorer in task.scorers)
     )
-    rows, prediction = (
-        folds.oof_rows[chosen],
-        read_prediction(layout.EVALUATION, "oof", task)[chosen],
-    )
+    rows = folds.oof_rows[chosen]
+    prediction = read_prediction(layout.EVALUATION, "oof", task)[chosen]
     samples = [
         OofSample(
             scorer,

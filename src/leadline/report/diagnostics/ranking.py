@@ -1,36 +1,32 @@
-"""The models side by side, and what their searches and fits recorded."""
-
-import json
-from typing import Any
+"""The models side by side: their scores, their weights in the blend, and why one was submitted."""
 
 import numpy as np
 
-from leadline.artifacts.results import Result
+from leadline.core.errors import listing
+from leadline.ensemble.ensemble import Ensemble
 from leadline.ensemble.evaluation import CvResult, Evaluation
+from leadline.metrics.task import Task
 from leadline.report.charts.charts import COLOURS, GREY, Bar, Bars, Figure, ReportSection, Table
 from leadline.report.charts.formats import (
     UNKNOWN,
-    number,
+    fixed,
+    named,
     percent,
     score_format,
     sentences,
     some_of,
 )
-from leadline.report.charts.plot import Axis, Plot
+from leadline.report.handover import MAX_TARGETS, targets_note
 
 MAX_ON_TOP = 12
 MAX_LISTED = 50
-MAX_SEARCHES = 4
-MAX_CANDIDATES = 8
-FEW_ARGUMENTS = 3
-MAX_CURVES = 6
-CURVE_POINTS = 200
+MAX_MEMBERS = 4
 
 
-def leading(evaluation: Evaluation, most: int) -> list[CvResult]:
+def leading(evaluation: Evaluation, limit: int) -> list[CvResult]:
     """The best, and the submitted one wherever it stands."""
     places = enumerate(evaluation.ranking)
-    return [s for place, s in places if place < most or s.name == evaluation.ensemble.name]
+    return [s for place, s in places if place < limit or s.name == evaluation.ensemble.name]
 
 
 def ranking_figure(evaluation: Evaluation) -> Figure:
@@ -46,84 +42,93 @@ def ranking_figure(evaluation: Evaluation) -> Figure:
     return Figure("Ranking", Bars(bars, dots=True), note)
 
 
-def ranking_table(evaluation: Evaluation, models: dict[str, list[str]]) -> Figure:
+def is_stack(ensemble: Ensemble) -> bool:
+    return ensemble.mixes[0].intercept is not None
+
+
+def submitted_in_words(ensemble: Ensemble) -> str:
+    """A stack's weights are no shares, and each of several targets has its own."""
+    if ensemble.name != "blend":
+        return ensemble.name
+    kind = "rank average" if ensemble.mixes[0].quantiles else "blend"
+    kind, weights = "stack" if is_stack(ensemble) else kind, ensemble.mixes[0].weights
+    if len(ensemble.mixes) > 1:
+        return f"a {kind} of {named(ensemble.shares)}, weighted for each target"
+    form = "{:.2f} \N{MULTIPLICATION SIGN} {}" if is_stack(ensemble) else "{:.0%} {}"
+    members = [form.format(weights[name], name) for name in ensemble.shares]
+    return f"a {kind} of {listing(members, MAX_MEMBERS)}"
+
+
+def tie_breaker(task: Task) -> str:
+    return "Brier score" if task.scorers[0].target.classifies else "RMSE"
+
+
+def why_submitted(evaluation: Evaluation, task: Task) -> str:
+    """Nothing, where it simply has the best score."""
+    name, ranking, tied = evaluation.ensemble.name, evaluation.ranking, evaluation.tied
+    spell = score_format(evaluation.cv_score.error)
+    place = [result.name for result in ranking].index(name)
+    rivals = [
+        other.name
+        for at, other in enumerate(ranking)
+        if at < place or (at > place and spell(other.score) == spell(ranking[place].score))
+    ]
+    if evaluation.is_named:
+        return f"{name} was submitted because submit.model names it." if rivals else ""
+    why = ""
+    if len(tied) > 1:
+        first, second = sorted(tied.values())[:2]
+        why = (
+            f"{named(tied, 5)} are tied on {evaluation.metric}, within one standard error. {name} "
+            f"was submitted for the lowest {tie_breaker(task)}: {first:.4g}, and next {second:.4g}."
+        )
+    elif others := [rival for rival in rivals if rival != "blend"]:
+        why = f"{name} was submitted before {named(others)} by the smallest of margins."
+        if all(r.score == ranking[place].score for r in ranking if r.name in others):
+            why = f"{name} is tied with {named(others)}, and was submitted as the first listed."
+    if "blend" in rivals and "blend" not in tied:
+        why = sentences(why, "A blend is submitted only where it beats every single model.")
+    return why
+
+
+def score_section(
+    evaluation: Evaluation, task: Task, models: dict[str, list[str]]
+) -> ReportSection:
     spell, ensemble = score_format(evaluation.cv_score.error), evaluation.ensemble
+    tied = evaluation.tied if len(evaluation.tied) > 1 else {}
+    mixes = {}
+    if ensemble.name == "blend":
+        for scorer, mix in zip(task.scorers[:MAX_TARGETS], ensemble.mixes, strict=False):
+            title = "Weight in stack" if is_stack(ensemble) else "Share of blend"
+            mixes[title + (f" for {scorer.target.name}" if len(task.scorers) > 1 else "")] = mix
     shown, rows = leading(evaluation, MAX_LISTED), []
     for result in shown:
-        scores = np.array([score for score in result.fold_scores if not np.isnan(score)])
-        share = ensemble.shares.get(result.name) if ensemble.name == "blend" else None
-        kind, recipe = models.get(result.name, [result.kind, UNKNOWN])
-        rows.append(
-            {
-                "Model": result.name,
-                "Kind": kind,
-                "Recipe": recipe,
-                "Score": spell(result.score),
-                "Error": spell(result.error),
-                "Deviation over folds": spell(scores.std()) if len(scores) > 1 else None,
-                "Best candidate": result.best_candidate and spell(result.best_candidate),
-                "Share of blend": share and percent(share),
-            }
-        )
+        name, scores = result.name, np.array(result.fold_scores)[~np.isnan(result.fold_scores)]
+        kind, recipe = models.get(name, [result.kind, UNKNOWN])
+        row = {
+            "Model": name,
+            "Kind": kind,
+            "Recipe": recipe,
+            "Score": spell(result.score),
+            "Standard error": spell(result.error),
+            "Std over folds": spell(scores.std()) if len(scores) > 1 else None,
+            "Best candidate": result.best_candidate and spell(result.best_candidate),
+            f"{tie_breaker(task)} if tied": f"{tied[name]:.4g}" if name in tied else None,
+        }
+        weigh = fixed if is_stack(ensemble) else percent
+        for title, mix in mixes.items():
+            row[title] = weigh(mix.weights[name]) if name in mix.weights else None
+        rows.append(row)
     header = [key for key in rows[0] if any(row[key] for row in rows)]
-    marked = [[result.name for result in shown].index(ensemble.name)]
+    marked = [result.name for result in shown].index(ensemble.name)
     table = Table(header, [[row[key] or UNKNOWN for key in header] for row in rows], 3, marked)
-    left_out = some_of(len(rows), len(evaluation.ranking), "candidate", "leading")
-    note = sentences("The submitted one is in bold.", left_out)
-    return Figure(f"Validation {evaluation.metric}", table, note, wide=True)
-
-
-def search_section(evaluation: Evaluation, results: dict[str, Result]) -> ReportSection:
-    spell, figures = score_format(evaluation.cv_score.error), []
-    searched = [name for name, result in results.items() if result.candidates]
-    for name in searched[:MAX_SEARCHES]:
-        candidates = results[name].candidates
-        best = candidates[:MAX_CANDIDATES]
-        arguments = list(dict.fromkeys(key for candidate in best for key in candidate["params"]))
-        rows = [
-            [str(place), *(argument(one["params"], key) for key in arguments), spell(one["score"])]
-            for place, one in enumerate(best, 1)
-        ]
-        last = spell(candidates[-1]["score"])
-        worst = f"The last scores {last}." if len(best) < len(candidates) else ""
-        note = sentences(some_of(len(best), len(candidates), "candidate", "best"), worst)
-        wide = len(arguments) > FEW_ARGUMENTS or len(searched) % 2 == 1
-        figures.append(
-            Figure(name, Table(["", *arguments, "Score"], rows, 1, [0]), note, wide=wide)
-        )
-    note = "These scores come from the folds that choose among them, so the best is optimistic."
-    left_out = some_of(len(figures), len(searched), "searched model", "leading")
-    return ReportSection("Searches", figures, sentences(note, left_out))
-
-
-def argument(params: dict[str, Any], key: str) -> str:
-    value = params.get(key, UNKNOWN)
-    if isinstance(value, float):
-        return number(value)
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def loss_section(results: dict[str, Result]) -> ReportSection:
-    figures = []
-    recorded = [name for name, result in results.items() if any(result.curves.values())]
-    for name in recorded[:MAX_CURVES]:
-        curves = {side: thinned(losses) for side, losses in results[name].curves.items() if losses}
-        rounds, losses = zip(*curves.values(), strict=True)
-        plot = Plot(
-            Axis.around("round or epoch", 0, *rounds), Axis.around("loss", *losses), height=200
-        )
-        legend = [(side, COLOURS[side == "training"]) for side in curves]
-        for (_, colour), curve in zip(legend, curves.values(), strict=True):
-            plot.line(*curve, colour)
-        figures.append(Figure(name, plot, legend=legend))
-    left_out = some_of(len(figures), len(recorded), "model", "leading")
-    return ReportSection("Loss curves", figures, sentences("On the first fold.", left_out))
-
-
-def thinned(losses: list[float]) -> tuple[np.ndarray, np.ndarray]:
-    """Rounds and mean losses in spans that are shortest at the start, where the loss moves most."""
-    starts = np.unique(
-        (np.linspace(0, 1, CURVE_POINTS, endpoint=False) ** 2 * len(losses)).astype(int)
+    stacked = "A stack is a linear model with an intercept, so its weights need not add up to 1."
+    note = sentences(
+        "The submitted one is in bold.",
+        stacked if mixes and is_stack(ensemble) else "",
+        targets_note(len(task.scorers)) if mixes else "",
+        some_of(len(rows), len(evaluation.ranking), "candidate", "leading"),
     )
-    sizes = np.diff(starts, append=len(losses))
-    return starts + (sizes + 1) / 2, np.add.reduceat(np.array(losses), starts) / sizes
+    return ReportSection(
+        "Scores", [Figure(f"Validation {evaluation.metric}", table, note, wide=True)]
+    )

@@ -8,13 +8,15 @@ from leadline.artifacts.results import Result, fitted_path, read_fitted, read_re
 from leadline.artifacts.tables import read_task
 from leadline.config.models import Model
 from leadline.core.stage import Plan, read_plan
+from leadline.features.origins import read_origins
 from leadline.features.scaling import Scale, read_scales
+from leadline.metrics.task import Task
+from leadline.models.learner import Cost, LearnerConfig, cost_of
 from leadline.models.matrix import Matrix
 from leadline.models.training.fitting import FitOptions, fit_model
 from leadline.models.training.training_data import TrainingData, scaled
 from leadline.report.handover import Explained
-from leadline.report.importance.cost import model_cost
-from leadline.report.importance.importance import MAX_ROWS, HeldOutFit, importance_of
+from leadline.report.importance.importance import MAX_ROWS, HeldOutFit, importance_of, shuffled
 from leadline.report.importance.learning import folds_in_a_repeat, learning_curve
 from leadline.validation.folds import Folds
 
@@ -34,6 +36,8 @@ def explain(name: str | None, plan: Plan) -> Explained:
     # A searched model is explained with its best candidate's arguments.
     options = FitOptions(result.candidates[0]["params"] if result.candidates else {})
     model = Model(**training["model"])
+    if model.traits.is_forecaster:
+        return Explained(name, is_forecaster=True)
     model = model.model_copy(update={"params": model.params | options.params})
     first, task = folds.splits[0], read_task(plan["metric"])
     features = read_features(model.recipe, [first.name])
@@ -47,13 +51,21 @@ def explain(name: str | None, plan: Plan) -> Explained:
         return explained
     asked = plan["importance"] is True
     if not fits and fitted_path(name, first.name).exists():
-        fits = [saved_fit(name, model.recipe, features, folds)]
+        fits = [saved_fit(name, model.recipe, features, folds, task)]
     elif not fits and (asked or cost.fit <= FITTING_BUDGET):
         fits = [new_fit(TrainingData.load(training), options)]
     if fits:
         affordable = np.inf if asked else PREDICTING_BUDGET / (cost.row + 20 * size[1])
-        explained.importance = importance_of(fits, task, affordable)
+        explained.importance = importance_of(fits, task, affordable, read_origins(model.recipe))
     return explained
+
+
+def model_cost(model: Model, task: Task, rows: int, columns: int, stopped_at: int | None) -> Cost:
+    configs = [LearnerConfig.of(scorer) for scorer in task.scorers]
+    costs = [cost_of(model, config, rows, columns, stopped_at) for config in configs]
+    fits = 1 + bool(model.pseudo_labels) + bool(model.early_stopping and model.early_stopping.refit)
+    total = Cost.total(costs, model.seeds)
+    return Cost(fits * total.fit, total.row)
 
 
 def rounds_run(model: Model, result: Result) -> int | None:
@@ -70,12 +82,12 @@ def curve_folds(wanted: bool | str, fit: float, folds: Folds) -> int:
     return count if count >= min(MIN_FOLDS, whole) else 0
 
 
-def first_held_out(folds: Folds) -> np.ndarray:
-    return np.random.default_rng(0).permutation(folds.scored_rows(folds.splits[0]))[:MAX_ROWS]
+def first_held_out(folds: Folds, task: Task) -> np.ndarray:
+    return shuffled(folds.scored_rows(folds.splits[0]), task, np.random.default_rng(0))[:MAX_ROWS]
 
 
-def saved_fit(name: str, recipe: str, features: Features, folds: Folds) -> HeldOutFit:
-    split_name, rows = folds.splits[0].name, first_held_out(folds)
+def saved_fit(name: str, recipe: str, features: Features, folds: Folds, task: Task) -> HeldOutFit:
+    split_name, rows = folds.splits[0].name, first_held_out(folds, task)
     matrix = Matrix.of(features.table(split_name).iloc[rows])
     scale = read_scales(recipe).get(split_name, Scale())
     return HeldOutFit(
@@ -87,7 +99,7 @@ def saved_fit(name: str, recipe: str, features: Features, folds: Folds) -> HeldO
 
 
 def new_fit(data: TrainingData, options: FitOptions) -> HeldOutFit:
-    first, rows = data.folds.splits[0], first_held_out(data.folds)
+    first, rows = data.folds.splits[0], first_held_out(data.folds, data.task)
     features = data.matrix(first.name)
     training = data.folds.training_rows(first)
     fitted = fit_model(data, features, training, options)

@@ -1,6 +1,7 @@
 """The learning curve: the model fitted to more and more of each fold's training rows."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from leadline.models.matrix import Matrix
 from leadline.models.training.fitting import FitOptions, fit_model
 from leadline.models.training.training_data import TrainingData
 from leadline.report.handover import LearningCurve
-from leadline.report.importance.importance import HeldOutFit, score_or_nan
+from leadline.report.importance.importance import HeldOutFit, score_or_nan, shuffled
 from leadline.validation.folds import FULL_REFIT, Folds
 
 SHARES = np.linspace(0.1, 1, 5)
@@ -29,8 +30,8 @@ def learning_curve(
     """The curve, and its fits to all of the training rows, which importance can use."""
     random, fits, found = np.random.default_rng(0), [], []
     for features, training, validation_rows in splits(data, folds):
-        training = random.permutation(training)
-        validation_rows = random.permutation(validation_rows)[:MAX_SCORED]
+        training = shuffled(training, data.task, random)
+        validation_rows = shuffled(validation_rows, data.task, random)[:MAX_SCORED]
         for share in SHARES:
             rows = training[: max(round(share * len(training)), 1)]
             try:
@@ -52,7 +53,8 @@ def learning_curve(
                     HeldOutFit(fitted, features.take(validation_rows), validation_rows, rows)
                 )
     by_size = np.reshape(found, (-1, len(SHARES), 3)).swapaxes(0, 1)
-    curve = LearningCurve([], [], [], folds, folds_in_a_repeat(data.folds))
+    all_folds = len(data.folds.splits) // len(data.folds.assignment)
+    curve = LearningCurve([], [], [], by_size.shape[1], all_folds if all_folds > 1 else None)
     for points in by_size:
         if len(known := points[np.isfinite(points).all(axis=1)]):
             curve.rows.append(round(known[:, 0].mean()))
@@ -75,8 +77,6 @@ def splits(data: TrainingData, count: int) -> Iterator[tuple[Matrix, np.ndarray,
         return
     rows, features = np.arange(data.features.train_rows), data.matrix(FULL_REFIT)
     extra = np.arange(len(rows), data.features.labelled_rows)
-    for fold in range(count):
-        training, validation_rows = folds.inner_split(
-            rows, fold, HOLDOUT_FOLDS, data.seed, data.strata(rows)
-        )
+    inner = folds.inner_splits(rows, HOLDOUT_FOLDS, data.seed, data.strata(rows))
+    for training, validation_rows in islice(inner, count):
         yield features, np.append(training, extra), validation_rows

@@ -8,15 +8,16 @@ import pandas as pd
 
 from leadline.metrics.target import Target
 from leadline.report.charts.charts import COLOURS, GREY, Legend
-from leadline.report.data.bins import OTHER, Bins, binned, quantiles
+from leadline.report.data.bins import BinnedColumn, binned, quantiles
 
 Z = 1.959964  # 95% of a normal distribution.
 MAX_COLOURED = 6
 VALUE_BINS = 3
+OTHER = "(other)"
 
 
 @dataclass
-class Labels:
+class ShownTarget:
     target: Target
     truth: np.ndarray
 
@@ -29,14 +30,22 @@ class Labels:
         return self.target.width == 1
 
     @cached_property
+    def class_numbers(self) -> np.ndarray:
+        return pd.to_numeric(pd.Series(self.target.classes), errors="coerce").to_numpy(float)
+
+    @property
+    def counts_places(self) -> bool:
+        return self.target.task == "ordinal" and not np.isfinite(self.class_numbers).all()
+
+    @cached_property
     def values(self) -> np.ndarray:
-        """What is averaged. Ordered classes count as their numbers, or else their positions."""
+        """What is averaged. Ordered classes count as their numbers, or else their places."""
         if self.target.task != "ordinal":
             return self.truth
-        numbers = pd.to_numeric(pd.Series(self.target.classes), errors="coerce").to_numpy(float)
-        return numbers[self.truth.astype(np.intp)] if np.isfinite(numbers).all() else self.truth + 1
+        codes = self.truth.astype(np.intp)
+        return codes + 1.0 if self.counts_places else self.class_numbers[codes]
 
-    def means(self, bins: Bins) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def means(self, bins: BinnedColumn) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each bin's mean, and its 95% interval's ends: Wilson's for a rate, else Student's."""
         sizes = bins.sizes
         means = np.bincount(bins.codes, self.values) / sizes
@@ -52,13 +61,13 @@ class Labels:
         reach = stdtrit(freedom, 0.975) * np.sqrt(squares / freedom / sizes)
         return means, means - reach, means + reach
 
-    def counts(self, bins: Bins) -> np.ndarray:
+    def counts(self, bins: BinnedColumn) -> np.ndarray:
         """(bins, classes)"""
         classes = len(self.target.classes)
         cells = bins.codes * classes + self.truth.astype(np.intp)
         return np.bincount(cells, minlength=len(bins) * classes).reshape(-1, classes)
 
-    def strength(self, bins: Bins) -> float:
+    def strength(self, bins: BinnedColumn) -> float:
         """The share of the target's variance that the bins explain, beyond what chance would."""
         rows, sizes = len(self.truth), bins.sizes
         if self.has_mean:
@@ -78,20 +87,24 @@ class Labels:
         return pd.Series(self.truth).rank().to_numpy()
 
     @cached_property
-    def groups(self) -> Bins:
+    def groups(self) -> BinnedColumn:
         """The few groups of rows that get a colour: classes, or bins of the values."""
         if not self.target.classes:
-            return binned(pd.Series(self.truth), most=VALUE_BINS)
+            return binned(pd.Series(self.truth), limit=VALUE_BINS)
         codes, classes = self.truth.astype(np.intp), self.target.classes
         if self.target.task == "ordinal" and len(classes) > VALUE_BINS:
-            return Bins.of(*quantiles(codes, pd.Index(classes), VALUE_BINS))
-        most = MAX_COLOURED - (len(classes) > MAX_COLOURED)
-        top = np.sort(np.argsort(-np.bincount(codes), kind="stable")[:most])
+            return BinnedColumn.of(*quantiles(codes, pd.Index(classes), VALUE_BINS))
+        limit = MAX_COLOURED - (len(classes) > MAX_COLOURED)
+        top = np.sort(np.argsort(-np.bincount(codes), kind="stable")[:limit])
         places = np.full(len(classes), len(top))
         places[top] = np.arange(len(top))
-        return Bins.of(places[codes], [*(classes[code] for code in top), OTHER])
+        return BinnedColumn.of(places[codes], [*(classes[code] for code in top), OTHER])
 
-    @property
+    @cached_property
+    def has_few_classes(self) -> bool:
+        return OTHER not in self.groups.names or self.groups.sizes[-1] < len(self.truth) / 2
+
+    @cached_property
     def colours(self) -> list[str]:
         # The positive class has the colour of its rate's bars.
         palette = COLOURS[1::-1] if self.is_rate else COLOURS
