@@ -8,7 +8,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from leadline.config.load import parse_params, styled_yaml
 from leadline.config.metric import MetricSetting
 from leadline.project.presets import forecasting, side_tables
-from leadline.project.presets.budget import Budget
+from leadline.project.presets.budget import TINY, Budget
 from leadline.project.presets.portfolio import choose_blend, choose_models, choose_validation
 from leadline.project.presets.recipes import choose_recipes
 from leadline.project.survey.result import Survey
@@ -27,8 +27,9 @@ def compose_params(found: Survey, metric: MetricSetting, preset: str) -> tuple[s
     models = choose_models(budget)
     recipes = choose_recipes(budget, {model["recipe"] for model in models.values()})
     blend = choose_blend(budget) if len(models) > 1 else {}
-    # Where the folds are too few to fit weights on, they are too few to pick one model by.
-    submit: dict[str, Any] = {"model": "blend" if blend.get("method") == "mean" else "auto"}
+    # The best of several models leads mostly by luck. On a tiny table, so may a blend's weights.
+    sends_blend = blend and (budget.rows >= TINY or budget.in_time)
+    submit: dict[str, Any] = {"model": "blend" if sends_blend else "auto"}
     content: dict[str, Any] = {
         "data": found.data.given(),
         "metric": metric if isinstance(metric, str) else metric.given(),
@@ -51,7 +52,7 @@ def compose_params(found: Survey, metric: MetricSetting, preset: str) -> tuple[s
         for index, (_, comment) in enumerate(recipe.steps):
             listed.yaml_set_comment_before_after_key(index, before=comment or None, indent=6)
     comments = found.reasons | {
-        "submit.model": "auto takes the best CV score; or name a model, or blend"
+        "submit.model": "blend, a model's name, or auto for the best CV score"
     }
     for path, comment in comments.items():
         add_comment(document, path, comment)
