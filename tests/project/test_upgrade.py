@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 from workspaces import ASCII_LOCALE, Workspace
 
 from leadline.core.errors import UserError
-from leadline.core.files import read_json
+from leadline.core.files import read_json, write_text
 from leadline.pipeline.running import call_stage
 from leadline.pipeline.template import PIPELINE_VERSION, is_shipped, shipped_files
 from leadline.project import upgrade
@@ -178,6 +178,14 @@ def test_a_newer_workspace_gets_one_message_from_every_way_in(tmp_path):
 
     for command in (("leadline", "run"), ("dvc", "repro"), ("python", "-m", "stages.train", "svc")):
         assert "Install the newer leadline" in workspace.run(*command, fails=True)
+
+
+def test_the_first_release_is_told_that_it_is_too_old_for_a_workspace(tmp_path):
+    workspace = Workspace.titanic(tmp_path / "w")
+    # Like that release, this has no `pipeline`. Stages look in src first.
+    write_text(workspace.root / "src/leadline/__init__.py", "")
+
+    assert "too old for this" in workspace.run("python", "-m", "stages.plan", fails=True)
 
 
 def test_imports_of_modules_that_have_moved_are_named(old):

@@ -180,7 +180,6 @@ def result_plans(params: Params) -> Iterator[Planned]:
         "evaluate",
         files=references.files_in(layout.KEPT),
         models=list(models),
-        kinds={name: model.kind for name, model in models.items()},
         submit=params.submit.given(),
         blend=params.blend.given(),
         validation=params.validation.given() if params.blend.by_series else None,
