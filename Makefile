@@ -24,6 +24,7 @@ test: .venv/tests
 
 lowest: .venv/lowest/tests
 	.venv/lowest/bin/python $(PYTEST) --quick
+	.venv/lowest/bin/python $(PYTEST) tests/api/test_manual.py tests/project/test_systems.py
 
 lint: .venv/tests
 	.venv/bin/ruff check
