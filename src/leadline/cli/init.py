@@ -1,24 +1,10 @@
 """`leadline init`."""
 
 import shlex
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
-
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-
-
-def once(*names: str, **settings: Any) -> Decorator:
-    """An option that may not be repeated. Click alone would keep the last value in silence."""
-
-    def only(context: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
-        if len(values) > 1:
-            raise click.UsageError(f"{option.opts[0]} is given {len(values)} times. Give it once.")
-        return values[0] if values else None
-
-    return click.option(*names, multiple=True, callback=only, **settings)
 
 
 def pairs(
@@ -32,19 +18,21 @@ def pairs(
 
 @click.command()
 @click.argument("directory", type=click.Path(file_okay=False, path_type=Path))
-@once("--example", help="Start from one of the Titanic write-ups.")
-@once(
+@click.option("--example", help="Start from one of the Titanic write-ups.")
+@click.option(
     "--from",
     "source",
     type=click.Path(exists=True, path_type=Path),
     help="A competition's download: a folder, a zip or one table.",
 )
-@once("--metric", help="The competition's metric, such as auc or map@3, or your own: module.name.")
-@once("--preset", type=click.Choice(["fast", "default", "best"]), help="Default: default.")
+@click.option(
+    "--metric", help="The competition's metric, such as auc or map@3, or your own: module.name."
+)
+@click.option("--preset", type=click.Choice(["fast", "default", "best"]), help="Default: default.")
 @click.option("--pretrained", is_flag=True, help="Add pretrained models, and allow their download.")
 @click.option("--target", multiple=True, help="The column to predict. Repeat it for several.")
 @click.option("--id", multiple=True, help="The id column. Repeat it for several.")
-@once("--task", type=click.Choice(["binary", "multiclass", "ordinal", "regression"]))
+@click.option("--task", type=click.Choice(["binary", "multiclass", "ordinal", "regression"]))
 @click.option("--train", multiple=True, help="The training file. Repeat it to stack several.")
 @click.option("--test", multiple=True, help="The test file. Repeat it to stack several.")
 @click.option(
@@ -54,10 +42,10 @@ def pairs(
     metavar="COLUMN=VALUE",
     help="What marks test's rows, if one file holds all.",
 )
-@once("--sample", help="The sample submission's name.")
+@click.option("--sample", help="The sample submission's name.")
 @click.option("--no-sample", is_flag=True, help="Ignore the sample submission.")
-@once("--labels", help="The name of a separate file of labels.")
-@once("--encoding", help="The files' encoding if it is not UTF-8, such as cp1252 or gbk.")
+@click.option("--labels", help="The name of a separate file of labels.")
+@click.option("--encoding", help="The files' encoding if it is not UTF-8, such as cp1252 or gbk.")
 @click.option("--header", is_flag=True, help="Take every file's first row as its header.")
 @click.option(
     "--no-header",
@@ -65,10 +53,10 @@ def pairs(
     type=click.Choice(["train", "test", "sample", "labels"]),
     help="A file with no header. Repeat it for several.",
 )
-@once("--weight", help="A column of row weights, or a formula: '5 if holiday else 1'.")
+@click.option("--weight", help="A column of row weights, or a formula: '5 if holiday else 1'.")
 @click.option("--classes", multiple=True, help="A class. Repeat it to give them all, in order.")
 @click.option("--one-hot", is_flag=True, help="The target columns are the classes of one target.")
-@once("--label-separator", help="What parts the labels, if a target's cell lists several.")
+@click.option("--label-separator", help="What parts the labels, if a target's cell lists several.")
 @click.option("--quantiles", multiple=True, type=float, help="A quantile to predict. Repeat it.")
 @click.option(
     "--columns",
@@ -77,12 +65,20 @@ def pairs(
     metavar="COLUMN=TYPE",
     help="A type: number, category, date, text or mixed. Repeat it.",
 )
-@once("--decimal", type=click.Choice(["point", "comma"]))
-@once("--date-order", type=click.Choice(["day_first", "month_first", "year_first"]))
-@once("--takes", type=click.Choice(["label", "probability", "value"]), help="Your metric's input.")
-@once("--direction", type=click.Choice(["higher", "lower"]), help="Your metric's better scores.")
-@once("--loss", help="The built-in metric that models train on in place of yours, such as mae.")
-@once("--metric-by", help="A column, such as a query, within whose groups the metric is computed.")
+@click.option("--decimal", type=click.Choice(["point", "comma"]))
+@click.option("--date-order", type=click.Choice(["day_first", "month_first", "year_first"]))
+@click.option(
+    "--takes", type=click.Choice(["label", "probability", "value"]), help="Your metric's input."
+)
+@click.option(
+    "--direction", type=click.Choice(["higher", "lower"]), help="Your metric's better scores."
+)
+@click.option(
+    "--loss", help="The built-in metric that models train on in place of yours, such as mae."
+)
+@click.option(
+    "--metric-by", help="A column, such as a query, within whose groups the metric is computed."
+)
 @click.option("--metric-column", multiple=True, help="Another column that the metric reads.")
 def init(directory: Path, example: str | None, source: Path | None, **options: Any) -> None:
     """Make a workspace: for Titanic, a write-up, or any competition.

@@ -76,6 +76,13 @@ def test_duplicates_are_counted_exactly():
     )
 
 
+def test_copies_do_not_make_noise_look_like_a_leak():
+    rows = ordinary()
+    same = rows.columns.drop(["id", "row"])
+    rows[same] = rows[same].iloc[np.arange(ROWS) // 30].to_numpy()
+    assert "leak" not in findings(rows.astype(ordinary().dtypes))
+
+
 def test_a_shift_names_its_column():
     rows = ordinary().assign(drifted=np.random.default_rng(1).normal(size=ROWS) + 1.5 * IN_TEST)
     assert findings(rows)["shift"]["columns"] == ["drifted"]

@@ -100,6 +100,27 @@ def test_common_words_among_numbers_get_a_column_of_their_own(settled):
     assert rows.to_csv(index=False).split() == ["id,x,x_text", "1.0,,never", "2.0,3.0,"]
 
 
+def test_durations_keep_their_unit_whether_typed_or_text(settled):
+    lengths = pd.to_timedelta([90, 120, 150, 180, 210], "min")
+    in_hours = settled([f"{length.seconds / 3600}h" for length in lengths]).schema
+    in_seconds = settled(lengths, "parquet").schema
+
+    typed = pd.DataFrame({"id": [1], "x": lengths[:1]})
+    assert read_new_rows(typed, in_hours)[0]["x"][0] == 1.5
+    assert read_new_rows(typed.astype(str), in_seconds)[0]["x"][0] == 5_400
+
+
+@pytest.mark.parametrize("forms", [("{} a month", "{} a week"), ("${}", "€{}")])
+def test_units_that_do_not_convert_get_a_column_of_their_own(settled, tables_of, forms):
+    tables = settled([forms[amount % 2].format(amount) for amount in range(30)])
+    assert list(tables.train["x"]) == list(range(30))
+    assert list(tables.train["x_text"][:2]) == [form.format("#") for form in forms]
+
+    stated = tables_of(Path("train.csv").read_text("utf-8"), columns={"x": "mixed"})
+    assert stated.train.equals(tables.train)
+    assert read_new_rows(Path("train.csv"), tables.schema)[0].equals(tables.train)
+
+
 def test_a_few_values_with_a_unit_spelled_out_are_numbers(settled):
     assert list(settled([" 36 months", " 60 months"]).train["x"]) == [36, 60]
 
@@ -163,8 +184,9 @@ def test_nanoseconds_since_1970_are_dates(tables_of):
     assert tables_of(train).train["event_time"][0] == pd.Timestamp("2023-11-14 22:13:20.000001")
 
 
-def test_garbled_decimals_are_not_huge_numbers(settled):
-    cells = [f"{number}.25" for number in range(40)] + ["41.250.000.000.000.000"] * 4
+@pytest.mark.parametrize("stray", ["41.250.000.000.000.000", "1.041,25"])
+def test_a_column_has_one_decimal_mark(settled, stray):
+    cells = [f"{number}.25" for number in range(40)] + [stray] * 4
     values = settled(cells).train["x"]
     assert (values.max(), values.isna().sum()) == (39.25, 4)
 

@@ -182,6 +182,8 @@ def test_nested_cells_become_columns_and_lists():
     cells = {"id": [str(2**62 + 1), "1"], "at.x": ["1.5", ""], "tags": ["a|b", ""]}
     assert read(json.dumps(rows)) == cells
     assert read(pd.DataFrame(rows).to_parquet()) == cells
+    deep = [{"genres": [{"name": "a"}, {"name": "b"}]}]
+    assert read(pd.DataFrame(deep).to_parquet()) == read(json.dumps(deep))
     typed = pd.DataFrame({"v": [[0.5, 1.5]], "took": pd.to_timedelta(["90s"])})
     assert read(typed.to_parquet()) == {"v.0": ["0.5"], "v.1": ["1.5"], "took": ["90"]}
 
@@ -227,6 +229,7 @@ def test_the_rows_show_whether_there_is_a_header(text, has_header):
 
 REFUSED = {
     "not valid JSON.*line 2": '{"a": 1}\n{"a": \'x\'}',
+    "not valid JSON.*line 1": '// Export\n[{"a": 1, "b": 2}]',
     "is empty": "",
     "2 columns named 'a'": "a,a\n1,2\n",
     "line 3 has 3 of the header's 2": "a,b\n1,2\n3,4,5\n6,7\n",
@@ -245,7 +248,7 @@ REFUSED = {
     "cannot be unpacked": gzip.compress(CLEAN.encode())[:-12],
     "another archive": gzip.compress(gzip.compress(CLEAN.encode())),
     "as parquet": SAVED["parquet"][:-20],
-    "not a number, a date, text or a list": pd.DataFrame({"a": [[[1]], [[2]]]}).to_parquet(),
+    "not a number, a date, text or a list": pd.DataFrame({"a": [b"\xff"]}).to_parquet(),
     "several sheets": workbook(train=ROWS, test=ROWS),
 }
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from leadline.cli.init import init
+from leadline.cli.main import leadline
 from leadline.core.errors import UserError
 from leadline.project import create
 from leadline.project.survey.survey import survey
@@ -35,9 +35,9 @@ def run(tmp_path, monkeypatch):
         for name, rows in files.items():
             content = rows if isinstance(rows, bytes) else rows.to_csv(index=False).encode()
             (tmp_path / f"in/{name}.csv").write_bytes(content)
-        words = ["w", "--from", "in", *shlex.split(options)]
+        words = ["init", "w", "--from", "in", *shlex.split(options)]
         words += [] if "--metric" in words else ["--metric", "auc"]
-        result = CliRunner().invoke(init, words)
+        result = CliRunner().invoke(leadline, words)
         assert isinstance(result.exception, UserError | SystemExit | None), result.exception
         return result.exit_code == 0, result.output or str(result.exception)
 
@@ -123,6 +123,12 @@ def test_a_wrong_option_is_named(run, options, message):
     succeeded, said = run(PLAIN, options)
     assert not succeeded
     assert message in said
+
+
+@pytest.mark.parametrize("command", ["record -m a --message b", "kaggle submit -m a -m b"])
+def test_no_command_keeps_the_last_of_a_repeated_option(command):
+    result = CliRunner().invoke(leadline, command.split())
+    assert (result.exit_code, "is given 2 times" in result.output) == (2, True)
 
 
 def test_a_metrics_file_and_its_helpers_reach_the_workspace(run, tmp_path):

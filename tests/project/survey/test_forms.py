@@ -112,6 +112,12 @@ def test_the_submission_takes_the_samples_form(submitted, download, metric, labe
     assert extra.equals(submitted.tables.labels)
 
 
+@pytest.mark.parametrize("sample", [{"y": 0}, {"p": 0.5, "y": 0}])
+def test_init_says_which_class_is_1(submitted, download, sample):
+    submitted(download(YES_NO, sample), "accuracy")
+    assert "0 for No, 1 for Yes" in "".join(submitted.found.decisions)
+
+
 def test_one_hot_columns_are_one_target(submitted, download):
     submitted(download(ONE_HOT), "logloss")
     [target] = submitted.tables.schema.targets
@@ -247,13 +253,14 @@ def test_later_parts_need_no_header(submitted, download, names, options):
     assert list(submitted.tables.train["id"]) == list(range(TRAIN_ROWS))
 
 
-def test_labels_of_ids_that_have_several_rows_are_the_train_table(submitted, download):
-    files = download(YES_NO, {"prediction": 0})
+@pytest.mark.parametrize("answer", [{"prediction": 0}, {"y": [0.1, 0.2] * 100}])
+def test_labels_of_ids_that_have_several_rows_are_the_train_table(submitted, download, answer):
+    files = download(YES_NO, answer)
     files["train_labels.csv"] = files["train.csv"][["id", "y"]]
     for name in ("train", "test"):
         rows = files.pop(f"{name}.csv")[["id", "a"]]
         files[f"{name}_data.csv"] = pd.concat([rows, rows.assign(a=rows["a"] + 1)])
-    assert submitted(files, "auc")[:2] == ["id,prediction", f"{TEST_ID},0.75"]
+    assert submitted(files, "auc")[:2] == [",".join(["id", *answer]), f"{TEST_ID},0.75"]
     assert "train_data.csv" in " ".join(submitted.found.side_tables.decisions)
 
 

@@ -18,6 +18,7 @@ class Duplicates:
     conflicts: int  # Copies whose labels differ from their original's.
     in_test: int  # Test rows that train has too.
     test_rows: int
+    compared_columns: int
 
     @property
     def is_copy(self) -> np.ndarray:
@@ -60,4 +61,4 @@ def find_duplicates(tables: Tables) -> Duplicates:
     labels = tables.labels[[target.name for target in tables.schema.targets]].to_numpy()
     conflicts = int((labels != labels[originals]).any(axis=1).sum())
     in_test = int(np.isin(kinds[~is_train], distinct).sum())
-    return Duplicates(originals, conflicts, in_test, len(tables.test))
+    return Duplicates(originals, conflicts, in_test, len(tables.test), len(names))

@@ -17,6 +17,8 @@ from leadline.data.audit.split_detection import Future, Grouping, find_future, f
 from leadline.validation.folds import Folds
 
 Finding = dict[str, Any]
+# Rows agree in fewer columns than this by chance.
+MIN_COMPARED_COLUMNS = 3
 
 
 def audit(tables: Tables, folds: Folds, copies: Duplicates) -> list[Finding]:
@@ -85,6 +87,8 @@ def shift(tables: Tables, names: list[str]) -> Iterator[Finding]:
 
 
 def duplicates(found: Duplicates, folds: Folds) -> Iterator[Finding]:
+    if found.compared_columns < MIN_COMPARED_COLUMNS:
+        return
     sentences = []
     if repeats := found.is_copy.sum():
         conflicts = f", {found.conflicts:,} with another label" if found.conflicts else ""

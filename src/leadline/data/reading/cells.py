@@ -67,6 +67,8 @@ def is_text(column: Column) -> bool:
 
 def as_text(column: Column) -> Column:
     """Cells without the spaces around them, and null where nothing is left."""
+    if pa.types.is_duration(column.type):
+        return as_text(as_seconds(column))
     if pa.types.is_timestamp(column.type):
         column = pc.replace_substring_regex(column.cast(pa.string()), r"\.0+$", "")
     elif pa.types.is_floating(column.type):
@@ -77,6 +79,10 @@ def as_text(column: Column) -> Column:
     # Fixed-width exports pad with NUL.
     trimmed = pc.utf8_trim_whitespace(pc.ascii_trim(column.cast(pa.string()), "\0"))
     return blanked(trimmed, pc.equal(trimmed, ""))
+
+
+def as_seconds(microseconds: Column) -> Column:
+    return pc.divide(microseconds.cast(pa.int64()).cast(pa.float64(), safe=False), 1e6)
 
 
 def blanked(column: Column, where: Column) -> Column:

@@ -23,6 +23,7 @@ FEW_WORDS = 3
 MANY_VALUES = 20
 MIN_QUANTITIES = 5
 MAX_QUANTITY_LENGTH = 60
+DURATIONS = "the file stores durations, which are read in seconds"
 NO_NUMBERS = "its values are not numbers or dates"
 
 
@@ -32,6 +33,8 @@ def likely_type(name: str, column: Column) -> tuple[ColumnType, str]:
         return "date", reason
     if pa.types.is_timestamp(column.type):
         return "date", "the file stores dates"
+    if pa.types.is_duration(column.type):
+        return "number", DURATIONS
     if not is_text(column):
         if pa.types.is_integer(column.type) and are_too_long(as_text(probe(column))):
             return "category", "it has more digits than a number can keep"
@@ -89,10 +92,7 @@ def are_too_long(digits: Column) -> bool:
 
 def are_quantities(column: Column) -> bool:
     """Whether a column that is not plain numbers holds numbers with units or bounds."""
-    text = numbers.without_missing(as_text(probe(column))).drop_null()
-    is_short = pc.less(pc.utf8_length(text), MAX_QUANTITY_LENGTH)
-    has_digits = as_mask(pc.and_(is_short, pc.match_substring_regex(text, r"\d")))
-    if has_digits.sum() <= len(text) / 2:
+    if (text := amounts_in(column)) is None:
         return False
     unit, distinct = quantities.find_unit(text), len(pc.unique(text))
     if not unit and (distinct <= MANY_VALUES or numbers.share_of_numbers(text) == 1):
@@ -101,7 +101,24 @@ def are_quantities(column: Column) -> bool:
     is_spelled_out = units.is_known(unit) and pc.all(pc.match_substring(text, " ")).as_py()
     if distinct < (2 if is_spelled_out else MIN_QUANTITIES):
         return False
-    return quantities.parse_quantities(text, unit, "point").unparsable[has_digits].mean() < 0.1
+    return quantities.parse_quantities(text, unit, "point").unparsable.mean() < 0.1
+
+
+def have_several_measures(column: Column) -> bool:
+    has_words = (
+        is_text(column)
+        and as_mask(pc.match_substring_regex(probe(column), r"\d.*[^\d.,]$|\p{Sc}|^[A-Z]{3}")).any()
+    )
+    text = amounts_in(column) if has_words else None
+    return text is not None and quantities.have_several_measures(text)
+
+
+def amounts_in(column: Column) -> Column | None:
+    """Some of the cells that are short and have digits, if most are."""
+    text = numbers.without_missing(as_text(probe(column))).drop_null()
+    is_short = pc.less(pc.utf8_length(text), MAX_QUANTITY_LENGTH)
+    amounts = text.filter(pc.and_(is_short, pc.match_substring_regex(text, r"\d")))
+    return amounts if 2 * len(amounts) > len(text) else None
 
 
 def split_cells(column: Column, parsed: numbers.Parsed) -> tuple[Column, Column]:
@@ -111,11 +128,15 @@ def split_cells(column: Column, parsed: numbers.Parsed) -> tuple[Column, Column]
 
 
 def are_typos(unparsable: Column, others: Column) -> bool:
-    """Whether the unparsable cells are rare, or are numbers that a spreadsheet has garbled."""
+    """Whether the unparsable cells are rare, or are numbers under the other decimal mark.
+
+    A spreadsheet in another language makes 41.250.000.000 of 41.25.
+    """
     if len(unparsable) <= max(1, TYPO_SHARE * len(others)) and len(others) > 2:
         return True
-    is_garbled = pc.match_substring_regex(unparsable, r"^-?\d{1,3}([.,]\d{3}){2,}$")
-    return as_mask(is_garbled).mean() > 0.9 and len(pc.unique(others)) >= MANY_VALUES
+    are_bare = as_mask(pc.match_substring_regex(unparsable, r"^-?[\d.,]+$")).mean() > 0.9
+    are_garbled = are_bare and numbers.share_of_numbers(unparsable) > 0.9
+    return bool(are_garbled and len(pc.unique(others)) >= MANY_VALUES)
 
 
 def are_notes(unparsable: Column, others: Column) -> bool:

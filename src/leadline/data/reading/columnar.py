@@ -105,7 +105,7 @@ def flattened(name: str, column: Column) -> Iterator[tuple[str, Column]]:
 
 
 def simplified(column: Column) -> Column:
-    """The column as integers, float64, timestamps or text."""
+    """The column as integers, float64, timestamps, durations or text."""
     kind = column.type
     if pa.types.is_dictionary(kind):
         return simplified(column.cast(kind.value_type))
@@ -117,10 +117,12 @@ def simplified(column: Column) -> Column:
     if pa.types.is_timestamp(kind):
         return column.cast(pa.timestamp("us"), safe=False)
     if pa.types.is_duration(kind):
-        microseconds = column.cast(pa.duration("us"), safe=False).cast(pa.int64())
-        return pc.divide(microseconds.cast(pa.float64(), safe=False), 1e6)
+        return column.cast(pa.duration("us"), safe=False)
     if pa.types.is_boolean(kind):
         return pc.if_else(column, "True", "False")
+    if pa.types.is_map(kind) or (isinstance(kind, LISTS) and pa.types.is_nested(kind.value_type)):
+        cells = [LIST_SEPARATOR.join(map(str, items or ())) for items in column.to_pylist()]
+        return pa.chunked_array([cells], pa.string())
     if isinstance(kind, LISTS):
         return pc.binary_join(column.cast(pa.list_(pa.string())), LIST_SEPARATOR)
     return column.cast(pa.string())

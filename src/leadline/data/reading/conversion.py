@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 
 from leadline.config.data import ColumnType, DateOrder, DecimalMark
 from leadline.core.errors import UserError
-from leadline.data.reading import words
-from leadline.data.reading.cells import Cells, blanked, first_cell, is_text, name_rows
+from leadline.data.reading import units, words
+from leadline.data.reading.cells import Cells, as_seconds, blanked, first_cell, is_text, name_rows
 from leadline.data.reading.dates import are_iso, parse_dates
 from leadline.data.reading.numbers import Parsed, find_decimal, parse_numbers
-from leadline.data.reading.quantities import parse_quantities
+from leadline.data.reading.quantities import AS_WRITTEN, parse_quantities, shapes_of
 
 QUESTIONS = {
     "number": "its decimal mark. Set data.decimal to point or comma",
@@ -71,6 +71,10 @@ class Converter:
 
     def parse(self, name: str, kind: ColumnType) -> Parsed:
         column = self.cells.columns[name]
+        if kind == "number" and pa.types.is_duration(column.type):
+            # Another file may hold the same column as text, in another unit.
+            second = units.size_in(self.spelling.units.setdefault(name, "seconds"), "s")
+            return parse_numbers(pc.multiply(as_seconds(column), float(second)), None)
         if kind == "number" and name in self.spelling.units and is_text(column):
             return parse_quantities(column, self.spelling.units[name], self.decimal)
         if kind == "number":
@@ -106,8 +110,11 @@ class Converter:
         text = words.as_words(self.cells.columns[name])
         return words.to_series(words.canonical(text) if name in self.spelling.canonical else text)
 
-    def unparsable_cells(self, name: str) -> pd.Series:
+    def words_of(self, name: str) -> pd.Series:
+        """What a mixed column holds beside its numbers: their units, or the other cells."""
         text = words.as_words(self.cells.columns[name])
+        if self.spelling.units.get(name) == AS_WRITTEN:
+            return words.to_series(shapes_of(text))
         return words.to_series(blanked(text, pa.array(~self.parse(name, "number").unparsable)))
 
     def frame(self, columns: dict[str, np.ndarray | pd.Series]) -> pd.DataFrame:

@@ -180,8 +180,8 @@ def continuous_values(file: Converter, name: str) -> np.ndarray:
     if (is_wrong := parsed.unparsable | np.isinf(parsed.values)).any():
         raise UserError(
             f"{file.cells.path} has {first_cell(file.cells.columns[name], is_wrong)} for '{name}' "
-            f"in {name_rows(is_wrong)}, where a finite number is needed. Correct those rows, or "
-            "the task and metric if the column holds classes."
+            f"in {name_rows(is_wrong)}, where a finite number is needed. Write those rows as "
+            "plain numbers in one unit, or correct the task and metric if the column holds classes."
         )
     refuse_blanks(file, name, np.isnan(parsed.values))
     return file.accept(name, "number", parsed)

@@ -116,7 +116,7 @@ def convert(file: Converter, schema: Schema) -> pd.DataFrame:
     columns = {}
     for name, kind in schema.columns.items():
         if mixed.get(name) in file.cells.columns:
-            columns[name] = file.unparsable_cells(mixed[name])
+            columns[name] = file.words_of(mixed[name])
         elif name not in file.cells.columns:
             columns[name] = pd.Series(index=range(file.cells.rows), dtype=EMPTY_TYPES[kind])
         elif name in schema.ids and kind == "number":

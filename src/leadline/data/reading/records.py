@@ -12,7 +12,8 @@ from leadline.core.errors import UserError
 from leadline.data.reading.cells import LIST_SEPARATOR, Cells
 from leadline.data.reading.header import HEAD_ROWS, name_columns, split_head
 
-JSON_START = rb'\s*(?:\[\s*)?\{\s*"|\s*\[\s*\['
+# A comment or a code fence above it is then reported as a fault in JSON, not in a CSV.
+JSON_START = rb'(?:(?://|#|```).*)?\s*(?:(?:\[\s*)?\{\s*"|\[\s*\[)'
 SPACE = re.compile(r"\s*")
 
 

@@ -15,6 +15,7 @@ from leadline.data.reading.conversion import Converter, Spelling
 from leadline.data.reading.numbers import Parsed
 
 Values: TypeAlias = np.ndarray | pd.Series
+STATED = "data.columns says so"
 
 
 @dataclass
@@ -43,7 +44,7 @@ class TypeInference:
             for file, values in zip(self.holders(name), self.convert_column(name), strict=True):
                 converted[file][name] = values
                 if text_name := self.spelling.mixed.get(name):
-                    converted[file][text_name] = file.unparsable_cells(name)
+                    converted[file][text_name] = file.words_of(name)
                     self.types[text_name] = "category"
                 del file.cells.columns[name]
         return [file.frame(columns) for file, columns in converted.items()]
@@ -52,19 +53,27 @@ class TypeInference:
         return [file for file in self.files if name in file.cells.columns]
 
     def likely(self, name: str) -> ColumnType:
-        if stated := self.declared.get(name):
-            self.spelling.reasons[name] = "data.columns says so"
-            if stated == "mixed":
-                self.keep_words(name)
-                return "number"
+        stated, reasons = self.declared.get(name), self.spelling.reasons
+        if stated and stated != "mixed":
+            reasons[name] = STATED
             return stated
         columns = [file.cells.columns[name] for file in self.holders(name)]
         filled = next((cells for cells in columns if cells.null_count < len(cells)), columns[0])
-        kind, self.spelling.reasons[name] = column_types.likely_type(name, filled)
-        may_be_quantity = self.spelling.reasons[name] == column_types.NO_NUMBERS
-        if may_be_quantity and self.may_settle(name) and column_types.are_quantities(filled):
+        if (stated or self.may_settle(name)) and column_types.have_several_measures(filled):
+            self.keep_words(name)
+            self.spelling.units[name] = quantities.AS_WRITTEN
+            reasons[name] = f"its units do not convert, so they go to {self.spelling.mixed[name]}"
+            self.settled[name] = reasons[name]
             return "number"
-        return kind
+        if stated:
+            self.keep_words(name)
+            reasons[name] = STATED
+            return "number"
+        kind, reasons[name] = column_types.likely_type(name, filled)
+        if self.may_settle(name) and reasons[name] == column_types.DURATIONS:
+            self.settled[name] = reasons[name]
+        may_be_quantity = self.may_settle(name) and reasons[name] == column_types.NO_NUMBERS
+        return "number" if may_be_quantity and column_types.are_quantities(filled) else kind
 
     def may_settle(self, name: str) -> bool:
         return self.settles and name not in self.ids
@@ -74,7 +83,7 @@ class TypeInference:
         while text_name in self.files[0].cells.columns or text_name in self.types:
             text_name += "_"
         self.spelling.mixed[name] = text_name
-        self.spelling.reasons[text_name] = f"it holds the cells of '{name}' that are not numbers"
+        self.spelling.reasons[text_name] = f"it holds what '{name}' has beside numbers"
 
     def convert_column(self, name: str) -> list[Values]:
         files = self.holders(name)
@@ -94,7 +103,8 @@ class TypeInference:
         if kind == "number" and (name in self.declared or self.may_settle(name)):
             readings = self.with_units(name, readings)
         faulty = [file for file, parsed in readings.items() if parsed.unparsable.any()]
-        if faulty and name not in self.declared and not self.stays(name, faulty[0], readings):
+        is_decided = name in self.declared or name in self.spelling.mixed
+        if faulty and not is_decided and not self.stays(name, faulty[0], readings):
             self.types[name] = "category"
             self.spelling.units.pop(name, None)
             return None
@@ -105,7 +115,9 @@ class TypeInference:
     def with_units(self, name: str, plain: dict[Converter, Parsed]) -> dict[Converter, Parsed]:
         """Read the column as quantities, if that makes sense of more of its cells."""
         file = next((file for file, parsed in plain.items() if parsed.unparsable.any()), None)
-        if file is None or not is_text(cells := file.cells.columns[name]):
+        if file is None or self.spelling.units.get(name) == quantities.AS_WRITTEN:
+            return plain
+        if not is_text(cells := file.cells.columns[name]):
             return plain
         unit = quantities.find_unit(probe(cells))
         # A few values with a bound among them, such as 1, 2, 3+, lose nothing as a category.

@@ -127,14 +127,18 @@ def describe_validation(found: Survey) -> str:
 
 def describe_answer(found: Survey, template: Template, scorers: list[Scorer]) -> str:
     scorer, slots = scorers[0], {n: slot for n, slot in template.slots.items() if slot.scorer == 0}
-    (name, slot), classes = next(iter(slots.items())), scorer.target.classes
+    slot, classes = next(iter(slots.values())), scorer.target.classes
+    name = next((name for name, each in slots.items() if each.holds != "probability"), "")
     spelled = spell_classes(scorer.target, template.shown.get(name, set()))
+    pairs = zip(spelled, classes, strict=True)
+    respelled = listing(f"{ours} for {theirs}" for ours, theirs in pairs if spelled != classes)
     if template.value_column:
         return f"a row for each id and each of {listing(template.slots, 5)}"
     if slot.holds == "list":
         return "the labels that apply, in one cell"
     if slot.holds != "answer":
-        return listing((f"the {each.holds} in {column}" for column, each in slots.items()), 4)
+        places = listing((f"the {each.holds} in {column}" for column, each in slots.items()), 4)
+        return f"{places} ({respelled})" if respelled else places
     if scorer.takes == "value":
         return "whole numbers" if found.whole_numbers else "continuous values"
     if scorer.takes == "ranking":
@@ -146,6 +150,6 @@ def describe_answer(found: Survey, template: Template, scorers: list[Scorer]) ->
     if scorer.takes == "probability":
         code = 1 if slot.class_code is None else slot.class_code
         return f"the probability of {'each label' if scorer.target.separator else classes[code]}"
-    if spelled == classes:
-        return "labels as train spells them"
-    return listing(f"{ours} for {theirs}" for ours, theirs in zip(spelled, classes, strict=True))
+    if scorer.target.separator:
+        return "1 for each label that applies"
+    return respelled or "labels as train spells them"

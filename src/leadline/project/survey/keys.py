@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from leadline.core.errors import UserError, listing, suggest
 from leadline.core.names import match_column, plain
-from leadline.data.reading.cells import Cells, Column, as_mask, as_text, loose, probe
+from leadline.data.reading.cells import Cells, Column, as_mask, as_text, loose
 from leadline.data.reading.formats import text_frame
 from leadline.data.reading.header import is_saved_index, name_words
 from leadline.data.reading.ids import is_unique, joined, locate
@@ -146,18 +146,7 @@ def find_targets(labelled: Cells, test: Cells, sample: Cells | None) -> list[str
     candidates = [name for name in candidates if plain(name) not in ID_WORDS] or candidates
     wanted = list(sample.columns) if sample else []
     if not candidates and sample:
-        # Test may carry the target too. Then it, or the sample, holds a placeholder.
-        candidates = [
-            column
-            for name in wanted
-            if (column := match_column(name, labelled.columns))
-            and 1
-            in (
-                len(pc.unique(each.columns[each.find(name, "which train has")]))
-                for each in (test, sample)
-            )
-            and len(pc.unique(probe(labelled.columns[column]))) > 1
-        ]
+        candidates = placeholder_columns(labelled, test, sample)
     if len(candidates) == 1:
         return candidates
     if by_name := [column for name in wanted if (column := match_column(name, candidates))]:
@@ -185,6 +174,24 @@ def find_targets(labelled: Cells, test: Cells, sample: Cells | None) -> list[str
         f"Any of {listing(candidates)} could be the target, since only {labelled.path} has them. "
         "Name it with --target, or each of them if several are."
     )
+
+
+def placeholder_columns(labelled: Cells, test: Cells, sample: Cells) -> list[str]:
+    """Test may carry the target too. Then it, or the sample, holds a placeholder."""
+    found = {name: match_column(name, labelled.columns) for name in sample.columns}
+    shared = {name: column for name, column in found.items() if column}
+    if sample.path == test.path:  # The sample stands in for test.
+        return [column for column in list(shared.values())[1:] if not is_named_as_id(column)]
+
+    def is_constant(cells: Cells, name: str) -> bool:
+        return len(pc.unique(cells.columns[cells.find(name, "which train has")])) == 1
+
+    return [
+        column
+        for name, column in shared.items()
+        if (is_constant(test, name) or is_constant(sample, name))
+        and not is_constant(labelled, name)
+    ]
 
 
 def names_rows(name: str, sample: Cells, test: Cells) -> bool:
