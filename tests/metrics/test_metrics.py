@@ -275,3 +275,14 @@ def test_answers_stay_where_the_metric_is_defined():
     assert scorer_of("rmsle").answer(prediction, Rule()) == pytest.approx([0, 3])
     assert scorer_of("poisson_deviance").answer(prediction, Rule()).min() > 0
     assert scorer_of("smape").answer(-prediction, Rule())[1] == pytest.approx(-3)
+
+
+def test_scikit_learns_and_scipys_functions_serve_as_they_are():
+    def score(use, takes, target, truth, answer, **more):
+        setting = MetricSpec(use=use, takes=takes, higher_is_better=True, **more)
+        return Scorer(target, setting).score(Truth(np.array(truth)), np.array(answer))
+
+    left, size = Target("y", "binary", ["No", "Yes"]), Target("y", "regression")
+    assert score("sklearn.metrics.recall_score", "label", left, [1, 1, 0], [1, 0, 0]) == 0.5
+    tau = score("scipy.stats.kendalltau", "value", size, [1, 2, 3], [1, 3, 2], loss="rmse")
+    assert tau == pytest.approx(1 / 3)

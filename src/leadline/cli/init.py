@@ -44,7 +44,7 @@ def pairs(
 )
 @click.option("--sample", help="The sample submission's name.")
 @click.option("--no-sample", is_flag=True, help="Ignore the sample submission.")
-@click.option("--labels", help="The name of a separate file of labels.")
+@click.option("--labels", multiple=True, help="A file of labels. Repeat it to stack several.")
 @click.option("--encoding", help="The files' encoding if it is not UTF-8, such as cp1252 or gbk.")
 @click.option("--header", is_flag=True, help="Take every file's first row as its header.")
 @click.option(

@@ -22,7 +22,7 @@ class Data(Section):
     test: Names | None = None
     test_flag: Annotated[dict[str, str | bool], Field(max_length=1)] = Field(default_factory=dict)
     sample: str | None = None
-    labels: str | None = None
+    labels: Names | None = None
     no_header: list[FileRole] = Field(default_factory=list)
     encoding: str | None = None
     id: Names = Field(default_factory=list)

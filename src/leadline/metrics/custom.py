@@ -27,7 +27,8 @@ def call_custom(metric: Metric, target: Target, truth: Truth, answer: np.ndarray
     function = import_object(metric.formula)
     try:
         # Copies, since the function may sort or clip them in place.
-        return float(function(labels, answer.copy(), **extra))
+        score = function(labels, answer.copy(), **extra)
+        return float(getattr(score, "statistic", score))  # SciPy's come with a p-value.
     except (TypeError, ValueError, KeyError) as error:
         raise UserError(
             f"The metric {metric.name} failed: {error}. It is called with the truth and a "

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from leadline.cli.main import leadline
 from leadline.core.errors import UserError
 from leadline.project import create
+from leadline.project.presets.params_file import compose_params
 from leadline.project.survey.survey import survey
 
 IDS = np.arange(60)
@@ -21,12 +22,14 @@ SAMPLE = TEST[["id"]].assign(y=0)
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    """Run the command as far as the survey, and return its error or its decisions."""
+    """Run the command as far as params.yaml, and return its error or its decisions."""
     monkeypatch.chdir(tmp_path)
     runs = iter(range(9))
 
     def only_survey(directory, source, metric, **options):
-        return survey(source, tmp_path / f"workspace{next(runs)}", metric, **options).decisions
+        found = survey(source, tmp_path / f"workspace{next(runs)}", metric, **options)
+        compose_params(found, found.metric, "fast")
+        return found.decisions
 
     monkeypatch.setattr(create, "create_for_download", only_survey)
 
@@ -115,6 +118,10 @@ def test_a_refusals_advice_works(run, files, given, advice):
         ("--columns x=numbr", "Did you mean 'number'"),
         ("--encoding klingon", "--encoding: there is no encoding 'klingon'"),
         ("--quantiles 0.5", "--quantiles does not apply"),
+        ("--test-flag x=1 --test-flag y=0", "--test-flag"),
+        ("--metric rmse --quantiles 0.1", "rmse scores no quantiles"),
+        ("--metric pinball --quantiles 90", "--quantiles: 90.0 should be less than 1"),
+        ("--metric mase", "Give --metric mae or rmse"),
         ("--metric auc --metric-by qery", "--metric-by to 'qery'"),
         ("--metric nowhere.score --takes label --direction higher", "no nowhere.py here"),
     ],
@@ -131,10 +138,15 @@ def test_no_command_keeps_the_last_of_a_repeated_option(command):
     assert (result.exit_code, "is given 2 times" in result.output) == (2, True)
 
 
-def test_a_metrics_file_and_its_helpers_reach_the_workspace(run, tmp_path):
+def test_folds_keep_the_queries_of_a_ranking_metric_whole(run):
+    assert "stratified_group by x" in run(PLAIN, "--metric ndcg@3 --metric-by x")[1]
+
+
+@pytest.mark.parametrize("path", ["mine.score", "mine:score", "./mine.py:score"])
+def test_a_metrics_file_and_its_helpers_reach_the_workspace(run, tmp_path, path):
     files = {"mine.py": "import numpy, aid\ndef score(a, b): ...", "aid.py": "", "other.py": ""}
     for name, code in files.items():
         (tmp_path / name).write_text(code)
-    assert run(PLAIN, "--metric mine.score --takes label --direction higher")[0]
+    assert run(PLAIN, f"--metric {path} --takes label --direction higher")[0]
     assert {file.name for file in tmp_path.glob("workspace0/*.py")} == {"mine.py", "aid.py"}
     assert "mine" not in sys.modules

@@ -171,6 +171,12 @@ def test_labels_in_long_form(submitted, download):
     assert submitted(files, "rmse")[1:3] == [f"{TEST_ID},5,1", f"{TEST_ID + 1},7,2"]
 
 
+def test_a_weight_and_a_flag_of_events_are_not_targets(submitted, download):
+    files = download({"days": [5.5, 7], "event": [1, 0], "mass": [1, 2]}, {"risk": 0.5})
+    assert submitted(files, "c_index_risk", weight="mass")[1] == f"{TEST_ID},-5.5"
+    assert submitted.found.metric.columns == ["event"]
+
+
 def test_a_sample_with_no_header_gives_a_submission_with_none(submitted, download):
     written = submitted(download(YES_NO, "".join(f"{id},0\n" for id in IDS[::-1])), "auc")
     assert (len(written), written[-1]) == (200, f"{TEST_ID},0.75")
@@ -229,9 +235,11 @@ def test_one_file_is_split(submitted, download, flags):
 
 @pytest.mark.parametrize("form", ["{}_{}.csv", "{}/part-{}.csv"])
 def test_parts_are_stacked_in_order(submitted, download, form):
+    tables = download(YES_NO)
+    tables["labels.csv"] = tables["train.csv"][["id"]].assign(y=tables["train.csv"].pop("y"))
     files = {
         form.format(name.removesuffix(".csv"), start // 20 + 1): rows[start : start + 20]
-        for name, rows in download(YES_NO).items()
+        for name, rows in tables.items()
         for start in range(0, len(rows), 20)
     }
     assert len(submitted(files, "accuracy")) == 201

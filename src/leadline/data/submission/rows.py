@@ -69,8 +69,8 @@ def sample_order(ids: pd.DataFrame, sample: pd.DataFrame) -> np.ndarray:
         if len(ids) != len(sample):
             raise UserError(
                 f"The sample submission has {len(sample):,} rows and test has {len(ids):,}, with "
-                "no id in common to match them by. Correct data.id or data.sample, or list the "
-                "files that have no header in data.no_header."
+                "no id in common to match them by. Correct data.id, list the files that have no "
+                "header in data.no_header, or remove data.sample."
             )
         return np.arange(len(ids))
     wanted = sample[list(ids)]

@@ -10,6 +10,11 @@ from leadline.metrics.scorer import Scorer
 def check_labels(scorers: list[Scorer], labels: pd.DataFrame) -> None:
     for scorer in scorers:
         name = scorer.target.name
+        if scorer.target.quantile and scorer.objective != "quantile":
+            raise UserError(
+                f"The metric {scorer.metric_name} scores no quantiles. Choose the metric pinball, "
+                "or remove data.quantiles."
+            )
         values = labels[name].to_numpy()
         if scorer.metric.refuses == "negative" and (is_wrong := values < 0).any():
             problem = "needs no value below 0"

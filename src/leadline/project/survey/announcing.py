@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from leadline.artifacts.tables import Tables
+from leadline.config.metric import metric_of
 from leadline.core.errors import listing
 from leadline.core.names import Names, as_list, match_column
 from leadline.core.text import counted
@@ -43,6 +44,7 @@ def announce(
         "Id": listing(as_list(data.id)) or "none, so rows go by their order",
         "Target": describe_target(found, tables),
         "Weights": data.weight,
+        "The metric also reads": listing(scorers[0].metric.columns),
         "Submission": f"{header}; {describe_answer(found, template, scorers)}",
         "In the sample, but not predicted": listing(
             name for name in copied if not is_unlabelled(name)
@@ -87,6 +89,7 @@ def describe_target(found: Survey, tables: Tables) -> str:
 
 
 def describe_columns(found: Survey, tables: Tables) -> dict[str, str]:
+    metric = metric_of(found.metric)
     read_as, units = tables.schema.columns, tables.schema.spelling["units"]
     reasons = {name: found.reasons.get(f"data.columns.{name}") for name in read_as}
     decided = {name: found.columns[name] for name, reason in reasons.items() if reason}
@@ -111,7 +114,9 @@ def describe_columns(found: Survey, tables: Tables) -> dict[str, str]:
         ),
         "Lists of items": listing(f"{name} ({mark!r})" for name, mark in found.lists.items()),
         "Compound codes": listing(found.codes),
-        "Left out, as only train has them": listing(n for n in tables.train if n not in read_as),
+        "Left out, as only train has them": listing(
+            n for n in tables.train if n not in (*read_as, *metric.columns, metric.by)
+        ),
     }
 
 

@@ -1,6 +1,7 @@
 """A download's tables, each read at most once."""
 
 import filecmp
+import re
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -78,13 +79,13 @@ class Download:
             or Path(path) in Path(name).parents
         ]
         alike = [name for name in self.names if Path(name).name == Path(given).name]
-        found = exact[:1] or (parts if option in ("--train", "--test") else [])
+        found = exact[:1] or (parts if option != "--sample" else [])
         if not found and len(alike) != 1:
             raise UserError(
                 f"{option} is '{given}', but {self.source} has no such table. "
                 + suggest(given, self.names)
             )
-        return sorted(found or alike, key=lambda name: (len(name), name))
+        return in_order(found or alike)
 
     def distinct(self) -> list[str]:
         """The names, without copies such as train.csv.zip beside train.csv."""
@@ -109,6 +110,15 @@ def stem(name: str) -> str:
     packed = Path(name).suffix.lower() in (".zip", ".gz", ".bz2", ".xz")
     path = Path(Path(name).stem if packed else name)
     return path.name if path.suffix in (".train", ".test") else path.stem
+
+
+def in_order(names: list[str]) -> list[str]:
+    """part_2 comes before part_10."""
+    return sorted(names, key=lambda name: (len(name), name))
+
+
+def differ_only_in_digits(names: list[str]) -> bool:
+    return len({re.sub(r"\d+", "", name) for name in names}) == 1
 
 
 def file_words(name: str) -> list[str]:

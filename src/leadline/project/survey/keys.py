@@ -141,9 +141,12 @@ def is_empty(cells: Column) -> bool:
     return all(without_missing(as_text(part)).null_count == len(part) for part in parts)
 
 
-def find_targets(labelled: Cells, test: Cells, sample: Cells | None) -> list[str]:
-    candidates = answer_columns(labelled, test)
-    candidates = [name for name in candidates if plain(name) not in ID_WORDS] or candidates
+def find_targets(
+    labelled: Cells, test: Cells, sample: Cells | None, others: list[str]
+) -> list[str]:
+    """`others` are columns that have another role, such as the weight."""
+    candidates, taken = answer_columns(labelled, test), ID_WORDS | set(map(plain, others))
+    candidates = [name for name in candidates if plain(name) not in taken] or candidates
     wanted = list(sample.columns) if sample else []
     if not candidates and sample:
         candidates = placeholder_columns(labelled, test, sample)

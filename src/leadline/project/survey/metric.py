@@ -1,6 +1,7 @@
 """The `metric` setting from init's options. A metric of the user's own brings its file along."""
 
 import ast
+import re
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,6 +18,8 @@ def choose_metric(
     name: str, options: Options, folders: list[Path], workspace: Path
 ) -> MetricSetting:
     """`folders` are where the user's module may lie."""
+    if re.fullmatch(r"[\w./]+::?[^\W\d]\w*", name):  # As in lib/costs.py:score.
+        name = re.sub(r"(\.py)?::?|/", ".", name.removeprefix("./"))
     is_custom = is_import_path(name) and bool(options.takes or not find(name))
     if is_custom:
         check_custom(name, options)

@@ -11,7 +11,8 @@ from leadline.core.errors import UserError
 from leadline.core.names import Names
 
 KEY = re.compile(
-    rf"(?<![\w/\\.-])data\.({'|'.join(Data.model_fields)})\b(?!\.\w)(?: \((.+?): (\w+)\))?"
+    rf"(?<![\w/\\.-])data\.({'|'.join(Data.model_fields)})\b(?:\.\d+)?(?!\.\w)"
+    r"(?: \((.+?): (\w+)\))?"
 )
 
 
@@ -24,7 +25,7 @@ class Options:
     test_flag: Mapping[str, str] = field(default_factory=dict)
     sample: str | None = None
     no_sample: bool = False
-    labels: str | None = None
+    labels: Names = field(default_factory=list)
     header: bool = False
     no_header: Names = field(default_factory=list)
     encoding: str | None = None

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from leadline.data.reading.formats import text_frame
-from leadline.project.survey.download import Download, file_words
+from leadline.project.survey.download import Download, file_words, in_order
 
 # Files that share more of their rows are versions or samples of one table, not its parts.
 MAX_SHARED = 0.2
@@ -14,7 +14,7 @@ NOT_PARTS = {"v", "version", "old", "new", "fold", "sample", "small", "original"
 def find_parts(download: Download, names: list[str], rows: int | None) -> dict[str, list[str]]:
     """Each table's files, under the first one's name. `rows` is its length, if known."""
     alike: dict[frozenset[str], list[str]] = {}
-    for name in sorted(names, key=lambda name: (len(name), name)):
+    for name in in_order(names):
         columns = frozenset(download.columns(name))
         if not download.cells(name).has_header:
             columns = next((known for known in alike if len(known) == len(columns)), columns)

@@ -8,7 +8,7 @@ from leadline.core.names import as_list, plain
 from leadline.data.reading.cells import Cells
 from leadline.data.reading.formats import text_frame
 from leadline.data.reading.ids import is_unique
-from leadline.project.survey.download import Download, file_words
+from leadline.project.survey.download import Download, differ_only_in_digits, file_words, in_order
 from leadline.project.survey.file_names import NAMES, role_by_name
 from leadline.project.survey.keys import ID_WORDS, answer_columns
 from leadline.project.survey.options import Options
@@ -20,14 +20,19 @@ class Files:
     train: list[str]
     test: list[str]  # Empty if train's table holds test's rows too.
     sample: str | None
-    labels: str | None
+    labels: list[str]
 
     @property
     def used(self) -> list[str]:
-        return [*self.train, *self.test, *as_list(self.sample), *as_list(self.labels)]
+        return [*self.train, *self.test, *as_list(self.sample), *self.labels]
 
 
 def find_files(download: Download, options: Options) -> Files:
+    if not download.names:
+        raise UserError(
+            f"{download.source} holds no table. Give --from the folder or zip with the train and "
+            "test files, with endings such as .csv, .parquet, .jsonl or .xlsx."
+        )
     chosen = chosen_files(download, options)
     taken = [name for names in chosen.values() for name in names]
     roles = {name: role_by_name(name) for name in download.distinct() if name not in taken}
@@ -41,14 +46,13 @@ def find_files(download: Download, options: Options) -> Files:
             return {chosen[role][0]: chosen[role]}
         # Files that their names single out are read here, so that a fault in them is reported.
         named = called(role)
-        if len({re.sub(r"\d+", "", name) for name in named}) == 1:
+        if differ_only_in_digits(named):
             return find_parts(download, named, sample_rows if role == "test" else None)
         tables = download.readable(named or called(None, "labels", "example"))
         needed = 2 if role == "train" and not named else 1
         if len(tables) < needed and (unread := named or called(None)):
             download.cells(max(unread, key=lambda name: (download.raw / name).stat().st_size))
-        is_numbered = len({re.sub(r"\d+", "", name) for name in tables}) == 1
-        if named or (is_numbered and role == "train" and is_sure):
+        if named or (differ_only_in_digits(tables) and role == "train" and is_sure):
             return find_parts(download, tables, None)
         return {name: [name] for name in tables}
 
@@ -69,7 +73,7 @@ def find_files(download: Download, options: Options) -> Files:
     tests = {} if is_one_file else candidates("test")
     train, test = find_pair(download, list(trains), list(tests), sample_rows, answers, is_sure)
     main = Files(
-        trains[train], tests[test] if test else [], first(samples), first(chosen.get("labels", []))
+        trains[train], tests[test] if test else [], first(samples), chosen.get("labels", [])
     )
     if test is None:
         return main
@@ -78,16 +82,16 @@ def find_files(download: Download, options: Options) -> Files:
     if not samples and not options.no_sample:
         samples = [
             name
-            for name in download.readable([name for name in others if name != labels])
-            if looks_like_sample(download, name, main, labels or train, roles[name])
+            for name in download.readable([name for name in others if name not in labels])
+            if looks_like_sample(download, name, main, first(labels) or train, roles[name])
         ]
     if len({frozenset(download.columns(name)) for name in samples}) > 1:
         raise UserError(
             f"Any of {listing(samples)} could be the sample submission. Choose one with --sample."
         )
-    if labels and samples and has_rows_of_events(download, train, labels):
+    if len(labels) == 1 and samples and has_rows_of_events(download, train, labels[0]):
         # Train and test then join them as side tables.
-        return Files([labels], samples[:1], samples[0], None)
+        return Files(labels, samples[:1], samples[0], [])
     return replace(main, sample=first(samples), labels=labels)
 
 
@@ -156,7 +160,7 @@ def find_pair(
         return holders[0], None
     raise UserError(
         f"The train and test files of {download.source} cannot be told from its tables "
-        f"({listing(download.names) or 'it has none'}). Name them with --train and --test. "
+        f"({listing(download.names)}). Name them with --train and --test. "
         "Repeat either for a table in parts, and give --train alone if one table holds both."
     )
 
@@ -168,8 +172,8 @@ def have_same_features(download: Download, train: str, test: str) -> bool:
 
 def find_labels(
     download: Download, files: Files, others: list[str], targets: list[str]
-) -> str | None:
-    """The file that holds the targets, if train does not."""
+) -> list[str]:
+    """The files that hold the targets, if train does not."""
     train_name, test_name = files.train[0], files.test[0]
     train, test = download.cells(train_name), download.cells(test_name)
     rows = sum(download.cells(name).rows for name in files.train)
@@ -178,17 +182,20 @@ def find_labels(
     if not wanted and files.sample and download.cells(files.sample).has_header:
         wanted = download.columns(files.sample) - download.columns(test_name) - ID_WORDS
     if wanted & download.columns(train_name) or (own and not wanted):
-        return None
+        return []
     named = [n for n in others if role_by_name(n) == "labels" and "test" not in n.lower()]
-    if len(named) == 1 and not own:
-        return named[0]
+    is_one_table = len(named) == 1 or (
+        differ_only_in_digits(named) and sum(download.cells(name).rows for name in named) == rows
+    )
+    if is_one_table and not own:
+        return in_order(named)
     fitting = [
         n for n in download.readable(named or others) if could_label(download, n, rows, train_name)
     ]
     sure = [name for name in fitting if wanted & download.columns(name)]
     if len(found := sure or ([] if own else fitting)) > 1:
         raise UserError(f"Any of {listing(found)} could hold the labels. Choose with --labels.")
-    return first(found)
+    return found
 
 
 def first(names: list[str]) -> str | None:

@@ -24,6 +24,7 @@ from leadline.project.survey.options import Options
 NEGATION = r"(no|not|non|neg|negative|normal|nein|nee|nej|nie|não|нет|否)([-_ ]|$)"
 # What competitions ask about, where the other class is no negation of it.
 EVENTS = r"accepted|approved|attrited|cancel|charged off|churn|default|fraud"
+EVENT_FLAGS = {"event", "observed", "status", "death", "dead", "died", "efs"}
 
 
 def find_task(
@@ -57,7 +58,7 @@ def find_task(
         if (task := metric.task_for(count)) is None:
             raise UserError(
                 f"The metric {metric.name} scores two classes, but {labelled.path} has {count}. "
-                "Correct the labels, or give a --metric such as f1_macro."
+                "Correct the labels, or give a --metric such as f1_macro or f2_macro."
             )
     classes = order_two_classes(labelled, targets) if task == "binary" and not is_one_hot else None
     return {"task": task, "one_hot": is_one_hot, "classes": classes}
@@ -142,6 +143,20 @@ def order_two_classes(labelled: Cells, targets: list[str]) -> list[str] | None:
 
     first, second = map(str.casefold, labels)
     return labels[::-1] if leaning(first, second) > leaning(second, first) else None
+
+
+def find_event(tables: Tables) -> str | None:
+    """The column that is 1 where a survival time was seen to end, and 0 where it was censored."""
+    named = [
+        name
+        for name, values in tables.train.items()
+        if name not in tables.test and is_named_as_event(str(name)) and set(values) == {0, 1}
+    ]
+    return str(named[0]) if len(named) == 1 else None
+
+
+def is_named_as_event(name: str) -> bool:
+    return not EVENT_FLAGS.isdisjoint(words := name_words(name)) and "time" not in words
 
 
 def wants_whole_numbers(metric: Metric, tables: Tables, answers: pd.DataFrame) -> bool:

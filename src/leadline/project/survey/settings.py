@@ -41,7 +41,10 @@ def find_settings(download: Download, files: Files, metric: Metric, options: Opt
         flag, targets = one_file.find_split(train, sample, dict(options.test_flag), targets)
         train, test = sources.split(train, flag, targets)
     labelled: Cells = labels or train
-    targets = targets or keys.find_targets(labelled, test, sample)
+    others = [*as_list(options.weight), *as_list(metric.by), *metric.columns]
+    if metric.reads_events:
+        others += filter(scoring.is_named_as_event, labelled.columns)
+    targets = targets or keys.find_targets(labelled, test, sample, others)
     ids = keys.given_columns(as_list(options.id), test, "--id")
     ids = ids or keys.find_ids(train, test, sample, labels, targets)
     paths = {

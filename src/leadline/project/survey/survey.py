@@ -1,5 +1,6 @@
 """From a downloaded folder or zip to the settings that run it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from leadline.project.survey.announcing import announce
 from leadline.project.survey.download import Download
 from leadline.project.survey.metric import choose_metric
 from leadline.project.survey.options import Options, naming_options
+from leadline.project.survey.panel import Panel
 from leadline.project.survey.relations import find_side_tables
 from leadline.project.survey.relations_texts import find_queries
 from leadline.project.survey.result import Survey
@@ -38,7 +40,9 @@ def survey(source: Path, workspace: Path, metric: str, **given: Any) -> Survey:
     options, raw = Options(**given), workspace / layout.RAW
     setting = choose_metric(metric, options, [Path.cwd(), source], workspace)
     scored_by = metric_of(setting)
-    as_data({"train": "-", "target": "-", "task": "binary", "encoding": options.encoding})
+    # These are needed to read the files, so they are checked first.
+    early = {"encoding": options.encoding, "test_flag": options.test_flag}
+    as_data({"train": "-", "target": "-", "task": "binary"} | early)
     names = [file.relative_to(raw).as_posix() for file in bring_in(source, raw)]
     download = Download(
         source.parent if is_one_table(source) else source, raw, names, options.encoding
@@ -49,6 +53,9 @@ def survey(source: Path, workspace: Path, metric: str, **given: Any) -> Survey:
 
     ingested = ingest(data, download.hand_over, settles=True)
     tables = ingested.tables
+    if scored_by.reads_events and not scored_by.columns and (event := scoring.find_event(tables)):
+        setting = choose_metric(metric, replace(options, metric_column=[event]), [], workspace)
+        scored_by = metric_of(setting)
     check_metric(scored_by, data, tables)
     scorers = [Scorer(each, setting) for each in tables.schema.targets]
     check_labels(scorers, tables.labels)
@@ -59,11 +66,7 @@ def survey(source: Path, workspace: Path, metric: str, **given: Any) -> Survey:
     stated = {
         name: "mixed" if name in tables.schema.spelling["mixed"] else types[name] for name in why
     }
-    validation, why_validation, panel = choose_scheme(tables)
-    if "column" not in validation and are_new_groups(scored_by.by, tables):
-        scheme = "stratified_group" if tables.schema.targets[0].classes else "group"
-        validation = {"scheme": scheme, "column": scored_by.by}
-        why_validation = "the metric scores whole groups, and test's are new"
+    validation, why_validation, panel = choose_validation(tables, scored_by)
     reasons = {f"data.columns.{name}": reason for name, reason in why.items()}
     if data.classes and not options.classes:
         reasons["data.classes"] = "the second is the positive one"
@@ -102,7 +105,27 @@ def check_metric(metric: Metric, data: Data, tables: Tables) -> None:
             find_column(name, known, option, "train")
 
 
-def are_new_groups(column: str | None, tables: Tables) -> bool:
+def choose_validation(tables: Tables, metric: Metric) -> tuple[dict[str, Any], str, Panel | None]:
+    """The scheme that mirrors test, or where nothing shows one, that which the metric needs."""
+    validation, why, panel = choose_scheme(tables)
+    if metric.reads_series and validation["scheme"] != "time":
+        raise UserError(
+            f"{metric.name} scores forecasts, but nothing shows that test lies in the future. Give "
+            "--metric mae or rmse, or --columns NAME=date if a column of times was missed."
+        )
+    if "column" in validation or metric.by is None:
+        return validation, why, panel
+    if metric.formula_for_queries:
+        why = "the metric ranks whole groups"
+    elif are_new_groups(metric.by, tables):
+        why = "the metric scores whole groups, and test's are new"
+    else:
+        return validation, why, panel
+    scheme = "stratified_group" if tables.schema.targets[0].classes else "group"
+    return {"scheme": scheme, "column": metric.by}, why, None
+
+
+def are_new_groups(column: str, tables: Tables) -> bool:
     if column not in tables.train:
         return False
     return column not in tables.test or tables.test[column].isin(tables.train[column]).mean() < 0.5
