@@ -11,6 +11,7 @@ last needs an environment with featuretools, and not leadline. FOLDER also suits
 import argparse
 import resource
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -74,6 +75,7 @@ def with_leadline(folder: Path, automatic: bool) -> tuple[pd.DataFrame, str]:
 def with_featuretools(folder: Path) -> tuple[pd.DataFrame, str]:
     import featuretools
 
+    warnings.simplefilter("ignore")
     rows, tables = read_main(folder), featuretools.EntitySet()
     payments = pd.read_csv(folder / "payments.csv", parse_dates=["paid"], engine="pyarrow")
     tables.add_dataframe(rows[["customer_id"]], "customers", index="customer_id")

@@ -6,8 +6,6 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from leadline.features.as_of import AsOf
-
 
 @dataclass
 class Spans:
@@ -37,19 +35,47 @@ class EventLog:
 
     def __init__(self, groups: np.ndarray, moments: np.ndarray) -> None:
         usable = np.flatnonzero((groups >= 0) & ~np.isnan(moments)).astype(np.int32)
-        self.as_of = AsOf(groups[usable], moments[usable])
-        self.order = usable[self.as_of.order]
-        self.groups, self.moments = groups[self.order], moments[self.order]
+        self.order = sorted_by([*digits_of(moments), groups], usable)
+        self.moments, sizes = moments[self.order], np.bincount(groups[usable])
+        self.groups = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        self.edges = np.append(0, np.cumsum(sizes))
 
     def up_to(self, groups: np.ndarray, cutoffs: np.ndarray) -> Spans:
         """Each group's rows up to and at its cutoff. A missing cutoff has none."""
-        cutoffs = np.where(np.isnan(cutoffs), -np.inf, cutoffs)
-        return Spans(self.as_of.start(groups), self.as_of.stop(groups, cutoffs))
+        known = np.where(groups < 0, len(self.edges), groups)
+        starts, high = self.edges.take(known, mode="clip"), self.edges.take(known + 1, mode="clip")
+        # A binary search within each group, all at once.
+        low, open_ = starts.copy(), np.flatnonzero(starts < high)
+        while len(open_):
+            middle = (low[open_] + high[open_]) // 2
+            is_past = self.moments[middle] <= cutoffs[open_]
+            low[open_[is_past]], high[open_[~is_past]] = middle[is_past] + 1, middle[~is_past]
+            open_ = open_[low[open_] < high[open_]]
+        return Spans(starts, low)
 
     def intervals(self) -> np.ndarray:
         """The time from each row back to the one before it in its group."""
         follows = np.diff(self.groups, prepend=-1) == 0
         return np.where(follows, np.diff(self.moments, prepend=np.nan), np.nan)
+
+
+def digits_of(moments: np.ndarray) -> list[np.ndarray]:
+    """32-bit digits, the lower first, that sort as the numbers do. Constant ones are left out."""
+    bits = (moments + 0.0).view(np.int64)
+    bits ^= (bits >> 63) | np.int64(-(2**63))
+    digits = bits.astype("<i8", copy=False).view("<u4").reshape(-1, 2).T
+    return [digit for digit in digits if (digit != digit[:1]).any()]
+
+
+def sorted_by(digits: list[np.ndarray], order: np.ndarray) -> np.ndarray:
+    """As `np.lexsort`, but several times as fast: NumPy sorts values far quicker than positions."""
+    places = np.arange(len(order), dtype=np.uint32)
+    packed = np.empty((len(order), 2), "<u4")
+    for digit in digits:
+        packed[:, 0], packed[:, 1] = places, digit[order]
+        packed.view("<u8").sort(axis=0)
+        order = order[packed[:, 0]]
+    return order
 
 
 class Running:
@@ -97,21 +123,28 @@ class Running:
         return at_end(self.values, past)
 
     def min(self, past: Spans) -> np.ndarray:
-        return at_end(self.by_group(self.values).cummin().to_numpy(), past)
+        return self.extreme(past, np.minimum, "cummin")
 
     def max(self, past: Spans) -> np.ndarray:
-        return at_end(self.by_group(self.values).cummax().to_numpy(), past)
+        return self.extreme(past, np.maximum, "cummax")
+
+    def extreme(self, past: Spans, of_two: np.ufunc, running: str) -> np.ndarray:
+        """The stretches between the ranges' edges are reduced first, which is far quicker."""
+        edges, places = np.unique(np.append(past.starts, past.ends), return_inverse=True)
+        edges = edges[edges < len(self.values)]
+        stretches = pd.Series(of_two.reduceat(self.values, edges)).groupby(self.groups[edges])
+        return at_end(stretches.transform(running).to_numpy(), Spans(*np.split(places, 2)))
 
     def median(self, past: Spans) -> np.ndarray:
         return at_end(self.by_group(self.values).expanding().median().to_numpy(), past)
 
     def std(self, past: Spans) -> np.ndarray:
         # Measured from the group's first value, large numbers keep their small spread.
-        shifted = self.values - self.by_group(self.values).transform("first").to_numpy()
-        sums, squares = (
-            at_end(self.by_group(values).cumsum().to_numpy(), past)
-            for values in (shifted, shifted**2)
-        )
+        firsts = np.flatnonzero(np.diff(self.groups, prepend=np.int32(-1)))
+        shifted = np.repeat(self.values[firsts], np.diff(firsts, append=len(self.values)))
+        shifted -= self.values
+        sums = at_end(self.by_group(shifted).cumsum().to_numpy(), past)
+        squares = at_end(self.by_group(np.square(shifted, shifted)).cumsum().to_numpy(), past)
         return np.sqrt(per_row(squares - per_row(sums**2, past.sizes), past.sizes - 1).clip(0))
 
     def nunique(self, past: Spans) -> np.ndarray:

@@ -62,12 +62,20 @@ class KeyIndex:
 
     @classmethod
     def of(cls, pairs: dict[str, str], rows: pd.DataFrame, table: pd.DataFrame) -> Self:
+        repeats = None
+        if len(pairs) == 1:
+            # A long table has few distinct keys, and only those need be compared.
+            [name] = pairs.values()
+            repeats, distinct = pd.factorize(table[name])
+            table = pd.DataFrame({name: distinct})
         numeric = [a for a, b in pairs.items() if is_number(rows[a]) or is_number(table[b])]
         keys = comparable({ours: table[theirs] for ours, theirs in pairs.items()}, numeric)
         complete = keys.notna().all(axis=1).to_numpy()
         groups, codes = Groups.find(keys if complete.all() else keys[complete], list(pairs))
         of_table = np.full(len(table), -1, np.int32)
         of_table[complete] = codes
+        if repeats is not None:
+            of_table = np.append(of_table, np.int32(-1))[repeats]
         return cls(pairs, numeric, groups, of_table)
 
     def of_rows(self, rows: pd.DataFrame) -> np.ndarray:
