@@ -35,10 +35,12 @@ def losses_and_gradients(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's loss, and its derivative by the output."""
     errors = inverse_link(objective, output) - ideal
+    if objective == "classes" and output.shape[1] == 1:
+        softplus = np.maximum(output, 0) + np.log1p(np.exp(-np.abs(output)))
+        return (softplus - output * ideal)[:, 0], errors
     if objective == "classes":
-        scores = output if output.shape[1] > 1 else np.hstack([0 * output, output])
-        top = scores.max(axis=1, keepdims=True)
-        total = top[:, 0] + np.log(np.exp(scores - top).sum(axis=1))
+        top = output.max(axis=1, keepdims=True)
+        total = top[:, 0] + np.log(np.exp(output - top).sum(axis=1))
         return total - (output * ideal).sum(axis=1), errors
     if objective == "poisson":
         # Half the deviance, which is 0 for an exact prediction.

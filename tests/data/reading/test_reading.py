@@ -205,6 +205,22 @@ def test_another_encoding_is_asked_for_and_read(encoding, word):
 
 
 @pytest.mark.parametrize(
+    ("word", "saved_as", "stated", "advice"),
+    [
+        ("Köln", "utf-8", "cp1252", "but UTF-8"),
+        ("北京上海广州", "utf-8", "gbk", "but UTF-8"),
+        ("Oslo", "utf-16-le", "utf-16", "utf-16-le"),
+    ],
+)
+def test_a_wrong_encoding_garbles_nothing(word, saved_as, stated, advice):
+    Path("table.csv").write_bytes(f"id,city\n1,{word}\n".encode(saved_as))
+    with pytest.raises(UserError, match=advice):
+        read_cells(Path("table.csv"), stated)
+    Path("table.csv").write_bytes(f"id,city\n1,{word}\n".encode("utf-8-sig"))
+    assert text_frame(read_cells(Path("table.csv"), stated))["city"][0] == word
+
+
+@pytest.mark.parametrize(
     ("text", "has_header"),
     [
         ("0.5,3,1\n0.7,2,0\n0.1,4,1\n", False),

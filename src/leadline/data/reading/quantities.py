@@ -1,4 +1,8 @@
-"""Numbers with more to them, `57.1 kg`, `2h 50m`, `2:30 PM` or `60+`, in one unit a column."""
+"""Numbers with more to them, `57.1 kg`, `2h 50m`, `2:30 PM` or `60+`, in one unit a column.
+
+Durations go the same way as other units. `pandas.to_timedelta` refuses `2 hrs` and `14:30`, and
+reads `1,5 h` as 15 hours and `PT1.5H` as five.
+"""
 
 from collections import Counter
 from dataclasses import dataclass

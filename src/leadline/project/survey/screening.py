@@ -57,7 +57,9 @@ def kind_of(download: Download, name: str, known: set[str]) -> str:
     except UserError as error:
         if not is_doubtful:
             # The rest of the message quotes the file, which may be private.
-            fault = "it needs --encoding" if "data.encoding" in str(error) else "it cannot be read"
+            fault = (
+                "it has another encoding" if "data.encoding" in str(error) else "it cannot be read"
+            )
     is_related = cells is not None and not known.isdisjoint(download.columns(name))
     if is_description(name) and not is_related:
         text = file.read_bytes()[:MAX_SCREENED_BYTES].replace(b"\0", b"").decode(errors="ignore")
