@@ -85,6 +85,24 @@ def test_the_pool_fits_in_memory_unless_the_user_chose_its_size(monkeypatch, cap
     assert pool_size(Demand(9, 99 * GB), 4, True) == 4
 
 
+def test_workers_are_spawned_only_for_work_that_repays_them(monkeypatch):
+    monkeypatch.setattr(local, "START_METHOD", "spawn")
+    monkeypatch.setattr(local, "processes_in_memory", lambda _: 99)
+    demands = [
+        demand_of(training_data(TABLE, VALUES, kind="lightgbm", params={"n_estimators": rounds}))
+        for rounds in (100, 100_000)
+    ]
+
+    assert [pool_size(demand, 16, False) for demand in demands] == [1, 4]
+
+
+def test_an_argument_that_spoils_the_estimates_is_left_for_the_library_to_refuse():
+    data = training_data(TABLE, VALUES, kind="random_forest", params={"max_depth": "deep"})
+
+    with pytest.raises(UserError, match="'max_depth' parameter"):
+        results_on(data, 1)
+
+
 def test_windows_gets_no_more_processes_than_it_can_wait_for(monkeypatch):
     monkeypatch.setattr(local, "sys", SimpleNamespace(platform="win32"))
 

@@ -6,10 +6,11 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 import time
 
 import pytest
-from workspaces import BIN, Workspace, made_up_tables
+from workspaces import Workspace, made_up_tables
 
 from leadline.core.errors import UserError
 from leadline.core.files import write_json
@@ -54,7 +55,15 @@ def scheduler(tmp_path):
     file, processes = tmp_path / "scheduler.json", []
 
     def start(*arguments):
-        command = [BIN / "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            *arguments,
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+        ]
         command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", file]
         environment = os.environ | {"DIES_ONCE": str(tmp_path / "died")}
         processes.append(subprocess.Popen(command, cwd=tmp_path, env=environment))

@@ -1,6 +1,8 @@
 """Workers on this machine: as many processes as its cores, its memory and the jobs allow."""
 
+import math
 import multiprocessing
+import pickle
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -19,6 +21,8 @@ from leadline.core.process import available_cores, end_with_parent, set_up_proce
 # A forked worker starts with the libraries and the data in place. Only Linux forks safely.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 MAX_PROCESSES_ON_WINDOWS = 61
+# A spawned worker must import the libraries, which less work than this does not repay.
+MIN_SECONDS_FOR_A_SPAWN = 2
 # What a worker takes before it has a job, and the share of free memory that all of them may take.
 IDLE_WORKER_BYTES, MEMORY_SHARE = 1e8, 0.8
 worker_state: dict[str, object] = {}
@@ -30,13 +34,17 @@ class Demand(NamedTuple):
     jobs: int  # At once.
     memory: float = 0  # Bytes for each, beyond what they share.
     threads: int = 1  # For each.
+    seconds: float = math.inf  # Of work in all, where that can be estimated.
 
 
 def start_worker(shared: object) -> None:
-    worker_state["shared"] = shared
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent()
     set_up_process()
+    worker_state["shared"] = shared
+    if isinstance(shared, bytearray):
+        worker_state["shared"] = pickle.loads(shared)
+        shared.clear()  # The pool holds on to it.
 
 
 def call(function: Callable[[Any, Any], Any], job: object) -> Any:
@@ -72,7 +80,11 @@ def processes_in_memory(job_memory: float) -> int:
 
 def pool_size(demand: Demand, cores: int, insists: bool) -> int:
     wanted = min(cores, demand.jobs, MAX_PROCESSES_ON_WINDOWS if sys.platform == "win32" else cores)
-    if insists or wanted <= (fitting := processes_in_memory(demand.memory)):
+    if insists:
+        return wanted
+    if START_METHOD == "spawn":
+        wanted = max(int(min(wanted, demand.seconds / MIN_SECONDS_FOR_A_SPAWN)), 1)
+    if wanted <= (fitting := processes_in_memory(demand.memory)):
         return wanted
     print(
         f"  Running {fitting} at a time, not {wanted}, as each needs about "
@@ -90,6 +102,9 @@ def local_workers(shared: object, demand: Demand, asked: int | None) -> Iterator
     if workers.processes == 1:
         yield workers
         return
+    if START_METHOD == "spawn":
+        # Or each worker would import the libraries while it reads, and the next would wait.
+        shared = bytearray(pickle.dumps(shared))
     context = multiprocessing.get_context(START_METHOD)
     workers.pool = ProcessPoolExecutor(workers.processes, context, start_worker, (shared,))
     # OpenMP hangs in the fork of a thread that has used it, so a new thread makes the workers.

@@ -51,7 +51,7 @@ class LightGbm(Booster):
     objectives = OBJECTIVES
     size_argument = "num_iterations"
     cells_per_thread = 1_000_000
-    bytes_per_cell = 12
+    bytes_per_cell = 16
     defaults: ClassVar[dict[str, Any]] = {"num_iterations": 100}
     space: ClassVar[Space] = {
         "num_leaves": Range(low=4, high=128, log=True),

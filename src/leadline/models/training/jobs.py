@@ -1,7 +1,9 @@
 """A model's fits as jobs for the workers: one for each split, target and seed."""
 
+import math
 import pickle
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import Any
@@ -12,10 +14,9 @@ from leadline.core.errors import UserError
 from leadline.core.parallel.local import Demand, LocalWorkers
 from leadline.core.parallel.workers import Workers
 from leadline.models.encoding import encoded_width
-from leadline.models.learner import LearnerConfig, make_learner
+from leadline.models.learner import LearnerConfig, cost_of, make_learner
 from leadline.models.training.fitting import FitOptions, Fitted, averaged, fit_model
 from leadline.models.training.training_data import TrainingData
-from leadline.validation.folds import FULL_REFIT
 
 MAX_JOBS_IN_A_SEARCH = 1000
 
@@ -73,16 +74,18 @@ def demand_of(data: TrainingData) -> Demand:
     rows, config = data.features.labelled_rows, LearnerConfig.of(data.task.scorers[0])
     # This also imports the libraries once, for forked workers to share.
     learners = [make_learner(estimator, config) for estimator in model.walk()]
-    memory = max(each.memory(rows, encoded_width(each.needs, columns)) for each in learners)
-    scaled_copy = 8 * len(data.features.own[FULL_REFIT]) * len(columns) * bool(data.scales)
     fits = len(data.folds.by_name) * len(data.task.scorers) * model.seeds
+    cells, memory, seconds = rows * len(columns), 0.0, math.inf
+    with suppress(TypeError, ValueError):  # The library will say which argument is wrong.
+        memory = max(each.memory(rows, encoded_width(each.needs, columns)) for each in learners)
+        seconds = fits * cost_of(model, config, rows, len(columns)).fit / 1e9
+    if model.search:
+        fits, seconds = MAX_JOBS_IN_A_SEARCH, math.inf
     # Fits would only take turns on a GPU, and CatBoost claims nearly all of its memory.
     on_gpu = any(each.spec.device == "cuda" for each in learners)
-    return Demand(
-        1 if on_gpu else MAX_JOBS_IN_A_SEARCH if model.search else fits,
-        memory + scaled_copy,
-        max(int(rows * len(columns) / min(each.cells_per_thread for each in learners)), 1),
-    )
+    scaled_copy = 8 * cells if data.scales else 0
+    threads = max(int(cells / min(each.cells_per_thread for each in learners)), 1)
+    return Demand(1 if on_gpu else fits, memory + scaled_copy, threads, seconds)
 
 
 def run_splits(data: TrainingData, workers: Workers, splits: list[Job]) -> Iterator[SplitResult]:

@@ -40,6 +40,10 @@ class TrainingData:
     def refit_columns(self) -> dict[str, Column]:
         return Matrix.of(self.features.own[FULL_REFIT]).columns
 
+    def __getstate__(self) -> dict[str, object]:
+        """For a worker that is not forked. The cached columns would double the size."""
+        return {name: value for name, value in vars(self).items() if name != "refit_columns"}
+
     def matrix(self, split_name: str) -> Matrix:
         """Every row's scaled features, as this split has them."""
         own = {} if split_name == FULL_REFIT else Matrix.of(self.features.own[split_name]).columns
