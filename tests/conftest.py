@@ -13,11 +13,11 @@ os.environ["DVC_NO_ANALYTICS"] = "1"
 # --quick leaves these out, as slow or in need of an extra. They are patterns for files, then tests.
 SLOW_FILES = re.compile(
     r"tests/(api|experiments|pipeline|project/(export|presets|test_))"
-    r"|test_(embed|forecasts|machine|no_leaks|pipeline|runs|tabicl)\.py"
+    r"|test_(embed|forecasts|forms|machine|no_leaks|pipeline|runs|tabicl)\.py"
     r"|tests/report/test_(?!statistics)"
 )
 SLOW_TESTS = re.compile(
-    r"\[.*\b(chronos|network|realmlp|tabicl|tabm)\b|realmlp|::test_every_import"
+    r"\[.*\b(chronos|network|realmlp|tabicl|tabm)\b|realmlp|monotone|::test_every_import"
 )
 # These need POSIX's signals or its shell.
 POSIX_FILES = re.compile(r"test_(cluster|faults|repro|tutorial|walk_through)\.py")

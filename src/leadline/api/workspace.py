@@ -64,17 +64,13 @@ class Workspace(Modelling, Attempts):
     @isolated
     def results(self) -> RunResults:
         """Those of the last run, unless they are out of date."""
-        from leadline.experiments.freshness import require_fresh
-
-        require_fresh()
+        self._require_fresh()
         return read_results()
 
     @isolated
     def report(self) -> ReportPage:
         """The last run's report, which a notebook shows in the cell."""
-        from leadline.experiments.freshness import require_fresh
-
-        require_fresh(with_report=True)
+        self._require_fresh(with_report=True)
         return ReportPage(self.path / layout.REPORT, layout.REPORT.read_text("utf-8"))
 
     @isolated
@@ -83,20 +79,18 @@ class Workspace(Modelling, Attempts):
 
         `wheels` is a version of Python, such as "3.12", for which to add the libraries.
         """
-        from leadline.experiments.freshness import require_fresh
         from leadline.project.export.writing import export
 
-        require_fresh(any_patch=True)
+        self._require_fresh(any_patch=True)
         self._put_own_code_first()
         return export(self._resolve(folder), wheels)
 
     @isolated
     def pin(self, model: str) -> dict[str, Any]:
         """Replace a model's search in params.yaml by its winner, which it returns."""
-        from leadline.experiments.freshness import require_fresh
         from leadline.project.pin import pin_winner
 
-        require_fresh(only_models=True)
+        self._require_fresh(only_models=True)
         return pin_winner(model)
 
     @isolated

@@ -232,7 +232,7 @@ def test_what_cannot_be_exported_leaves_nothing(simple, tmp_path, code, files, m
 
 
 def test_a_forecast_takes_its_history_along(tmp_path):
-    train, future = panel(series=3, periods=40)
+    train, future = panel(series=45, periods=40)
     time = {"column": "date", "series": "shop", "frequency": "month", "horizon": 6, "folds": 2}
     workspace = Workspace.holding(
         tmp_path / "w",

@@ -46,8 +46,8 @@ def copy_own_files(paths: list[str], unreleased: Iterable[str], root: Path) -> l
             files = filter(Path.is_file, [Path(place), *Path(place).rglob("*.py")])
             places |= {str(file): file.relative_to(Path(place).parent) for file in files}
     refuse_tokens([path for path in places if path.endswith(".py")])
-    for path, place in places.items():
-        copy_file(Path(path), root / place)
+    for path, target in places.items():
+        copy_file(Path(path), root / target)
     code = [inside(path) for path in paths if path.endswith(".py")]
     return sorted({folder.as_posix() for file in code for folder in file.parents})
 
