@@ -199,7 +199,7 @@ def forecast(tmp_path_factory, reported):
             "naive": {"kind": "seasonal_naive", "recipe": "series", "params": {"season": 4}},
             "trees": trees | {"offset": "{target}_offset", "unit": "{target}_unit"},
         },
-        blend={"method": "mean"},
+        blend={"method": "greedy"},
         submit={"model": "blend"},
     )
     page = reported(workspace)

@@ -63,7 +63,7 @@ def test_the_model_with_features_is_explained_not_the_baseline(forecast):
         meanings[f"{target}_offset"] == f"the simple forecast of {target} that the model corrects"
     )
     assert target in page.figures["Importance by original column"].bars
-    assert "scored there with weights that were not fitted" in page.section("What to look at").text
+    assert "scored there with equal weights" in page.section("What to look at").text
 
 
 def test_a_forecaster_alone_has_no_features_to_shuffle(forecast, reported, tmp_path):
@@ -71,11 +71,13 @@ def test_a_forecaster_alone_has_no_features_to_shuffle(forecast, reported, tmp_p
     with workspace.params() as params:
         params["models"] = {"naive": params["models"]["naive"]}
         params["metric"], params["submit"]["model"] = "mase", "auto"
+        params["data"]["id"] = ["id", "shop"]
         del params["blend"]
 
     page = reported(workspace)
 
     assert "forecasts each series from its own past" in page.section("Importance").text
+    assert "has no column to go by" in page.section("Columns that differ").text
     *_, submitted = page.figures["Error by horizon"].lines
     assert submitted[:, 1].mean() == pytest.approx(workspace.summary["score"], rel=0.02)
 

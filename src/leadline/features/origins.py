@@ -132,7 +132,7 @@ def origin_of(
         inputs += [c for text in texts_in(arguments.get(key)) for c in mentioned(text, known)]
     inputs = list(dict.fromkeys(inputs))
     table = Path(next(iter(texts_in(arguments.get("path"))), "")).name
-    words = {key: " and ".join(found) for key, found in named.items() if found}
+    words: dict[str, str] = {key: " and ".join(found) for key, found in named.items() if found}
     words |= {"inputs": " and ".join(inputs), "table": table}
     meaning = template.format_map(arguments | parts | words)
     if arguments.get("season"):

@@ -33,6 +33,10 @@ class Importance:
     column_losses: dict[str, list[float]] = field(default_factory=dict)
     column_features: dict[str, list[str]] = field(default_factory=dict)
 
+    @property
+    def has_errors(self) -> bool:
+        return any(error for _, error in self.losses.values())
+
 
 @dataclass
 class LearningCurve:

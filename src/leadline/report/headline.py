@@ -113,12 +113,14 @@ class Headline:
         chosen = next(s for s in evaluation.ranking if s.name == evaluation.ensemble.name)
         if why := why_submitted(evaluation, self.task):
             yield Pointer(why, "models")
-        if chosen.name == "blend" and self.folds.times is not None:
+        weights = list(evaluation.ensemble.mixes[0].weights.values())
+        is_fitted = chosen.name == "blend" and (len(weights) == 1 or np.ptp(weights))
+        if is_fitted and self.folds.times is not None:
             which = "the only fold" if len(self.folds.splits) == 1 else "the first fold"
             text = (
-                f"No predictions precede {which}, so the blend is scored there with weights that "
+                f"No predictions precede {which}, so the blend is scored there with equal weights"
             )
-            yield Pointer(text + "were not fitted. The submission's were.", "models")
+            yield Pointer(f"{text}, not with the submitted ones.", "models")
         others = [
             s for s in evaluation.ranking if s is not chosen and s.name not in evaluation.tied
         ]
@@ -138,9 +140,13 @@ class Headline:
     def on_features(self) -> Iterator[Pointer]:
         if predictive := self.explored.predictive:
             yield Pointer(f"Most predictive by themselves: {named(predictive)}.", "target")
-        if self.explained.importance:
-            losses = self.explained.importance.losses
+        if importance := self.explained.importance:
+            losses = importance.losses
             least = MIN_OF_FIRST * max(loss for loss, _ in losses.values())
+            if not importance.has_errors:
+                # Then the score's own error, on so few rows, stands in.
+                scored = np.count_nonzero(self.folds.assignment[0] >= 0)
+                least += self.evaluation.cv_score.error * np.sqrt(scored / importance.rows)
             # A lighter feature is not named over a heavier one that is merely less certain.
             heavy = list(takewhile(lambda n: losses[n][0] > max(2 * losses[n][1], least), losses))
             if heavy:

@@ -85,18 +85,18 @@ def page(plan: Plan, evaluation: Evaluation) -> str:
 
 def adversarial_verdict(findings: list[dict[str, Any]], digest: dict[str, Any]) -> str:
     by_check = {finding["check"]: finding for finding in findings}
-    verdict = (
-        "Adversarial validation finds no clear shift: a model that tries to tell train's rows from "
-        f"test's has an AUC under {adversarial.LOWEST_AUC}, or within chance of 0.5."
-    )
+    split = (by_check.get("future") or by_check.get("groups") or {"columns": []})["columns"][:1]
+    aside = f" It leaves out {named(split)}, by which test was split off." if split else ""
     if "shift" in by_check:
-        verdict = by_check["shift"]["message"]
-    elif min(digest["rows"].values()) < adversarial.MIN_ROWS:
-        verdict = f"Adversarial validation needs {adversarial.MIN_ROWS} rows in each table."
-    split = by_check.get("future") or by_check.get("groups")
-    if not split:
-        return verdict
-    return f"{verdict} It leaves out {named(split['columns'][:1])}, by which test was split off."
+        return by_check["shift"]["message"] + aside
+    if all(about["is_id"] or name in split for name, about in digest["columns"].items()):
+        return "Adversarial validation has no column to go by but the ids and those of the split."
+    if min(digest["rows"].values()) < adversarial.MIN_ROWS:
+        return f"Adversarial validation needs {adversarial.MIN_ROWS} rows in each table."
+    return (
+        "Adversarial validation finds no clear shift: a model that tries to tell train's rows from "
+        f"test's has an AUC under {adversarial.LOWEST_AUC}, or within chance of 0.5.{aside}"
+    )
 
 
 def caveats(task: Task) -> list[str]:

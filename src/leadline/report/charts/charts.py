@@ -4,7 +4,9 @@ A chart's class names its macro in charts.html. All text is escaped there.
 """
 
 import math
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ GREY = "grey"
 COLOURS = [f"c{index}" for index in range(6)]
 Legend = list[tuple[str, str]]  # Label and colour.
 CELL_PADDING = 12
+NUMERIC = re.compile(r"[−–\d.,%()e+ ]*")
 
 
 @dataclass
@@ -43,13 +46,16 @@ class ReportSection:
 
 @dataclass
 class Table:
-    """The first `words` columns hold text, and the rest numbers."""
-
     header: list[str]
     rows: list[list[str]]
-    words: int = 1
     marked: int | None = None
     footer: list[list[str]] = field(default_factory=list)
+
+    @cached_property
+    def is_text(self) -> list[bool]:
+        """By column. Numbers are set to the right."""
+        _, *others = zip(self.header, *self.rows, strict=True)
+        return [True, *(not all(map(NUMERIC.fullmatch, cells)) for _, *cells in others)]
 
     @property
     def needs(self) -> float:

@@ -19,7 +19,7 @@ BINS = 30
 TINY = 1e-200  # Dividing by a smaller span may overflow.
 MAX_DATE_TICKS = 7
 # By format: pandas' frequencies, with their lengths in days.
-DATE_TICKS = {
+DATE_TICKS: dict[str, dict[str, float]] = {
     "%Y": {"100YS": 36_525, "20YS": 7305, "5YS": 1826, "2YS": 730, "YS": 365},
     "%Y-%m": {"2QS": 182, "QS": 91, "MS": 30},
     "%m-%d": {"14D": 14, "7D": 7, "2D": 2, "D": 1},
@@ -51,7 +51,8 @@ class Axis:
         days = (self.high - self.low) / 86_400e6
         steps = [(d, step, form) for form, own in DATE_TICKS.items() for step, d in own.items()]
         _, step, form = min((s for s in steps if days / s[0] <= MAX_DATE_TICKS), default=steps[0])
-        dates = pd.date_range(start.normalize(), end, freq=step, unit="us")
+        first = pd.Timestamp(max(start.year // 100 * 100, 1), 1, 1) if form == "%Y" else start
+        dates = pd.date_range(first.normalize(), end, freq=step, unit="us")
         dates = dates[dates >= start]
         self.names = dict(zip(dates.asi8.tolist(), dates.strftime(form), strict=True))
         self.title += "" if "Y" in form else f", from {start:%Y-%m-%d}"

@@ -44,18 +44,17 @@ def binned(
     values: pd.Series, edges: list[float] | None = None, limit: int = MAX_VALUES
 ) -> BinnedColumn:
     """Up to `limit` distinct values each get a bin. A range holds its upper edge."""
-    codes, distinct = pd.factorize(values, sort=True)
-    is_missing = codes < 0
     if edges:
-        cuts = np.unique(edges)
-        codes, names = np.searchsorted(cuts, values), range_names(list(map(exact, cuts)))
-    elif len(distinct) <= (min(limit, MAX_VALUES) if is_text(values.dtype) else limit):
-        names = spelled(distinct)
-    elif is_text(values.dtype):
-        codes, names = commonest(codes, distinct, limit)
+        codes, names = np.searchsorted(np.unique(edges), values), range_names(np.unique(edges))
     else:
-        codes, names = quantiles(codes, distinct, min(QUANTILES, limit))
-    return BinnedColumn.of(np.where(is_missing, len(names), codes), [*names, MISSING])
+        codes, distinct = pd.factorize(values, sort=True)
+        if len(distinct) <= (min(limit, MAX_VALUES) if is_text(values.dtype) else limit):
+            names = spelled(distinct)
+        elif is_text(values.dtype):
+            codes, names = commonest(codes, distinct, limit)
+        else:
+            codes, names = quantiles(codes, distinct, min(QUANTILES, limit))
+    return BinnedColumn.of(np.where(values.isna(), len(names), codes), [*names, MISSING])
 
 
 def commonest(codes: np.ndarray, distinct: pd.Index, limit: int) -> tuple[np.ndarray, list[str]]:
@@ -80,7 +79,7 @@ def quantiles(codes: np.ndarray, distinct: pd.Index, count: int) -> tuple[np.nda
     cuts = np.unique(np.minimum(cuts, len(distinct) - 2))
     if is_number(distinct) and (distinct != np.rint(distinct)).any():
         edges = short_edges(distinct.to_numpy(), cuts)
-        return np.searchsorted(edges, distinct)[codes], range_names(list(map(exact, edges)))
+        return np.searchsorted(edges, distinct)[codes], range_names(edges)
     # Dates, whole numbers and classes go by the first and the last that a bin holds.
     firsts = spelled(distinct[np.append(0, cuts + 1)])
     lasts = spelled(distinct[np.append(cuts, len(distinct) - 1)])
@@ -102,7 +101,8 @@ def span_name(first: str, last: str) -> str:
     return first if first == last else first + joint + last
 
 
-def range_names(edges: list[str]) -> list[str]:
+def range_names(values: np.ndarray) -> list[str]:
+    edges = list(map(exact, values))
     between = [span_name(*ends) for ends in pairwise(edges)]
     return [f"≤ {edges[0]}", *between, f"> {edges[-1]}"]
 

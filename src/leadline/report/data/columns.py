@@ -45,7 +45,7 @@ def types(dataset: Dataset) -> Figure:
         )
     header = ["Column", "Type", "Known", "Distinct", "Missing in train", "Missing in test"]
     note = some_of(len(rows), len(columns), "column", "most predictive")
-    return Figure("Types and counts", Table([*header, "New in test"], rows, 2), note, wide=True)
+    return Figure("Types and counts", Table([*header, "New in test"], rows), note, wide=True)
 
 
 def missing_maps(dataset: Dataset) -> list[Figure]:

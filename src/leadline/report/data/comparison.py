@@ -105,4 +105,4 @@ def summary(dataset: Dataset, names: list[str], among: np.ndarray) -> Table:
             label = name if side == "train" else ""
             rows.append([label, side, f"{len(known):,}", *map(number, figures)])
     header = ["Column", "", "Known", "Mean", "Std", "Min", "25%", "Median", "75%", "Max"]
-    return Table(header, rows, 2)
+    return Table(header, rows)

@@ -14,7 +14,7 @@ from leadline.report.handover import MAX_TARGETS, targets_note
 MAX_COLUMNS = 10
 MAX_FEATURES = 40
 # The most columns of a heat map that fits beside one other figure, and beside two.
-ROOM_BESIDE = {1: 10, 2: 6}
+ROOM_BESIDE = {1: 8, 2: 6}
 
 
 def relation_sections(dataset: Dataset) -> list[ReportSection]:

@@ -72,8 +72,8 @@ def commonest_confusions(names: list[str], counts: np.ndarray) -> Figure:
     ]
     if not rows:
         return Figure("Confusion", None, "No row is confused.")
-    note = some_of(len(rows), np.count_nonzero(wrong), "confused pair", "commonest")
-    return Figure("Commonest confusions", Table(["Actual", "Predicted", "Rows"], rows, 2), note)
+    note = some_of(len(rows), int((wrong > 0).sum()), "confused pair", "commonest")
+    return Figure("Commonest confusions", Table(["Actual", "Predicted", "Rows"], rows), note)
 
 
 def roc(oof: OofSample) -> list[Figure]:
@@ -142,11 +142,13 @@ def calibration(oof: OofSample) -> list[Figure]:
     )
     sizes = np.bincount(oof.truth.astype(np.intp), minlength=len(names))
     shown = np.sort(np.argsort(-sizes, kind="stable")[:MAX_CALIBRATED])
-    left_out = some_of(len(shown), len(names), "class", "commonest")
+    shown = shown[sizes[shown] >= 2 * MIN_HITS_A_BIN]
     panels = Panels([plot_of(code, 150) for code in shown])
+    which = sentences(
+        "Each against the rest.", some_of(len(shown), len(names), "class", "commonest")
+    )
+    which = which if len(shown) else f"No class has the {2 * MIN_HITS_A_BIN} rows that this takes."
     return [
         Figure("Calibration", top, note),
-        Figure(
-            "Calibration by class", panels, sentences("Each against the rest.", left_out), wide=True
-        ),
+        Figure("Calibration by class", panels, which, wide=True),
     ]

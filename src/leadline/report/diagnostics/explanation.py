@@ -47,6 +47,9 @@ def importance_figures(importance: Importance | None, metric: str, recipe: str) 
     note = sentences(
         f"What {metric} loses when a feature is shuffled, on "
         f"{counted(importance.rows, 'held-out row')}.",
+        "Lines are one standard error."
+        if importance.has_errors
+        else "There was one shuffle, so small values are noise.",
         some_of(MAX_FEATURES, tried, "feature", "heaviest"),
         untried if tried < importance.features else "",
     )

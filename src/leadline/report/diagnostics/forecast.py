@@ -106,10 +106,9 @@ class Forecasts:
         name = self.task.scorers[self.index].target.name
         plot = Plot(x, Axis.around(name, *(own.y for own in lines.values())))
         for line, own in lines.items():
-            steps = np.diff(own.index)
-            breaks = np.flatnonzero(steps > GAP * np.median(steps)) + 1 if len(steps) else []
-            for run in np.split(own.to_numpy(), breaks):
-                (plot.line if len(run) > 1 else plot.dots)(*run.T, LINES[line])
+            steps = own.index.to_series().diff()
+            for _, run in own.groupby((steps > GAP * steps.median()).cumsum()):
+                (plot.line if len(run) > 1 else plot.dots)(run.x, run.y, LINES[line])
         return plot
 
     def label(self, series: int) -> str:

@@ -21,14 +21,13 @@ def worst_misses(oof: OofSample, columns: list[str]) -> Figure:
         residuals = oof.scorer.to_working_scale(truth) - oof.prediction[:, 0]
         tilts = np.where(residuals > 0, oof.scorer.quantile, 1 - oof.scorer.quantile)
         harm = tilts * np.abs(residuals) ** oof.scorer.power
-        relative = oof.scorer.fitting_weights(Truth(truth))
+        relative = oof.scorer.fitting_weights(Truth(truth, scales=oof.scales))
         harm = harm if relative is None else harm * relative
     worst = np.argsort(-harm, kind="stable")[:MAX_ROWS]
     rows = oof.rows[worst]
     ids = read_at("train_ids", rows)
     shown = [(str(name), list(values)) for name, values in ids.items()]
     shown = shown or [("Row", [f"{row + 1:,}" for row in rows])]
-    words = len(shown)
     if target.classes:
         shown.append(("Actual", list(target.spell(truth[worst]))))
         shown.append(("Predicted", list(target.spell(oof.labels[worst]))))
@@ -40,7 +39,7 @@ def worst_misses(oof: OofSample, columns: list[str]) -> Figure:
     described = read_at("train", rows, [name for name in columns if name not in ids])
     shown += [(str(name), list(map(cell, values))) for name, values in described.items()]
     cells = [[own[at] for _, own in shown] for at in range(len(rows))]
-    table = Table([name for name, _ in shown], cells, words)
+    table = Table([name for name, _ in shown], cells)
     note = (
         "Beside them are any free text and the most predictive columns."
         if len(described.columns)

@@ -28,6 +28,7 @@ class OofSample:
     prediction: np.ndarray  # (rows, width), on the working scale.
     answers: np.ndarray
     weights: Weights
+    scales: np.ndarray | None  # Of the rows' series, under a scaled error.
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -58,6 +59,7 @@ def read_oof_samples(task: Task, folds: Folds) -> tuple[list[OofSample], str]:
             prediction[:, span],
             read_oof_answers(index)[chosen],
             task.weights_of(rows),
+            task.truth(index, rows, folds.training_rows(None)).scales,
         )
         for index, (scorer, span) in enumerate(list(task.spans())[:MAX_TARGETS])
     ]

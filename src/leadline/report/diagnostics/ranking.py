@@ -65,29 +65,26 @@ def tie_breaker(task: Task) -> str:
 
 def why_submitted(evaluation: Evaluation, task: Task) -> str:
     """Nothing, where it simply has the best score."""
-    name, ranking, tied = evaluation.ensemble.name, evaluation.ranking, evaluation.tied
-    spell = score_format(evaluation.cv_score.error)
-    place = [result.name for result in ranking].index(name)
-    rivals = [
-        other.name
-        for at, other in enumerate(ranking)
-        if at < place or (at > place and spell(other.score) == spell(ranking[place].score))
-    ]
+    name, tied = evaluation.ensemble.name, evaluation.tied
+    scores = {result.name: task.sign * result.score for result in evaluation.ranking}
+    own = scores.pop(name)
+    leads = {other: score - own for other, score in scores.items() if score > own - 1e-12}
     if evaluation.is_named:
-        return f"{name} was submitted because submit.model names it." if rivals else ""
-    why = ""
+        return f"{name} was submitted because submit.model names it." if leads else ""
+    why, rivals = "", [other for other in leads if other != "blend"]
     if len(tied) > 1:
         first, second = sorted(tied.values())[:2]
         why = (
             f"{named(tied, 5)} are tied on {evaluation.metric}, within one standard error. {name} "
             f"was submitted for the lowest {tie_breaker(task)}: {first:.4g}, and next {second:.4g}."
         )
-    elif others := [rival for rival in rivals if rival != "blend"]:
-        why = f"{name} was submitted before {named(others)} by the smallest of margins."
-        if all(r.score == ranking[place].score for r in ranking if r.name in others):
-            why = f"{name} is tied with {named(others)}, and was submitted as the first listed."
-    if "blend" in rivals and "blend" not in tied:
-        why = sentences(why, "A blend is submitted only where it beats every single model.")
+    elif any(leads[rival] > 1e-12 for rival in rivals):
+        why = f"{name} was submitted for the best mean score over slices of the validation rows."
+    elif rivals:
+        why = f"{name} is tied with {named(rivals)}, and was submitted as the first listed."
+    if "blend" in leads and "blend" not in tied:
+        where = " where its weights could be fitted" if leads["blend"] > 1e-12 else ""
+        why = sentences(why, f"A blend is submitted only if it beats every single model{where}.")
     return why
 
 
@@ -121,7 +118,7 @@ def score_section(
         rows.append(row)
     header = [key for key in rows[0] if any(row[key] for row in rows)]
     marked = [result.name for result in shown].index(ensemble.name)
-    table = Table(header, [[row[key] or UNKNOWN for key in header] for row in rows], 3, marked)
+    table = Table(header, [[row[key] or UNKNOWN for key in header] for row in rows], marked)
     stacked = "A stack is a linear model with an intercept, so its weights need not add up to 1."
     note = sentences(
         "The submitted one is in bold.",

@@ -41,7 +41,9 @@ def search_section(evaluation: Evaluation, results: dict[str, Result]) -> Report
         worst = f"The last scores {last}." if len(best) < len(candidates) else ""
         note = sentences(some_of(len(best), len(candidates), "candidate", "best"), worst)
         wide = len(arguments) > FEW_ARGUMENTS or len(searched) % 2 == 1
-        figures.append(Figure(name, Table(["", *arguments, "Score"], rows, 1, 0), note, wide=wide))
+        figures.append(
+            Figure(name, Table(["", *arguments, "Score"], rows, marked=0), note, wide=wide)
+        )
     note = "These scores come from the folds that choose among them, so the best is optimistic."
     left_out = some_of(len(figures), len(searched), "searched model", "leading")
     return ReportSection("Searches", figures, sentences(note, left_out))
