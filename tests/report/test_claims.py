@@ -9,6 +9,13 @@ import pytest
 from sklearn import metrics
 from workspaces import Workspace, made_up_tables
 
+from leadline.ensemble.ensemble import Ensemble
+from leadline.ensemble.evaluation import CvResult, Evaluation
+from leadline.metrics.scorer import Scorer
+from leadline.metrics.target import Target
+from leadline.metrics.task import Task
+from leadline.report.diagnostics.ranking import why_submitted
+
 LINE = {"kind": "logistic", "recipe": "plain"}
 RULE = {"kind": "group_majority", "recipe": "plain", "params": {"by": "c"}}
 QUICK = {"validation": {"scheme": "plain", "folds": 3}, "report": {"learning_curve": False}}
@@ -140,6 +147,28 @@ def test_why_a_tied_model_was_submitted(tmp_path, reported):
     said = re.search(pattern, page.section("What to look at").text)[1]
     assert read(said) == pytest.approx(((train.y - stored(workspace)[1].y) ** 2).mean(), rel=0.01)
     assert read(page.facts["Constant guess"]) < 0.55
+
+
+@pytest.mark.parametrize(
+    ("scores", "is_named", "why"),
+    [
+        ({"own": 1, "other": 2}, False, ""),
+        ({"other": 1, "own": 2}, True, "own was submitted because submit.model names it."),
+        ({"own": 1, "other": 1}, False, "own is tied with other, and was submitted as the first"),
+        (
+            {"blend": 1, "own": 1},
+            False,
+            "A blend is submitted only if it beats every single model.",
+        ),
+    ],
+)
+def test_other_reasons_for_a_choice(scores, is_named, why):
+    ranking = [CvResult(name, "model", score, 0.1, [], []) for name, score in scores.items()]
+    evaluation = Evaluation("rmse", False, ranking, ranking[0], Ensemble("own", [], []), is_named)
+
+    said = why_submitted(evaluation, Task([Scorer(Target("y", "regression"), "rmse")], None))
+
+    assert said.startswith(why) and bool(said) == bool(why)
 
 
 def test_quantiles(tmp_path, reported):

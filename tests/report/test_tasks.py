@@ -62,6 +62,7 @@ def test_a_hundred_classes(tmp_path, reported):
 
     assert "The 12 weakest of 100 classes" in page.figures["Class report"].text
     assert len(page.figures["Commonest confusions"].rows) == 1 + 12
+    assert "No class has the 30 rows" in page.figures["Calibration by class"].text
     assert "classes pooled" in page.figures["ROC"].text
     assert has_only_numbers(page)
 

@@ -12,7 +12,6 @@ from leadline.core.stage import Plan
 from leadline.core.text import counted
 from leadline.ensemble.evaluation import Evaluation
 from leadline.metrics.task import Task
-from leadline.report.charts.charts import Figure
 from leadline.report.charts.formats import MAX_NAMED, named, number, score_format
 from leadline.report.diagnostics.constant import constant_score
 from leadline.report.diagnostics.oof import OofSample
@@ -52,7 +51,7 @@ class Headline:
     findings: list[dict[str, Any]]
 
     def __post_init__(self) -> None:
-        task, cv_score = self.task, self.evaluation.cv_score
+        task, evaluation, cv_score = self.task, self.evaluation, self.evaluation.cv_score
         self.spell = score_format(cv_score.error)
         self.score, self.error = self.spell(cv_score.score), self.spell(cv_score.error)
         # A user's metric, such as a correlation, may have no answer for a constant.
@@ -61,13 +60,8 @@ class Headline:
         own = (t.column if t.column and (t.quantile or t.separator) else t.name for t in targets)
         self.targets = named(dict.fromkeys(own))
         self.title = self.plan["title"] or f"Predicting {self.targets}"
-        self.metric = task.metric_name + (
-            f" within each {task.metric.by}" if task.metric.by else ""
-        )
-        self.figures: list[Figure] = [
-            ranking_figure(self.evaluation),
-            *target_scores(self.evaluation, task, self.folds),
-        ]
+        self.metric = " within each ".join(filter(None, (task.metric_name, task.metric.by)))
+        self.figures = [ranking_figure(evaluation), *target_scores(evaluation, task, self.folds)]
         self.pointers = [*self.warnings(), *self.on_ranking(), *self.on_features(), *self.on_rows()]
 
     @property
@@ -100,9 +94,8 @@ class Headline:
     def warnings(self) -> Iterator[Pointer]:
         cv_score = self.evaluation.cv_score
         if self.task.sign * (cv_score.score - self.constant) <= cv_score.error:
-            yield Pointer(
-                "The CV score is not clearly better than a constant guess.", "errors", True
-            )
+            text = "The CV score is not clearly better than a constant guess."
+            yield Pointer(text, "errors", warns=True)
         for finding in self.findings:
             anchor = ANCHORS.get(finding["check"], "columns")
             in_time = finding["check"] == "future" and self.folds.times is not None

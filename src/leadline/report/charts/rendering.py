@@ -32,6 +32,7 @@ def environment() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # It would take longer than the one rendering that it speeds up.
     )
     made.filters |= {"wrapping": wrapping, "shortened": shortened, "breakpoint": breakpoint_for}
     made.globals |= {"BREAKPOINTS": BREAKPOINTS, "MAX_UNBROKEN": MAX_UNBROKEN, "UNKNOWN": UNKNOWN}

@@ -47,9 +47,7 @@ def importance_figures(importance: Importance | None, metric: str, recipe: str) 
     note = sentences(
         f"What {metric} loses when a feature is shuffled, on "
         f"{counted(importance.rows, 'held-out row')}.",
-        "Lines are one standard error."
-        if importance.has_errors
-        else "There was one shuffle, so small values are noise.",
+        "Lines are one standard error." if importance.has_errors else "Small values may be noise.",
         some_of(MAX_FEATURES, tried, "feature", "heaviest"),
         untried if tried < importance.features else "",
     )
@@ -60,15 +58,11 @@ def importance_figures(importance: Importance | None, metric: str, recipe: str) 
             for column, features in importance.column_features.items()
             if features != [column]
         }
+        shown = min(MAX_FEATURES, len(importance.column_losses))
         note = sentences(
             "All features made from a column or a side table are shuffled together. One that is "
             "made from several counts in full for each.",
-            some_of(
-                min(MAX_FEATURES, len(importance.column_losses)),
-                len(importance.column_features),
-                "source",
-                "heaviest",
-            ),
+            some_of(shown, len(importance.column_features), "column", "heaviest"),
         )
         bars = loss_bars(importance.column_losses, made_of)
         figures.append(Figure("Importance by original column", bars, note))

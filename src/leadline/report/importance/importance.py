@@ -59,7 +59,8 @@ def importance_of(
         return None
     if passes < total:
         groups = likeliest(groups, fits[0], task)[:passes]
-    wanted = math.ceil(SHUFFLES * len(features) / total / len(fits))
+    # The columns' passes come out of the features'.
+    wanted = max(math.ceil(SHUFFLES / len(fits)) * len(features) // total, 1)
     found = np.vstack(
         [losses(fit, task, groups, min(passes // len(groups), wanted)) for fit in fits]
     )
