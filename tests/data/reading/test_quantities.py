@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from leadline.config.data import Data
+from leadline.core.errors import UserError
 from leadline.data.reading.ingestion import ingest
 from leadline.data.reading.items import find_separator, split_items
 from leadline.data.reading.more_rows import read_new_rows
@@ -83,6 +84,13 @@ def test_any_duration_as_pandas_writes_it(column_of, milliseconds):
     lengths = pd.to_timedelta(milliseconds, "ms")
     found = column_of(list(map(str, lengths)), **NUMBER)
     np.testing.assert_allclose(found, lengths / pd.Timedelta(days=1), atol=1e-12)
+
+
+def test_an_unknown_decimal_mark_in_a_quantity_is_asked_for(column_of):
+    cells = ["7 kg", "1.250 kg"]
+    with pytest.raises(UserError, match=r"'1.250 kg' \(data row 2\).*data.decimal"):
+        column_of(cells, separator=";", **NUMBER)
+    assert list(column_of(cells, separator=";", decimal="comma", **NUMBER)) == [7, 1250]
 
 
 def test_a_top_coded_age_is_a_number_and_not_missing(settled):
