@@ -145,31 +145,28 @@ class TypeInference:
         example = first_cell(cells, readings[file].unparsable)
         unparsable, others = column_types.split_cells(cells, readings[file])
         has_typos = column_types.are_typos(unparsable, others)
-        is_doubtful = (
-            has_typos or column_types.are_notes(unparsable, others) or file is not self.files[0]
-        )
+        are_exceptions = has_typos or column_types.are_notes(unparsable, others)
         # A column that only train has is never used, so it is not worth a question.
         is_used = len(readings) == len(self.files) and name not in self.ids
-        if is_used and is_doubtful and not self.settles:
+        is_doubtful = is_used and (are_exceptions or file is not self.files[0])
+        if is_doubtful and not self.settles:
             return True  # Accepting it will name the cells, and ask.
-        count = sum(int(parsed.unparsable.sum()) for parsed in readings.values())
-        fate = None
         if is_used and self.settles and len(pc.unique(cells)) > column_types.MANY_VALUES:
-            if (
-                kind == "number"
-                and not has_typos
-                and column_types.are_mostly_numbers(unparsable, others)
-            ):
+            may_be_mixed = kind == "number" and not has_typos
+            if may_be_mixed and column_types.are_mostly_numbers(unparsable, others):
                 self.keep_words(name)
-                fate = f"go to {self.spelling.mixed[name]}"
-            elif has_typos or column_types.are_notes(unparsable, others):
-                fate = "count as missing"
-        if fate:
-            said = [self.settled.get(name), f"other cells {fate}: {count:,}, such as {example}"]
-            self.settled[name] = "; ".join(filter(None, said))
-            return True
+            if are_exceptions or name in self.spelling.mixed:
+                self.note_unparsable(name, readings, example)
+                return True
         self.spelling.reasons[name] = f"it holds {example} among {kind}s"
         self.settled.pop(name, None)
-        if is_used and is_doubtful:
+        if is_doubtful:
             self.settled[name] = self.spelling.reasons[name]
         return False
+
+    def note_unparsable(self, name: str, readings: dict[Converter, Parsed], example: str) -> None:
+        count = sum(int(parsed.unparsable.sum()) for parsed in readings.values())
+        text_name = self.spelling.mixed.get(name)
+        fate = f"go to {text_name}" if text_name else "count as missing"
+        said = [self.settled.get(name), f"other cells {fate}: {count:,}, such as {example}"]
+        self.settled[name] = "; ".join(filter(None, said))
