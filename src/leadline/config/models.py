@@ -100,7 +100,9 @@ class Estimator(Section):
 
     def on_cuda(self) -> Self:
         """With `device: cuda` wherever a kind can take it and names no device of its own."""
-        given = ({"device": "cuda"} if self.traits.runs_on_cuda else {}) | self.given()
+        given = self.given()
+        if self.traits.runs_on_cuda:
+            given.setdefault("device", "cuda")
         if self.boost_from:
             given["boost_from"] = self.boost_from.on_cuda().given()
         if members := [member.on_cuda().given() for member in self.members()]:

@@ -23,7 +23,7 @@ def memory_left() -> float:
     for limit, *statistics in settings("memory", *files):
         used = dict(zip(statistics[::2], statistics[1::2], strict=True))
         if limit.isdigit():
-            left = min(left, int(limit) - int(used.get("anon") or used.get("total_rss", 0)))
+            left = min(left, int(limit) - int(used.get("anon") or used.get("total_rss", "0")))
     return left
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, product
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,10 +15,12 @@ from leadline.core.parallel.local import Demand, LocalWorkers
 from leadline.core.parallel.workers import Workers
 from leadline.models.encoding import encoded_width
 from leadline.models.learner import LearnerConfig, cost_of, make_learner
+from leadline.models.matrix import Matrix
 from leadline.models.training.fitting import FitOptions, Fitted, averaged, fit_model
 from leadline.models.training.training_data import TrainingData
 
 MAX_JOBS_IN_A_SEARCH = 1000
+Rows = Literal["scored", "test"]
 
 
 @dataclass
@@ -31,10 +33,9 @@ class Job:
 
 @dataclass
 class JobResult:
-    """Of one target and seed, with predictions as they are before the seeds are averaged."""
+    """Of one target and seed."""
 
-    scored: np.ndarray | None
-    test: np.ndarray | None
+    predictions: dict[Rows, np.ndarray]  # As they are before the seeds are averaged.
     floor: float
     pickled: bytes | None
     best_size: float
@@ -46,11 +47,10 @@ class SplitResult:
     by_target: list[list[JobResult]]  # Then by seed.
     log_target: bool
 
-    def prediction(self, rows: str) -> np.ndarray:
-        """Of the "scored" or the "test" rows."""
+    def prediction(self, rows: Rows) -> np.ndarray:
         prediction = np.hstack(
             [
-                averaged([getattr(job, rows) for job in jobs], self.log_target, jobs[0].floor)
+                averaged([job.predictions[rows] for job in jobs], self.log_target, jobs[0].floor)
                 for jobs in self.by_target
             ]
         )
@@ -106,14 +106,14 @@ def run_job(data: TrainingData, job: Job) -> JobResult:
     split, features = data.folds.by_name[job.split_name], data.matrix(job.split_name)
     fitted = fit_model(data, features, data.folds.training_rows(split), job.options)
     [[fit]], [offsets], [floor] = fitted.fits, fitted.offsets, fitted.floors
-
-    def predict(rows: np.ndarray) -> np.ndarray:
-        return offsets.restore(fit.predict(features.take(rows)), features.take(rows))
-
+    asked: dict[Rows, Matrix] = {}
+    if split:
+        asked["scored"] = features.take(data.folds.scored_rows(split))
+    if job.predicts_test:
+        asked["test"] = features.take(data.features.test_rows)
     learner = fit.learner
     return JobResult(
-        predict(data.folds.scored_rows(split)) if split else None,
-        predict(data.features.test_rows) if job.predicts_test else None,
+        {name: offsets.restore(fit.predict(rows), rows) for name, rows in asked.items()},
         floor,
         pickle.dumps(fitted) if job.saves else None,
         learner.best_size or np.nan,

@@ -15,7 +15,7 @@ STOPPING = (
 )
 # The libraries' arguments that a setting of leadline's stands in for.
 ADVICE = {
-    "n_jobs nthread nthreads num_thread num_threads thread_count": (
+    "n_jobs n_threads nthread nthreads num_thread num_threads thread_count": (
         "Remove it: every core is used. To use fewer, set `compute: {workers: 2}` at the top level."
     ),
     STOPPING: (
