@@ -56,12 +56,10 @@ def test_errors_by_horizon_and_by_series(forecast):
 def test_the_model_with_features_is_explained_not_the_baseline(forecast):
     page, target = forecast.page, forecast.target
 
-    meanings = {
-        name: texts[-1] for name, texts in page.figures["Permutation importance"].bars.items()
-    }
-    assert (
-        meanings[f"{target}_offset"] == f"the simple forecast of {target} that the model corrects"
-    )
+    figure = page.figures["Permutation importance"]
+    assert "by place in a season of 4" in figure.text
+    assert f"{target}_offset" not in figure.bars
+    assert f"builds on {target}_offset and {target}_unit" in figure.text
     assert target in page.figures["Importance by original column"].bars
     assert "scored there with equal weights" in page.section("What to look at").text
 

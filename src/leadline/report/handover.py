@@ -32,6 +32,7 @@ class Importance:
     # By original column, where any feature was generated: the loss, and the features behind it.
     column_losses: dict[str, list[float]] = field(default_factory=dict)
     column_features: dict[str, list[str]] = field(default_factory=dict)
+    fixed: list[str] = field(default_factory=list)  # The model's offset and unit, never shuffled.
 
     @property
     def has_errors(self) -> bool:

@@ -90,9 +90,9 @@ class Plot:
         )
         widest = max((len(text) for _, text in self.x_ticks), default=0)
         labels = [text for _, text in self.y_ticks] + [name[:10] for name in self.y.categories]
-        # In characters. The outer ticks of x reach into both margins.
-        self.right = widest / 2
-        self.left = max(*map(len, labels), self.right, 3)
+        # In digits, with one spare for an M. The outer ticks of x reach into both margins.
+        self.right = (widest + 1) / 2
+        self.left = max(*map(len, labels), self.right, 2) + 1
         margins = DIGIT_WIDTH * (self.left + self.right) + TICK_GAP
         nearest = np.diff([at for at, _ in self.x_ticks]).min(initial=100) / 100
         # With less room than it needs, a plot labels only every so many of x's ticks.

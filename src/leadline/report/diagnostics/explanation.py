@@ -50,6 +50,9 @@ def importance_figures(importance: Importance | None, metric: str, recipe: str) 
         "Lines are one standard error." if importance.has_errors else "Small values may be noise.",
         some_of(MAX_FEATURES, tried, "feature", "heaviest"),
         untried if tried < importance.features else "",
+        f"The model builds on {named(importance.fixed)}, left in place."
+        if importance.fixed
+        else "",
     )
     figures = [Figure("Permutation importance", loss_bars(importance.losses, meanings), note)]
     if importance.column_losses:

@@ -56,7 +56,10 @@ def explain(name: str | None, plan: Plan) -> Explained:
         fits = [new_fit(TrainingData.load(training), options)]
     if fits:
         affordable = np.inf if asked else PREDICTING_BUDGET / (cost.row + 20 * size[1])
-        explained.importance = importance_of(fits, task, affordable, read_origins(model.recipe))
+        # Shuffling these would swap whole series, and dwarf all that the model has learnt.
+        fixed = sorted(filter(None, fits[0].fitted.offsets[0].withheld))
+        origins = read_origins(model.recipe)
+        explained.importance = importance_of(fits, task, affordable, origins, fixed)
     return explained
 
 

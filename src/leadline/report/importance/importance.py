@@ -1,7 +1,7 @@
 """Permutation importance: what the score loses when one feature is shuffled among held-out rows."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,10 +41,14 @@ class HeldOutFit:
 
 
 def importance_of(
-    fits: list[HeldOutFit], task: Task, affordable: float, origins: dict[str, Origin] | None = None
+    fits: list[HeldOutFit],
+    task: Task,
+    affordable: float,
+    origins: dict[str, Origin] | None = None,
+    fixed: Sequence[str] = (),
 ) -> Importance | None:
     """Predicts at most `affordable` rows: with fewer shuffles, then fewer rows, then features."""
-    features = grouped(dict.fromkeys(name for fit in fits for name in fit.features.columns))
+    features = grouped(dict.fromkeys(n for f in fits for n in f.features.columns if n not in fixed))
     sources = by_source(features, origins or {})
     columns = {name: sum(map(features.__getitem__, own), ()) for name, own in sources.items()}
     groups = list(dict.fromkeys([*features.values(), *columns.values()]))
@@ -55,7 +59,7 @@ def importance_of(
     passes = (
         min(int(affordable / rows) - 1, MAX_PASSES) if affordable < math.inf else total * SHUFFLES
     )
-    if passes < min(total, MIN_FEATURES):
+    if passes < min(total, MIN_FEATURES) or not total:
         return None
     if passes < total:
         groups = likeliest(groups, fits[0], task)[:passes]
@@ -81,7 +85,7 @@ def importance_of(
     places = {name: -by_feature[name][0] if name in by_feature else np.inf for name in features}
     sources = {name: sorted(own, key=places.__getitem__) for name, own in sources.items()}
     rows = sum(len(fit.rows) for fit in fits)
-    return Importance(by_feature, len(features), rows, ranked(columns), sources)
+    return Importance(by_feature, len(features), rows, ranked(columns), sources, list(fixed))
 
 
 def wanted_rows(task: Task) -> float:
