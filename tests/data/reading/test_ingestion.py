@@ -65,6 +65,10 @@ def test_a_file_of_labels_is_matched_by_id(tables_of):
     assert list(tables.labels["y"]) == [10, 20, 30]
 
 
+def test_ids_that_are_one_number_may_differ_as_text(tables_of):
+    assert list(tables_of("id,x,y\n7,1,0\n07,2,1\n").train_ids["id"]) == ["7", "07"]
+
+
 def test_rows_without_ids_are_numbered(tables_of):
     assert list(tables_of("x,y\n5,0\n6,1\n", "id,x\n9,5\n").train_ids["id"]) == ["1", "2"]
     assert tables_of("x,y\n5,0\n6,1\n", id=[]).test_ids.to_numpy().tolist() == [["1"], ["2"]]

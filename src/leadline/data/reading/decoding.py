@@ -9,7 +9,7 @@ import webencodings
 
 from leadline.core.errors import UserError
 
-BLOCK_BYTES = 2**20
+BLOCK_BYTES = 2**16  # Small enough for the processor's cache.
 ADVICE = (
     "Name its encoding in data.encoding. Excel saves CSV as cp1252 in western languages, cp1251 "
     "in Russian and gbk in Chinese. Text with \\x00 between its letters is utf-16-le, utf-16-be or "

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from leadline.core.errors import UserError, listing
 from leadline.data.reading.cells import Cells, Column, name_rows
 from leadline.data.reading.formats import text_frame
+from leadline.data.reading.numbers import cast
 
 # The id column of a competition that has none.
 ROW_NUMBER = "(row)"
@@ -41,7 +42,12 @@ def ids_of(cells: Cells, names: list[str], must_be_unique: bool = True) -> pd.Da
 
 
 def is_unique(ids: pd.DataFrame) -> bool:
-    return len(pc.unique(joined(ids))) == len(ids)
+    text = joined(ids)
+    # Sorting numbers is quicker than hashing text, but can only say yes: 7 and 07 are two ids.
+    values = cast(text) if cast(text[:100]) is not None else None
+    if values is not None and ((ordered := np.sort(values))[1:] > ordered[:-1]).all():
+        return True
+    return len(pc.unique(text)) == len(ids)
 
 
 def joined(ids: pd.DataFrame, separator: str = "\x1f") -> Column:
