@@ -93,6 +93,11 @@ def test_an_unknown_decimal_mark_in_a_quantity_is_asked_for(column_of):
     assert list(column_of(cells, separator=";", decimal="comma", **NUMBER)) == [7, 1250]
 
 
+@pytest.mark.filterwarnings("error")
+def test_digits_that_overflow_are_no_quantity(column_of):
+    np.testing.assert_array_equal(column_of(["5 kg", "6 kg", "8a2e999b"], **NUMBER), [5, 6, nan])
+
+
 def test_a_top_coded_age_is_a_number_and_not_missing(settled):
     ages = [*map(str, range(18, 60)), *["60+"] * 35]
     assert list(settled(ages).train["x"]) == [*range(18, 60), *[60] * 35]

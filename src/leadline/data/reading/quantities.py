@@ -142,7 +142,9 @@ def parse_quantities(column: Column, unit: str, mark: DecimalMark | None) -> num
     if bounds.any():
         decimals = pc.extract_regex(digits.values, r"[.,](?P<decimals>\d+)$").flatten()[0]
         bounds = bounds / 10.0 ** pc.utf8_length(decimals).fill_null(0).to_numpy()
-    terms = (parsed.values + bounds * (places == 0)) * sizes[of_term, places]
+    # The digits of a hash, such as 2e999, may overflow.
+    amounts = np.where(np.isinf(parsed.values), np.nan, parsed.values)
+    terms = (amounts + bounds * (places == 0)) * sizes[of_term, places]
     values = np.bincount(cells, terms, len(digits)) + zeros[shaped.shape_of]
 
     half_day = 12 * units.size_in(unit, "h")
