@@ -9,7 +9,12 @@ from leadline.config.load import parse_params, styled_yaml
 from leadline.config.metric import MetricSetting
 from leadline.project.presets import forecasting, side_tables
 from leadline.project.presets.budget import TINY, Budget
-from leadline.project.presets.portfolio import choose_blend, choose_models, choose_validation
+from leadline.project.presets.portfolio import (
+    FEW_ROWS_PER_CLASS,
+    choose_blend,
+    choose_models,
+    choose_validation,
+)
 from leadline.project.presets.recipes import choose_recipes
 from leadline.project.survey.result import Survey
 
@@ -27,8 +32,9 @@ def compose_params(found: Survey, metric: MetricSetting, preset: str) -> tuple[s
     models = choose_models(budget)
     recipes = choose_recipes(budget, {model["recipe"] for model in models.values()})
     blend = choose_blend(budget) if len(models) > 1 else {}
-    # The best of several models leads mostly by luck. On a tiny table, so may a blend's weights.
-    sends_blend = blend and (budget.rows >= TINY or budget.in_time)
+    # The best of several models leads mostly by luck. With few rows a class, so may a blend.
+    has_rows = budget.rows >= max(TINY, FEW_ROWS_PER_CLASS * budget.outputs)
+    sends_blend = blend and (has_rows or budget.in_time)
     submit: dict[str, Any] = {"model": "blend" if sends_blend else "auto"}
     content: dict[str, Any] = {
         "data": found.data.given(),
