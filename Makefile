@@ -1,6 +1,7 @@
 PYTHON ?= python3
-# Python compiles a module when it is first imported, and most never are.
 PIP = -m pip install --quiet --disable-pip-version-check --no-compile
+# On every core, and without the libraries' tests and plots. A few files are for other Pythons.
+COMPILE = -m compileall -qq -j 0 -x '/(tests|fontTools|matplotlib|plotly|transformers/models)/'
 PYTEST = -m pytest --numprocesses auto
 
 # $(call install,ENVIRONMENT,ARGUMENTS FOR requirements.py,OPTIONS FOR pip)
@@ -8,6 +9,7 @@ define install
 	$1/bin/python .ci/requirements.py $2 > $1/requirements.txt
 	$1/bin/python $(PIP) $3 --requirement $1/requirements.txt
 	$1/bin/python $(PIP) --no-deps --editable .
+	$1/bin/python $(COMPILE) $1/lib || true
 	touch $@
 endef
 
