@@ -193,6 +193,7 @@ def test_twins_are_stacked_though_their_columns_differ_in_punctuation(relate):
 def test_a_wide_log_gives_its_items_as_a_bag_and_its_prose_as_text(relate):
     log = pd.DataFrame({"user_id": some(USERS, 3000)} | {n: some(9, 3000) for n in "abc"})
     log["action"] = [f"click {n}" for n in some(40, 3000)]
+    log["referrer"] = [f"friend {n}" if n < 30 else None for n in range(3000)]
     log["note"] = [f"asked about item {n} again" for n in range(3000)]
 
     [step] = relate(users(), log=log)

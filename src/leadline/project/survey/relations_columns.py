@@ -136,10 +136,10 @@ def worth_bagging(
         is_other = (values % 1 > 0).any() if is_number(values) else is_free_text(values)
         if is_other or (is_wide and not is_code):
             return False
-        listed = len(table.rows[[*join.pairs_.values(), name]].drop_duplicates())
+        listed = len(table.rows[[*join.pairs_.values(), name]].dropna().drop_duplicates())
         # An amount repeats within a key sooner or later, and a word beside its count never does.
         # An item teaches something only if several keys have it.
-        return (is_code or listed == len(values)) and listed >= MIN_KEYS_OF_AN_ITEM * items
+        return (is_code or listed == values.count()) and listed >= MIN_KEYS_OF_AN_ITEM * items
 
     found = list(filter(holds_items, names))
     found.sort(key=lambda name: -other.sample[name].nunique())
