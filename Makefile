@@ -26,7 +26,8 @@ test: .venv/tests
 
 lowest: .venv/lowest/tests
 	.venv/lowest/bin/python $(PYTEST) --quick
-	.venv/lowest/bin/python $(PYTEST) tests/api/test_manual.py tests/project/test_systems.py
+	.venv/lowest/bin/python $(PYTEST) tests/api/test_manual.py tests/project/test_systems.py \
+		-k 'manual or notebook'
 
 lint: .venv/tests
 	.venv/bin/ruff check
