@@ -32,6 +32,15 @@ class Folds:
     extra: int = 0  # So many of the last rows are never scored, whatever their fold.
     gap: int = 0  # In time, the periods between a fold's training rows and those that it scores.
 
+    @classmethod
+    def single(cls, rows: int) -> "Folds":
+        """One fold, for work that needs no cross-validation."""
+        return cls(np.zeros((1, rows), np.int16))
+
+    @property
+    def per_repeat(self) -> int:
+        return len(self.splits) // len(self.assignment)
+
     @cached_property
     def splits(self) -> list[Split]:
         return [

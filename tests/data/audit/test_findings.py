@@ -6,7 +6,7 @@ import pytest
 
 from leadline.artifacts.tables import Schema, Tables
 from leadline.data.audit.duplicates import find_duplicates
-from leadline.data.audit.findings import audit
+from leadline.data.audit.findings import run_audit
 from leadline.metrics.target import Target
 from leadline.validation.folds import Folds
 
@@ -34,14 +34,18 @@ def ordinary(seed=0, rows=ROWS):
     )
 
 
-def findings(rows, classes=("a", "b"), only_in_train=(), folds=None):
+def audited(rows, classes=("a", "b"), only_in_train=(), folds=None):
     cut = len(rows) * TRAIN // ROWS
     train = rows.drop(columns="y")[:cut]
     test = rows.drop(columns=["y", *only_in_train])[cut:].reset_index(drop=True)
     target = Target("y", "multiclass" if classes else "regression", list(classes))
     schema = Schema(["id"], [target], None, {n: TYPES[test[n].dtype.kind] for n in test}, {})
     tables = Tables(schema, train, test, None, None, rows[["y"]][:cut])
-    found = audit(tables, folds or Folds(np.arange(cut)[None] % 5), find_duplicates(tables))
+    return run_audit(tables, folds or Folds(np.arange(cut)[None] % 5), find_duplicates(tables))
+
+
+def findings(*arguments, **options):
+    found = audited(*arguments, **options).findings
     return {finding["check"]: finding for finding in json.loads(json.dumps(found))}
 
 
@@ -86,6 +90,11 @@ def test_copies_do_not_make_noise_look_like_a_leak():
 def test_a_shift_names_its_column():
     rows = ordinary().assign(drifted=np.random.default_rng(1).normal(size=ROWS) + 1.5 * IN_TEST)
     assert findings(rows)["shift"]["columns"] == ["drifted"]
+
+
+def test_the_adversarial_auc_is_given_whenever_there_are_enough_rows():
+    assert audited(ordinary()).adversarial_auc == pytest.approx(0.5, abs=0.1)
+    assert audited(ordinary(rows=30)).adversarial_auc is None
 
 
 def test_the_future_is_reported_once_with_advice():

@@ -11,7 +11,7 @@ from leadline.data.audit.sampling import as_ranks, sample_rows
 
 LOWEST_AUC = 0.65
 # How many standard errors above chance the AUC must be, so that small tables raise no alarm.
-LOWEST_EVIDENCE = 4
+MIN_STANDARD_ERRORS = 4
 MIN_ROWS = 20
 MAX_NAMED = 5
 MAX_TRIED = 150
@@ -20,10 +20,11 @@ MAX_TRIED = 150
 @dataclass
 class Shift:
     auc: float
-    columns: list[str]  # The most predictive first.
+    columns: list[str]  # The most predictive first. Empty if the AUC is too low to report.
 
 
 def find_shift(tables: Tables, names: list[str]) -> Shift | None:
+    """None if there are too few rows, or no columns."""
     from sklearn.ensemble import RandomForestClassifier
     from sklearn.metrics import roc_auc_score
 
@@ -49,8 +50,8 @@ def find_shift(tables: Tables, names: list[str]) -> Shift | None:
     auc = float(roc_auc_score(is_test[scored], forest.predict_proba(ranks[scored])[:, 1]))
     # The standard error of the Mann-Whitney statistic when nothing differs.
     error = np.sqrt((1 / is_test[scored].sum() + 1 / (~is_test[scored]).sum()) / 12)
-    if auc < max(LOWEST_AUC, 0.5 + LOWEST_EVIDENCE * error):
-        return None
+    if auc < max(LOWEST_AUC, 0.5 + MIN_STANDARD_ERRORS * error):
+        return Shift(auc, [])
     weights = forest.feature_importances_
     predictive = np.argsort(-weights, kind="stable")[:MAX_NAMED]
     return Shift(auc, [names[at] for at in predictive if weights[at] >= weights.max() / 3])

@@ -1,7 +1,7 @@
 """Every check, with what it found in plain words. No check changes the data."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ import pandas as pd
 from leadline.artifacts.tables import Tables
 from leadline.core.errors import listing
 from leadline.core.text import counted
-from leadline.data.audit.adversarial import find_shift
+from leadline.data.audit.adversarial import Shift, find_shift
 from leadline.data.audit.duplicates import Duplicates
 from leadline.data.audit.leaks import find_leaks
 from leadline.data.audit.sampling import feature_columns
@@ -21,20 +21,31 @@ Finding = dict[str, Any]
 MIN_COMPARED_COLUMNS = 3
 
 
+class Audit(NamedTuple):
+    findings: list[Finding]
+    adversarial_auc: float | None
+
+
 def audit(tables: Tables, folds: Folds, copies: Duplicates) -> list[Finding]:
+    return run_audit(tables, folds, copies).findings
+
+
+def run_audit(tables: Tables, folds: Folds, copies: Duplicates) -> Audit:
     names = feature_columns(tables)
     future = find_future(tables)
     groups = None if future else find_groups(tables)
     explained = [found.column for found in (future, groups) if found]
-    return [
+    difference = find_shift(tables, [name for name in names if name not in explained])
+    findings = [
         *leaks(tables, names, copies),
         *(in_future(future, folds) if future else ()),
         *(in_groups(groups, tables.train, folds) if groups else ()),
-        *shift(tables, [name for name in names if name not in explained]),
+        *(shift(difference) if difference else ()),
         *duplicates(copies, folds),
         *rare_classes(tables, folds),
         *only_in_train(tables),
     ]
+    return Audit(findings, round(difference.auc, 3) if difference else None)
 
 
 def finding(check: str, message: str, columns: list[str]) -> Finding:
@@ -77,8 +88,8 @@ def in_groups(grouping: Grouping, train: pd.DataFrame, folds: Folds) -> Iterator
     yield finding("groups", f"Test's {what} of '{name}' are new to train. {advice}", [name])
 
 
-def shift(tables: Tables, names: list[str]) -> Iterator[Finding]:
-    if found := find_shift(tables, names):
+def shift(found: Shift) -> Iterator[Finding]:
+    if found.columns:
         message = (
             f"Adversarial validation tells train from test (AUC {found.auc:.2f}), mostly by "
             f"{quoted(found.columns)}. The leaderboard may differ from the CV score."

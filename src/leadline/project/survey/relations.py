@@ -41,8 +41,7 @@ def find_side_tables(
 ) -> SideTables:
     if not (others := gather_tables(download, names, tables)):
         return SideTables(unused=names)
-    one_fold = Folds(np.zeros((1, len(tables.labels)), np.int16))
-    pool = Pool.gather(tables, one_fold, [], Validation(**validation))
+    pool = Pool.gather(tables, Folds.single(len(tables.labels)), [], Validation(**validation))
     labels = pool.labels_of(None)
     finder = Finder(tables, Scope(pool.rows, labels.labelled, labels.rows, labels.timeline), others)
     finder.relate_all()
