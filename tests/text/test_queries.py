@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from leadline.project.survey.relations_texts import find_queries
+from leadline.project.survey.queries import find_queries
 
 
 def test_only_phrases_that_recur_in_their_own_rows_text_are_queries(reviews):

@@ -48,6 +48,11 @@ class Tables:
     test_ids: pd.DataFrame
     labels: pd.DataFrame  # float64: a column for each target (see Target), then the weight.
 
+    @property
+    def target_labels(self) -> pd.DataFrame:
+        """The labels without the weight."""
+        return self.labels[[target.name for target in self.schema.targets]]
+
 
 def write_tables(tables: Tables) -> None:
     for name in ("train", "test", "train_ids", "test_ids", "labels"):

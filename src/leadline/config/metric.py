@@ -37,15 +37,19 @@ def metric_of(setting: MetricSetting | dict[str, Any]) -> Metric:
     metric = custom(spec) if is_custom else built_in(spec.use)
     if not is_custom:
         spec.refuse_idle_keys(["use", "by", "columns"], f"for the built-in {metric.name}")
-        if len(as_list(spec.columns)) > metric.reads_events:
+        if len(as_list(spec.columns)) > (1 if metric.reads_events else 0):
             allowed = "one column, the flag of events" if metric.reads_events else "no columns"
             raise ValueError(f"{metric.name} reads {allowed}. Correct or remove `columns`.")
     if spec.by and metric.reads_series:
         raise ValueError(f"{metric.name} is always a mean over the series. Remove `by`.")
     if spec.by and metric.formula_for_queries:
-        formula = metric.formula_for_queries
-        metric = replace(metric, formula=formula, takes="probability", reads_order_only=True)
-        metric = replace(metric, tasks=("binary", "regression"))
+        metric = replace(
+            metric,
+            formula=metric.formula_for_queries,
+            takes="probability",
+            tasks=("binary", "regression"),
+            reads_order_only=True,
+        )
     return replace(metric, by=spec.by, columns=tuple(as_list(spec.columns)))
 
 

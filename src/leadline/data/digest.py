@@ -9,7 +9,7 @@ from leadline.artifacts.tables import Tables
 from leadline.config.data import ColumnType
 
 MAX_VOCABULARY = 100
-LONGEST_VALUE = 80
+MAX_VALUE_LENGTH = 80
 QUANTILES = {"min": 0, "q25": 0.25, "median": 0.5, "q75": 0.75, "max": 1}
 INFERRED = {
     "number": "its values are numbers",
@@ -99,6 +99,6 @@ def summarise_words(train: pd.Series, test: pd.Series, with_vocabulary: bool) ->
         details["vocabulary"] = {
             value: int(count)
             for value, count in commonest.head(MAX_VOCABULARY).items()
-            if len(value) <= LONGEST_VALUE
+            if len(value) <= MAX_VALUE_LENGTH
         }
     return details

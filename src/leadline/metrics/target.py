@@ -22,9 +22,8 @@ class Target:
     # Where a competition asks for several quantiles of one column, each is a target of its own.
     quantile: float | None = None
     column: str | None = None  # The column that its labels are read from, where that is not `name`.
-    separator: str | None = (
-        None  # Between labels, if that column lists them. Its own is classes[1].
-    )
+    # Between labels, if that column lists them. This target's own label is then classes[1].
+    separator: str | None = None
 
     @property
     def classifies(self) -> bool:

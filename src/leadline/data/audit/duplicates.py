@@ -58,7 +58,7 @@ def find_duplicates(tables: Tables) -> Duplicates:
     distinct, first, kind_of = np.unique(kinds[is_train], return_index=True, return_inverse=True)
     originals = np.arange(train_rows)
     originals[rows[is_train]] = rows[first[kind_of]]
-    labels = tables.labels[[target.name for target in tables.schema.targets]].to_numpy()
+    labels = tables.target_labels.to_numpy()
     conflicts = int((labels != labels[originals]).any(axis=1).sum())
     in_test = int(np.isin(kinds[~is_train], distinct).sum())
     return Duplicates(originals, conflicts, in_test, len(tables.test), len(names))

@@ -19,7 +19,7 @@ from leadline.data.reading.decoding import read_as_utf8
 from leadline.data.reading.delimited import read_delimited
 from leadline.data.reading.header import is_nameless
 from leadline.data.reading.limits import MAX_TABLE_BYTES, MAX_WORKBOOK_BYTES, check_size
-from leadline.data.reading.records import JSON_START, read_json
+from leadline.data.reading.records import JSON_START, read_records
 
 PARQUET_START, OLD_WORKBOOK_START = b"PAR1", b"\xd0\xcf\x11\xe0"
 FEATHER_STARTS = (b"ARROW1\0", b"\xff\xff\xff\xff")
@@ -60,7 +60,9 @@ def read_cells(
             f"{path} may not be read. Close it in other programs, or change its permissions."
         ) from error
     drop_blank_rows(cells)
-    for name in list(cells.columns)[0 if cells.has_header else -1 :]:
+    # Without a header, columns go by position, so only an empty last one may be dropped.
+    names = list(cells.columns)
+    for name in names if cells.has_header else names[-1:]:
         if is_nameless(name) and as_text(cells.columns[name]).null_count == cells.rows:
             del cells.columns[name]
     if not cells.has_header:
@@ -94,7 +96,7 @@ def read_format(file: Path, path: Path, encoding: str | None, has_header: bool |
             raise UserError(f"{path} is {problem}.")
     content = read_as_utf8(file, path, encoding)
     if re.match(JSON_START, content):
-        return read_json(content, path, has_header)
+        return read_records(content, path, has_header)
     return read_delimited(content, path, has_header)
 
 

@@ -9,24 +9,8 @@ import pyarrow.compute as pc
 from leadline.data.reading.cells import Column, as_mask
 
 # Of those that fit, the first is taken: items may hold the later ones.
-SEPARATORS = [
-    "}, {",
-    "|",
-    ";",
-    ",",
-    "，",
-    "、",
-    "\t",
-    "' '",
-    "\n",
-    "][",
-    "><",
-    "•",
-    "·",
-    "/",
-    " - ",
-]
-SEPARATORS += ["+", "&"]
+SEPARATORS = ["}, {", "|", ";", ",", "，", "、", "\t", "' '", "\n", "][", "><"]
+SEPARATORS += ["•", "·", "/", " - ", "+", "&"]
 # These also part the words of a phrase or the fields of a code.
 WEAK_SEPARATORS = [" and ", ":", "#", "~", "^", ">", "\\", "_", "-", " "]
 # R writes c(...), and Python an empty set as set().

@@ -96,8 +96,8 @@ def open_like_train(source: Path | pd.DataFrame, schema: Schema) -> Converter:
     spelling = Spelling(**copy.deepcopy(schema.spelling))
     cells = read_cells(source, spelling.encoding, has_header=None if spelling.headers else True)
     refuse_if_empty(cells)
-    for names in [] if cells.has_header else spelling.headers:
-        if len(names) == len(cells.columns):
+    for names in spelling.headers:
+        if not cells.has_header and len(names) == len(cells.columns):
             cells.rename(names)
     labels = [*label_columns(schema.targets), *filter(None, [schema.weight])]
     cells.rename_like([*schema.ids, *schema.columns, *labels])

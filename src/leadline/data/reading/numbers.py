@@ -64,10 +64,10 @@ def share_of_numbers(text: Column) -> float:
 def find_decimal(cells: Cells) -> DecimalMark | None:
     """The mark that most of the file's columns of numbers need, if any needs one."""
     probes = [probe(column) for column in cells.columns.values() if is_text(column)]
-    probes = [cells for cells in probes if len(cells)]
+    probes = [each for each in probes if len(each)]
     if not probes:
         return None
-    together = pa.chunked_array([chunk for cells in probes for chunk in cells.chunks])
+    together = pa.chunked_array([chunk for each in probes for chunk in each.chunks])
     distinct = as_text(together).combine_chunks().dictionary_encode(null_encoding="encode")
     text = tidied(without_missing(distinct.dictionary))
     starts = np.cumsum([0, *map(len, probes[:-1])])

@@ -17,7 +17,7 @@ JSON_START = rb'(?:(?://|#|```).*)?\s*(?:(?:\[\s*)?\{\s*"|\[\s*\[)'
 SPACE = re.compile(r"\s*")
 
 
-def read_json(content: bytes, path: Path, has_header: bool | None) -> Cells:
+def read_records(content: bytes, path: Path, has_header: bool | None) -> Cells:
     values = list(documents(content.decode(), path))
     rows, header = values if len(values) > 1 else as_rows(values[0]), None
     if are_lists := rows and all(isinstance(row, list) for row in rows):

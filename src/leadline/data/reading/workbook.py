@@ -7,6 +7,7 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from leadline.core.errors import UserError, listing
+from leadline.data.columns import spell
 from leadline.data.reading.cells import Cells, Column
 from leadline.data.reading.header import HEAD_ROWS, name_columns, split_head
 
@@ -51,8 +52,3 @@ def as_column(cells: list[Any]) -> Column:
     if all(cell == "" or type(cell) in (int, float) for cell in cells):
         return pa.chunked_array([[None if cell == "" else cell for cell in cells]], pa.float64())
     return pa.chunked_array([[spell(cell) or None for cell in cells]], pa.string())
-
-
-def spell(cell: object) -> str:
-    """A workbook holds every number as a float, and shows the whole ones without a point."""
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)

@@ -100,7 +100,7 @@ class Answers:
         )
 
 
-def checked(scorers: list[Scorer], answers: list[np.ndarray]) -> list[np.ndarray]:
+def finite_and_ordered(scorers: list[Scorer], answers: list[np.ndarray]) -> list[np.ndarray]:
     """Answers that are finite, with each column's quantiles in order. Sorting never costs score."""
     for scorer, answer in zip(scorers, answers, strict=True):
         if not np.isfinite(answer).all():

@@ -69,11 +69,11 @@ def lay_out_wide(
     # With no id to match, the sample may still number its rows, as `ImageId,Label` does.
     is_numbered = ids.columns.empty and len(free) > 1 and sample[free[0]].is_unique
     is_numbered = is_numbered and not sample[free[0]].str.fullmatch(r"\d\.\d+").any()
-    shown = {name: shown_in(sample[name]) for name in free[is_numbered:]}
+    shown = {name: shown_in(sample[name]) for name in (free[1:] if is_numbered else free)}
     slots = find_slots(scorers, shown)
     if len(scorers) == 1 and any(slot.class_code for slot in slots.values()):
         # A class that train lacks must not keep the sample's share of the probability.
-        others = [name for name in free[is_numbered:] if name not in slots]
+        others = [name for name in shown if name not in slots]
         shares = [name for name in others if sample[name].str.fullmatch(r"0?\.\d+").all()]
         sample = sample.assign(**dict.fromkeys(shares, "0"))
     if (found := matched(ids, sample[is_test], match_rows)) is not None:
@@ -90,9 +90,12 @@ def matched(ids: pd.DataFrame, sample: pd.DataFrame, must_match: bool) -> np.nda
     """The row of `ids` for each of the sample's, or None if the sample gives only the format."""
     if is_excerpt(sample, len(ids)):
         return None
-    with suppress(*(() if must_match else (UserError,))):
+    try:
         return sample_order(ids, sample)
-    return None
+    except UserError:
+        if must_match:
+            raise
+        return None
 
 
 def slots_by_key(scorers: list[Scorer], form: LongForm) -> dict[str, Slot] | None:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from leadline.artifacts.tables import read_labels
 from leadline.core.files import atomic
 from leadline.data.reading.header import is_nameless, is_unlabelled
-from leadline.data.submission.cells import Answers, checked
+from leadline.data.submission.cells import Answers, finite_and_ordered
 from leadline.data.submission.scorable import check_labels
 from leadline.data.submission.template import Template, lay_out
 from leadline.metrics.scorer import Scorer
@@ -48,7 +48,10 @@ def write_submission(
     ids that are not the sample's are written in their own order. `prediction` is what the answers
     were made from, for a sample that wants a probability beside a label.
     """
-    template, answers = lay_out(scorers, ids, sample, match_rows), checked(scorers, answers)
+    template, answers = (
+        lay_out(scorers, ids, sample, match_rows),
+        finite_and_ordered(scorers, answers),
+    )
     header = template.header
     step = max(CELLS_AT_ONCE // max(len(header), len(template.slots)), 1)
     with atomic(path) as partial, partial.open("wb") as file:

@@ -40,7 +40,7 @@ def read_table(path: str) -> pd.DataFrame:
     return read_frame(stored) if (stored := stored_path(path)).exists() else parse(path)
 
 
-def version_of(path: str) -> tuple[object, ...]:
+def file_stamp(path: str) -> tuple[object, ...]:
     """What changes whenever `read_table` would give something else."""
     file = stored if (stored := stored_path(path)).exists() else Path(path)
     status = file.stat() if file.exists() else None

@@ -15,7 +15,7 @@ from leadline.data.columns import pick, with_columns
 from leadline.data.formula import calculate, rows_where
 from leadline.features.relational.event_log import EventLog
 from leadline.features.relational.keys import KeyIndex, Keys, key_pairs
-from leadline.features.relational.reading import read_table, stack_parts, version_of
+from leadline.features.relational.reading import file_stamp, read_table, stack_parts
 from leadline.features.relational.time_columns import (
     creation_times,
     partner_of,
@@ -44,7 +44,7 @@ class Source(Section):
     def load(self) -> "SideTable":
         """Once for each process, however many folds use it."""
         paths = as_list(self.path) + [path for each in self.lookups for path in as_list(each.path)]
-        return cached_table(self.model_dump_json(), tuple(map(version_of, paths)))
+        return cached_table(self.model_dump_json(), tuple(map(file_stamp, paths)))
 
     def build(self) -> "SideTable":
         table = SideTable(listing(as_list(self.path)), read_parts(self.path))

@@ -27,8 +27,8 @@ from leadline.validation.timeline import as_moments
 
 Aggregate = Literal[Statistic, "first", "last", "missing", "shares"]
 NEEDS_NUMBERS = ("mean", "median", "min", "max", "std", "sum")
-# How many of a key's latest rows are strung together.
-MAX_STRUNG = {"bag": 1_000, "text": 20}
+# How many of a key's latest rows are concatenated.
+MAX_CONCATENATED = {"bag": 1_000, "text": 20}
 
 
 @dataclass(frozen=True)
@@ -114,9 +114,9 @@ class Summariser:
         for summary in summaries:
             spans, statistic = self.spans(log, summary), summary.statistic
             recent = running.filled(spans)
-            if statistic in MAX_STRUNG:
-                latest = filled.last(MAX_STRUNG[statistic])
-                yield summary.name, strung(running.values, labels, latest, statistic == "bag")
+            if statistic in MAX_CONCATENATED:
+                latest = filled.last(MAX_CONCATENATED[statistic])
+                yield summary.name, as_documents(running.values, labels, latest, statistic == "bag")
                 continue
             if statistic == "shares":
                 wanted = summary.equals if labels is None else labels.get_indexer([summary.equals])
@@ -160,7 +160,9 @@ def differences(first: pd.Series, second: pd.Series) -> np.ndarray:
     return (first - second).to_numpy()
 
 
-def strung(values: np.ndarray, labels: pd.Index | None, spans: Spans, as_items: bool) -> object:
+def as_documents(
+    values: np.ndarray, labels: pd.Index | None, spans: Spans, as_items: bool
+) -> object:
     """Each range's values as one text. As items, each is made one word."""
     codes, distinct = pd.factorize(values[spans.positions()])
     items = distinct if labels is None else labels[distinct.astype(np.intp)]

@@ -136,7 +136,7 @@ def creation_times(table: pd.DataFrame) -> list[str]:
     ]
 
 
-def checked(values: pd.Series) -> str:
+def require_times(values: pd.Series) -> str:
     if not (is_date(values) or is_number(values)) or values.isna().all():
         raise UserError(f"'{values.name}' holds no dates or numbers. Name a column of times.")
     return str(values.name)
@@ -155,7 +155,7 @@ def row_times(
         is_dates = is_date(rows[timeline.column]) if is_there else abs(timeline.end) > 1e13
         found[timeline.column] = 1.0 if is_dates else unix_scale(timeline.end)
     if before:
-        return found or {checked(column_of(rows, before)): scale_of(column_of(rows, before))}
+        return found or {require_times(column_of(rows, before)): scale_of(column_of(rows, before))}
     others = [name for name in ranked_times(rows) if may_date_a_row(name) and name not in found]
     return found | {name: scale_of(rows[name]) for name in others}
 

@@ -13,11 +13,11 @@ from leadline.data.columns import as_text, is_text
 from leadline.features.groups import look_up
 from leadline.features.relational.time_columns import (
     TimeColumn,
-    checked,
     has_calendar_times,
     is_announced,
     partner_of,
     ranked_times,
+    require_times,
     row_times,
     scale_of,
     second_times,
@@ -57,7 +57,9 @@ class Timing:
         if time is False:
             return cls()
         if time:
-            theirs = [checked(table[find_column(time, table.columns, "`time`", "the side table")])]
+            theirs = [
+                require_times(table[find_column(time, table.columns, "`time`", "the side table")])
+            ]
         else:
             # A lookup's row exists from its first date. An event is taken as known at its last.
             theirs = ranked_times(table, latest_first=not is_lookup)

@@ -73,9 +73,8 @@ class Custom(Step):
             prefix = f"{self.use.rpartition('.')[2].lower()}_"
             added = pd.DataFrame(result, rows.index).add_prefix(prefix)
             return with_columns(rows, dict(added.items()))
-        if not isinstance(result, pd.DataFrame) or not result.index.sort_values().equals(
-            rows.index
-        ):
+        is_table = isinstance(result, pd.DataFrame)
+        if not is_table or not result.index.sort_values().equals(rows.index):
             raise UserError(f"{self.use} must return a DataFrame with the rows that it was given.")
         if was_reordered(rows, result):
             raise UserError(f"{self.use} reorders the rows. Keep their order, or their index.")

@@ -1,7 +1,6 @@
 """The step that brings in another table's columns."""
 
 import sys
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -27,7 +26,7 @@ from leadline.features.relational.side_table import (
 from leadline.features.relational.summaries import Aggregate, Summariser, Summary, Values
 from leadline.features.relational.time_columns import TimeColumn, may_date_a_row
 from leadline.features.relational.timing import Timing
-from leadline.features.step import FittedStep, Labels, Scope, Step
+from leadline.features.step import FittedStep, Scope, Step
 from leadline.validation.timeline import Timeline
 
 
@@ -78,13 +77,6 @@ class Join(FittedStep):
         step = replace(self)
         step.is_dry_run = True
         return step
-
-    def warm_up(self, rows: pd.DataFrame, labels: Labels) -> None:
-        """Read and sort the table once, for the workers to share."""
-        # Its keys may be made by a step that has yet to run.
-        with suppress(UserError):
-            scope = Scope(rows, labels.labelled, labels.rows, labels.timeline)
-            replace(self).fit_to(self.source.load(), scope)
 
     def fit(self, rows: pd.DataFrame) -> Self:
         return self.fit_within(Scope(rows, len(rows), np.arange(len(rows))))
@@ -139,18 +131,18 @@ class Join(FittedStep):
             windows if self.windows is None else self.windows,
             recent if self.recent is None else self.recent,
         )
-        strung = [
+        documents = [
             Summary(f"{name}_{form}", form, Values(name))
             for form, names in {"bag": self.bags, "text": self.texts}.items()
             for name in pick(table.rows, names or [])
         ]
         if is_automatic:
-            return planner.automatic(self.columns_, self.most) + strung
+            return planner.automatic(self.columns_, self.most) + documents
         asked = {
             find_column(name, table.rows.columns, "a join's aggregate", table.name): list(wanted)
             for name, wanted in dict(self.aggregates or {}).items()  # type: ignore[arg-type]
         }
-        return planner.listed(asked) + strung
+        return planner.listed(asked) + documents
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
         return self.transform_at(rows, None)

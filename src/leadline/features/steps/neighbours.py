@@ -59,7 +59,7 @@ class Linked:
 class Neighbours(Linked, FittedStep):
     """Add the number of a row's neighbours, and their mean in each of `columns`.
 
-    Text is strung together instead, from the nearest neighbours. In time, later rows don't count.
+    Text is concatenated instead, from the nearest neighbours. In time, later rows don't count.
     """
 
     columns: Names | None = None

@@ -63,10 +63,8 @@ def f_test(values: np.ndarray, truth: np.ndarray, target: Target) -> tuple[float
     centred, truth = (values - values.mean()) / np.ptp(values), truth / np.ptp(truth)
     if target.classifies:
         codes = np.unique(truth, return_inverse=True)[1]
-        between, freedom = (
-            (np.bincount(codes, centred) ** 2 / np.bincount(codes)).sum(),
-            codes.max(),
-        )
+        between = (np.bincount(codes, centred) ** 2 / np.bincount(codes)).sum()
+        freedom = codes.max()
     else:
         between, freedom = (centred @ truth) ** 2 / (len(truth) * truth.var()), 1
     total, rest = centred @ centred, max(len(values) - freedom - 1, 1)

@@ -14,6 +14,7 @@ from leadline.data.columns import (
     as_text,
     by_distinct,
     column_of,
+    is_date,
     numbers_of,
     pick,
     spell,
@@ -170,7 +171,7 @@ class DateParts(Step):
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
         new = {}
         for name in pick(rows, self.columns):
-            if not pd.api.types.is_datetime64_any_dtype(rows[name]):
+            if not is_date(rows[name]):
                 raise UserError(f"'{name}' does not hold dates. Set it to date in data.columns.")
             for part in self.parts or ["year", "month", "day", "weekday", "day_of_year", "hour"]:
                 new[f"{name}_{part}"] = getattr(

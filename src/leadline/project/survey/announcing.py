@@ -36,6 +36,7 @@ def announce(
         "no header" if all(map(is_unlabelled, template.header)) else listing(template.header, 5)
     )
     kept_rows = int((template.order < 0).sum())
+    left_alone = f"{kept_rows:,}, left as they are" if kept_rows else ""
     lines = {
         "Files": describe_files(found),
         "No header, so columns go by position": listing(data.no_header),
@@ -49,9 +50,7 @@ def announce(
         "In the sample, but not predicted": listing(
             name for name in copied if not is_unlabelled(name)
         ),
-        "The sample also lists train's rows": f"{kept_rows:,}, left as they are"
-        if kept_rows
-        else "",
+        "The sample also lists train's rows": left_alone,
         **describe_columns(found, tables),
         "Validation": describe_validation(found),
     }

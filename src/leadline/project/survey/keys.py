@@ -60,7 +60,7 @@ def find_ids(
                 return ids
     # In the first column, a name in one case, such as `passengerid`, counts too.
     leading = [name for name in test.columns if not is_saved_index(name)][:1]
-    named = [name for name in test.columns if is_named_as_id(name) and name not in answers]
+    named = [name for name in test.columns if is_named_as_row_id(name) and name not in answers]
     named += [name for name in leading if plain(name).endswith("id") or not test.has_header]
     named.sort(key=lambda name: len(name_words(name)) > 1)
     return next(([name] for name in named if identifies(test, name)), [])
@@ -71,7 +71,7 @@ def numbers_rows(ids: pd.DataFrame) -> bool:
     return any(typed == list(map(str, range(first, first + len(typed)))) for first in (0, 1))
 
 
-def is_named_as_id(name: str) -> bool:
+def is_named_as_row_id(name: str) -> bool:
     words = name_words(name)
     return bool(words) and (words[-1] in ID_WORDS or words[0] == "id")
 
@@ -184,7 +184,7 @@ def placeholder_columns(labelled: Cells, test: Cells, sample: Cells) -> list[str
     found = {name: match_column(name, labelled.columns) for name in sample.columns}
     shared = {name: column for name, column in found.items() if column}
     if sample.path == test.path:  # The sample stands in for test.
-        return [column for column in list(shared.values())[1:] if not is_named_as_id(column)]
+        return [column for column in list(shared.values())[1:] if not is_named_as_row_id(column)]
 
     def is_constant(cells: Cells, name: str) -> bool:
         return len(pc.unique(cells.columns[cells.find(name, "which train has")])) == 1

@@ -41,24 +41,22 @@ def choose_metric(
         raise UserError(explain(error, keys, "--metric")) from error
     except ValueError as error:
         said = str(error).replace("`columns`", "--metric-column").replace("`by`", "--metric-by")
-        raise UserError(
-            f"--metric: {said.replace('`loss`', '--loss').replace('`loss: rmse`', '--loss rmse')}"
-        ) from error
+        said = said.replace("`loss`", "--loss").replace("`loss: rmse`", "--loss rmse")
+        raise UserError(f"--metric: {said}") from error
     if is_custom:
         bring_module(name, folders, workspace)
     return setting
 
 
 def check_custom(name: str, options: Options) -> None:
-    needed = {
-        "--takes label, probability or value, for what it is given": not options.takes,
-        "--direction higher or lower, for which scores are better": options.direction
-        not in ("higher", "lower"),
-        "--loss rmse, mae or another built-in metric, for models to train on": options.takes
-        == "value"
-        and not options.loss,
-    }
-    if missing := [option for option, is_missing in needed.items() if is_missing]:
+    missing = []
+    if not options.takes:
+        missing.append("--takes label, probability or value, for what it is given")
+    if options.direction not in ("higher", "lower"):
+        missing.append("--direction higher or lower, for which scores are better")
+    if options.takes == "value" and not options.loss:
+        missing.append("--loss rmse, mae or another built-in metric, for models to train on")
+    if missing:
         raise UserError(f"{name} is a metric of your own, so add: {'; '.join(missing)}.")
 
 

@@ -66,7 +66,7 @@ def find_panel(tables: Tables, future: Future) -> Panel:
     # A stray test row from long before or after must not stretch the horizon.
     first, last = ahead[count:].quantile([0.001, 0.999], interpolation="nearest").clip(lower=1)
     settings |= {"gap": min(int(first) - 1, length // 3), "horizon": int(last - first) + 1}
-    labels = tables.labels[[target.name for target in tables.schema.targets]].to_numpy()
+    labels = tables.target_labels.to_numpy()
     series_count = int(timeline.series[:count].max()) + 1
     median_age = 0.5 - float(ahead[:count].median())
     return Panel(settings, is_regular, series_count, median_age, float(np.mean(labels == 0)))

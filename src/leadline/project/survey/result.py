@@ -6,7 +6,7 @@ from typing import Any
 from leadline.config.data import ColumnType, Data
 from leadline.config.metric import MetricSetting
 from leadline.project.survey.panel import Panel
-from leadline.project.survey.relations_result import SideTables
+from leadline.project.survey.side_tables.result import SideTables
 
 
 @dataclass

@@ -164,7 +164,7 @@ def wants_whole_numbers(metric: Metric, tables: Tables, answers: pd.DataFrame) -
 
     A sample of zeros does not prove that fractions are refused, but some sites do refuse them.
     """
-    labels = tables.labels[[target.name for target in tables.schema.targets]].to_numpy()
+    labels = tables.target_labels.to_numpy()
     if metric.takes != "value" or metric.reads_order_only or metric.loss.objective == "poisson":
         return False
     if answers.empty or (labels != np.rint(labels)).any():
@@ -178,8 +178,7 @@ def wants_whole_numbers(metric: Metric, tables: Tables, answers: pd.DataFrame) -
 
 
 def is_long_tailed(metric: Metric, tables: Tables) -> bool:
-    targets = tables.schema.targets
-    labels = tables.labels[[target.name for target in targets]]
+    targets, labels = tables.schema.targets, tables.target_labels
     # A logarithm keeps the median, so under an absolute error a slight tail is reason enough.
     least_skew = 0 if metric.loss.objective == "absolute" else 0.6
     return not targets[0].classes and ((labels.min() > 0) & (labels.skew() > least_skew)).all()

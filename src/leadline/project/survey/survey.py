@@ -22,12 +22,12 @@ from leadline.project.survey.download import Download
 from leadline.project.survey.metric import choose_metric
 from leadline.project.survey.options import Options, naming_options
 from leadline.project.survey.panel import Panel
-from leadline.project.survey.relations import find_side_tables
-from leadline.project.survey.relations_texts import find_queries
+from leadline.project.survey.queries import find_queries
 from leadline.project.survey.result import Survey
 from leadline.project.survey.roles import find_files
 from leadline.project.survey.screening import screen
 from leadline.project.survey.settings import as_data, find_settings
+from leadline.project.survey.side_tables.finding import find_side_tables
 from leadline.project.survey.unpacking import bring_in, is_one_table
 from leadline.project.survey.validation import choose_scheme
 
@@ -163,9 +163,8 @@ def refine_types(
         if kinds.is_free_text(tables.train[name]):
             types[name], why[name] = "text", "its cells are phrases, and few repeat"
     texts = [name for name, kind in types.items() if kind == "text"]
-    for name, reason in find_queries(
-        tables.train, [n for n in words if n not in texts], texts
-    ).items():
+    categories = [name for name in words if name not in texts]
+    for name, reason in find_queries(tables.train, categories, texts).items():
         types[name], why[name] = "text", reason
     return types, {name: why[name] for name in types if name in why}
 

@@ -8,15 +8,15 @@ import pandas as pd
 
 from leadline.features.relational.side_table import Lookup, SideTable
 from leadline.features.relational.time_columns import sampled
-from leadline.project.survey.relations_columns import date_to_lend, worth_adding
-from leadline.project.survey.relations_keys import (
+from leadline.project.survey.side_tables.columns import date_to_lend, worth_adding
+from leadline.project.survey.side_tables.keys import (
     GENERIC_NAMES,
     find_matches,
     lookup_keys,
     matched_rows,
     normalised,
 )
-from leadline.project.survey.relations_tables import OtherTable
+from leadline.project.survey.side_tables.tables import OtherTable
 
 
 @dataclass

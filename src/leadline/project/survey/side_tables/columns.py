@@ -10,7 +10,7 @@ from leadline.data.columns import is_date, is_number
 from leadline.features.relational.keys import NEARLY_ALL, KeyIndex, is_lopsided, is_named_as_id
 from leadline.features.relational.planning import MAX_LEVELS_OF_LAST, MAX_SHARES
 from leadline.features.relational.side_table import SideTable, taken
-from leadline.features.relational.summaries import MAX_STRUNG
+from leadline.features.relational.summaries import MAX_CONCATENATED
 from leadline.features.relational.time_columns import (
     is_announced,
     may_date_a_row,
@@ -22,8 +22,8 @@ from leadline.features.relational.timing import Timing
 from leadline.features.step import Scope
 from leadline.features.steps.join import Join
 from leadline.project.survey.kinds import is_free_text
-from leadline.project.survey.relations_result import SideTables
-from leadline.project.survey.relations_tables import OtherTable
+from leadline.project.survey.side_tables.result import SideTables
+from leadline.project.survey.side_tables.tables import OtherTable
 from leadline.validation.timeline import as_moments
 
 MAX_SECOND_HOP_COLUMNS = 12
@@ -31,7 +31,7 @@ MAX_COLUMNS_BESIDE_A_BAG = 3
 MIN_KEYS_OF_AN_ITEM = 5
 MAX_BAGGED_ITEMS = 3_000_000
 MAX_BAGS_OF_A_WIDE_TABLE = 2
-MAX_STRUNG_CHARACTERS = 30_000_000
+MAX_TEXT_CHARACTERS = 30_000_000
 
 
 def matched_columns(
@@ -121,7 +121,7 @@ def worth_bagging(
     `parent` is the key by which its rows reach the main table, if they do so through another.
     """
     names = [n for n in other.rows if n in join.columns_ and n not in (join.timing_.table, parent)]
-    sizes = join.known_rows(table, scope).clip(max=MAX_STRUNG["bag"])
+    sizes = join.known_rows(table, scope).clip(max=MAX_CONCATENATED["bag"])
     is_wide = len(names) > MAX_COLUMNS_BESIDE_A_BAG
     # Where a key has many rows in train, a bag would mostly tell models whose row it is.
     is_repeated = scope.pooled.duplicated(list(join.pairs_)).mean() > 0.5
@@ -146,15 +146,15 @@ def worth_bagging(
     return found[: MAX_BAGS_OF_A_WIDE_TABLE if is_wide else None]
 
 
-def worth_stringing(other: OtherTable, join: Join, table: SideTable, scope: Scope) -> list[str]:
+def worth_concatenating(other: OtherTable, join: Join, table: SideTable, scope: Scope) -> list[str]:
     """The longest column of free text, if the rows' latest texts are few enough to read."""
     lengths = {
         name: values.str.len().fillna(0).mean()
         for name, values in other.sample.items()
         if name in join.columns_ and values.dtype == "str" and is_free_text(values)
     }
-    count = join.known_rows(table, scope).clip(max=MAX_STRUNG["text"]).sum()
-    affordable = [name for name in lengths if count * lengths[name] <= MAX_STRUNG_CHARACTERS]
+    count = join.known_rows(table, scope).clip(max=MAX_CONCATENATED["text"]).sum()
+    affordable = [name for name in lengths if count * lengths[name] <= MAX_TEXT_CHARACTERS]
     return sorted(affordable, key=lengths.__getitem__)[-1:]
 
 
@@ -173,7 +173,7 @@ def describe_summaries(found: SideTables, join: Join, table: SideTable) -> None:
     for summary in join.summaries_:
         name = join.prefix + summary.name
         values = table.rows[summary.of.column] if summary.of and summary.of.column else None
-        if summary.statistic in MAX_STRUNG:
+        if summary.statistic in MAX_CONCATENATED:
             found.columns[name] = "text"
             found.bags += [name] if summary.statistic == "bag" else []
         elif summary.statistic == "last" and values is not None and values.dtype == "str":

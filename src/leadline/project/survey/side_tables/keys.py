@@ -11,7 +11,7 @@ import pandas as pd
 from leadline.data.columns import is_date, is_number
 from leadline.features.relational.keys import NEARLY_ALL, KeyIndex, is_lopsided, is_named_as_id
 from leadline.features.relational.time_columns import ranked_times
-from leadline.project.survey.relations_tables import OtherTable
+from leadline.project.survey.side_tables.tables import OtherTable
 
 GENERIC_NAMES = {"id", "index", "key", "rowid", "code", "no", "uid", "uuid"}
 MIN_MATCHED = 0.02  # Of rows.

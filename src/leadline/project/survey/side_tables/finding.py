@@ -20,12 +20,11 @@ from leadline.features.relational.side_table import SideTable, added
 from leadline.features.relational.time_columns import may_date_a_row
 from leadline.features.step import Scope
 from leadline.features.steps.join import Join
-from leadline.project.survey import relations_columns as columns
-from leadline.project.survey import relations_keys as keys
 from leadline.project.survey.download import Download
-from leadline.project.survey.relations_events import Events
-from leadline.project.survey.relations_result import SideTables
-from leadline.project.survey.relations_tables import OtherTable, gather_tables
+from leadline.project.survey.side_tables import columns, keys
+from leadline.project.survey.side_tables.events import Events
+from leadline.project.survey.side_tables.result import SideTables
+from leadline.project.survey.side_tables.tables import OtherTable, gather_tables
 from leadline.validation.folds import Folds
 
 Arguments = dict[str, Any]
@@ -191,7 +190,7 @@ class Finder:
             join = self.fitted(arguments, table)
         if is_first:
             bags = columns.worth_bagging(other, events.parent_key, join, table, self.scope)
-            texts = columns.worth_stringing(other, join, table, self.scope)
+            texts = columns.worth_concatenating(other, join, table, self.scope)
             arguments |= {key: names for key, names in [("bags", bags), ("texts", texts)] if names}
             join = self.fitted(arguments, table)
         columns.describe_summaries(self.found, join, table)

@@ -1,0 +1,1 @@
+"""Working out how a download's other tables join train and test."""
