@@ -150,3 +150,14 @@ def test_a_metrics_file_and_its_helpers_reach_the_workspace(run, tmp_path, path)
     assert run(PLAIN, f"--metric {path} --takes label --direction higher")[0]
     assert {file.name for file in tmp_path.glob("workspace0/*.py")} == {"mine.py", "aid.py"}
     assert "mine" not in sys.modules
+
+
+def test_a_metric_in_a_package_brings_the_modules_that_it_imports_from_there(run, tmp_path):
+    imports = "from lib import first\nfrom . import second\nfrom .third import x\n"
+    files = dict.fromkeys(["__init__", "first", "second", "third", "unused"], "x = 1")
+    (tmp_path / "lib").mkdir()
+    for name, code in (files | {"costs": imports + "def score(a, b): ..."}).items():
+        (tmp_path / "lib" / f"{name}.py").write_text(code)
+    assert run(PLAIN, "--metric lib/costs.py:score --takes label --direction higher")[0]
+    copied = {file.stem for file in tmp_path.glob("workspace0/lib/*.py")}
+    assert copied == {"__init__", "costs", "first", "second", "third"}

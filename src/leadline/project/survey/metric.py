@@ -78,7 +78,7 @@ def bring_module(name: str, folders: list[Path], workspace: Path) -> None:
         if not (copy := workspace / file.relative_to(folder)).exists():
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)
-            waiting += [each for name in imported_by(file) for each in files_of(name, folder)]
+            waiting += [f for each in imported_by(file, folder) for f in files_of(each, folder)]
 
 
 def files_of(module: str, folder: Path) -> list[Path]:
@@ -89,12 +89,16 @@ def files_of(module: str, folder: Path) -> list[Path]:
     return [path for path in paths if path.is_file()] if any(map(Path.is_file, paths[-2:])) else []
 
 
-def imported_by(file: Path) -> list[str]:
+def imported_by(file: Path, folder: Path) -> list[str]:
+    """What may be modules, named from `folder`. In `from a import b`, both `a` and `a.b` may."""
     try:
         nodes = list(ast.walk(ast.parse(file.read_bytes())))
     except SyntaxError as error:
         raise UserError(f"{file}, line {error.lineno}: {error.msg}. Correct it.") from error
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    return names + [
-        node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module
-    ]
+    for node in nodes:
+        if isinstance(node, ast.ImportFrom):
+            package = file.relative_to(folder).parts[: -node.level] if node.level else ()
+            module = [*package, node.module] if node.module else [*package]
+            names += [".".join(module), *(".".join([*module, each.name]) for each in node.names)]
+    return list(filter(None, names))
