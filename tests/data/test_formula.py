@@ -39,3 +39,20 @@ def test_values(formula, values):
 def test_a_mistake_is_told_with_its_fix(formula, advice):
     with pytest.raises(UserError, match=advice):
         calculate(formula, ROWS)
+
+
+@pytest.mark.parametrize(
+    ("formula", "values"),
+    [
+        ("day > '2024-02-01'", [0, 0, 1, 0]),
+        ("'2024-02-01' < day", [0, 0, 1, 0]),
+        ("'2024-02-01' >= day", [1, 1, 0, 0]),
+        ("'2024-02-01' == day", [0, 1, 0, 0]),
+        ("'2024-02-01' <= day < '2024-03-01'", [0, 1, 0, 0]),
+        ("day < due", [1, 0, 0, 0]),
+    ],
+)
+def test_a_date_in_quotes_compares_on_either_side(formula, values):
+    days = pd.to_datetime(["2024-01-01", "2024-02-01", "2024-03-01", None])
+    rows = pd.DataFrame({"day": days, "due": days[1]})
+    assert calculate(formula, rows).tolist() == values

@@ -13,7 +13,7 @@ import pandas as pd
 
 from leadline.core.errors import UserError, suggest
 from leadline.core.text import counted
-from leadline.data.columns import as_text, column_of, is_number, standardised
+from leadline.data.columns import as_text, column_of, is_date, is_number, standardised
 
 DAY = pd.Timedelta(days=1)
 OPERATORS: dict[type, Callable[..., Any]] = {
@@ -33,6 +33,7 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     ast.And: operator.and_,
     ast.Or: operator.or_,
 }
+MIRRORED: dict[type, type] = {ast.Lt: ast.Gt, ast.LtE: ast.GtE, ast.Gt: ast.Lt, ast.GtE: ast.LtE}
 
 
 def rounded(values: pd.Series, places: pd.Series | None = None) -> pd.Series:
@@ -139,6 +140,8 @@ def calculate(formula: str, rows: pd.DataFrame) -> pd.Series:
             if not isinstance(op, ast.Eq | ast.NotEq):
                 raise TypeError("it orders text against a number")
             first, second = as_text(first), as_text(second)
+        if is_date(second):  # pandas reads text as a date only on the right.
+            return OPERATORS[MIRRORED.get(type(op), type(op))](second, first)
         return OPERATORS[type(op)](first, second)
 
     try:
