@@ -8,7 +8,12 @@ from leadline.artifacts.parquet import read_frame
 from leadline.artifacts.tables import read_schema, read_tables, write_tables
 from leadline.core import layout
 from leadline.core.errors import UserError
-from leadline.data.reading.more_rows import read_extra_rows, read_new_rows, read_side_table
+from leadline.data.reading.more_rows import (
+    open_side_table,
+    read_extra_rows,
+    read_new_rows,
+    read_side_table,
+)
 from leadline.pipeline.stages.ingest import main as run_stage
 
 TRAIN = "id,x,w,y\n1,0.5,2,no\n2,1.5,1,yes\n"
@@ -160,3 +165,23 @@ def test_a_side_table_takes_the_keys_types_and_the_date_order(schema):
         "since": [pd.Timestamp("2020-02-01")],
         "size": [10],
     }
+
+
+@pytest.mark.parametrize("units", [",,kg,%", "-,UTC,[mg/dL],(n)", "text,date,°C,"])
+def test_a_side_tables_row_of_units_is_left_out(schema, capsys, units):
+    rows = "a,2020-01-01,1.5,3\nb,2020-01-02,2.5,4\n"
+    Path("side.csv").write_text(f"site,on,size,share\n{units}\n{rows}", encoding="utf-8")
+    table = open_side_table(Path("side.csv"), schema)
+    assert table.to_dict("list") == {
+        "site": ["a", "b"],
+        "on": list(pd.date_range("2020", periods=2)),
+        "size": [1.5, 2.5],
+        "share": [3, 4],
+    }
+    assert "first row names units" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("rows", ["7,M\n8,2\n9,3", "a,M\nb,L\nc,S", "a,refused\nb,2\nc,3"])
+def test_a_first_row_of_data_is_not_taken_for_units(schema, rows):
+    Path("side.csv").write_text(f"site,size\n{rows}\n")
+    assert len(open_side_table(Path("side.csv"), schema)) == 3

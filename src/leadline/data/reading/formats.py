@@ -12,12 +12,12 @@ import pyarrow.compute as pc
 
 from leadline.artifacts.parquet import as_frame
 from leadline.core.errors import UserError, suggest
-from leadline.data.reading import archives
-from leadline.data.reading.cells import Cells, as_mask, as_text, is_text, name_rows
+from leadline.data.reading import archives, numbers, units
+from leadline.data.reading.cells import Cells, as_mask, as_text, is_text, name_rows, probe
 from leadline.data.reading.columnar import cells_of, read_feather, read_parquet, table_of
 from leadline.data.reading.decoding import read_as_utf8
 from leadline.data.reading.delimited import read_delimited
-from leadline.data.reading.header import is_nameless
+from leadline.data.reading.header import FIGURES, is_nameless
 from leadline.data.reading.limits import MAX_TABLE_BYTES, MAX_WORKBOOK_BYTES, check_size
 from leadline.data.reading.records import JSON_START, read_records
 
@@ -118,6 +118,18 @@ def drop_blank_rows(cells: Cells) -> None:
             return
     cells.columns = {name: column.filter(~is_blank) for name, column in cells.columns.items()}
     cells.rows -= int(is_blank.sum())
+
+
+def begins_with_units(cells: Cells) -> bool:
+    """Whether the first row has no figures, and a unit such as `kg` or `[%]` above numbers."""
+    first = {name: as_text(column[:1])[0].as_py() or "" for name, column in cells.columns.items()}
+    if any(map(FIGURES.fullmatch, first.values())):
+        return False
+    for name in filter(lambda name: units.is_unit(first[name]), first):
+        below = numbers.without_missing(as_text(probe(cells.columns[name][1:]))).drop_null()
+        if len(below) and numbers.share_of_numbers(below) == 1:
+            return True
+    return False
 
 
 def refuse_repeated_header(cells: Cells) -> None:

@@ -15,7 +15,7 @@ from leadline.core import layout
 from leadline.core.errors import UserError
 from leadline.data.reading.cells import Cells
 from leadline.data.reading.conversion import Converter, Spelling
-from leadline.data.reading.formats import read_cells
+from leadline.data.reading.formats import begins_with_units, read_cells
 from leadline.data.reading.header import is_saved_index
 from leadline.data.reading.ids import ids_of
 from leadline.data.reading.labels import encode_labels, label_columns
@@ -82,6 +82,10 @@ def infer_types(
     cells: Cells, known: Spelling, declared: Mapping[str, ColumnType], keys: list[str]
 ) -> pd.DataFrame:
     refuse_if_empty(cells)
+    if begins_with_units(cells):
+        print(f"{cells.path}: the first row names units, and is left out.", file=sys.stderr)
+        below = {name: column[1:] for name, column in cells.columns.items()}
+        cells = replace(cells, columns=below, rows=cells.rows - 1)
     file = Converter(cells, Spelling(dict(known.decimals), known.date_order))
     names = [name for name in cells.columns if name in keys or not is_saved_index(name)]
     # params.yaml cannot type these columns, so unparsable cells must not stop the run.

@@ -102,6 +102,12 @@ def is_known(unit: str) -> bool:
     return any(unit in spellings for spellings in SPELLINGS.values())
 
 
+def is_unit(cell: str) -> bool:
+    """Whether a cell is a unit alone: a known one, a sign, or any word in brackets."""
+    is_marked = re.fullmatch(r"\[\D.*\]|\(\D.*\)|[%‰°$€£¥]\w?", cell)
+    return bool(is_marked) or any(look_up(cell, spellings) for spellings in SPELLINGS.values())
+
+
 def main_unit(counts: dict[str, int]) -> str:
     """The unit to read a column in, given how many of its cells lead with each."""
     commonest = max(counts, key=counts.__getitem__)
