@@ -116,3 +116,26 @@ def test_pinning_leaves_a_model_that_shares_the_anchor_as_it_was(tmp_path, monke
 
     pinned = {"kind": "lightgbm", "recipe": "base", "params": {"num_leaves": 3}}
     assert read_params()["models"] == before | {"one": pinned}
+
+
+@pytest.mark.parametrize("in_one_call", [True, False])
+def test_a_second_edit_also_leaves_what_shared_the_anchor(tmp_path, monkeypatch, in_one_call):
+    (tmp_path / "params.yaml").write_bytes(PARAMS.encode())
+    monkeypatch.chdir(tmp_path)
+    before = read_params()["models"]
+    first, second = {"models.one.seeds": 3}, {"models.one.params.num_leaves": 9}
+
+    for changes in [first | second] if in_one_call else [first, second]:
+        edit_params(changes, [])
+
+    edited = before["one"] | {"seeds": 3, "params": {"num_leaves": 9}}
+    assert read_params()["models"] == before | {"one": edited}
+
+
+def test_positions_to_remove_are_those_before_any_removal(edited):
+    steps = [{"drop": name} for name in "abcd"]
+    removals = ["recipes.base.steps.0", "recipes.base.steps.1", "recipes.base.steps.1"]
+
+    params, _ = edited({"recipes.base.steps": steps}, removals)
+
+    assert params["recipes"]["base"]["steps"] == [{"drop": "c"}, {"drop": "d"}]

@@ -39,15 +39,21 @@ def edit_params(changes: Mapping[Setting, Any], removals: Iterable[Setting]) -> 
     params = read_params(yaml)
     for setting, value in changes.items():
         put(*section_of(params, setting, must_exist=False), value)
-    for setting in removals:
-        section, key = section_of(params, setting, must_exist=True)
-        del section[key]
+    remove(params, removals)
     text = yaml_text(params, yaml)
     try:
         parse_params(YAML(typ="safe").load(text))
     except UserError as error:
         raise UserError(f"Nothing was changed, since the result would be wrong. {error}") from error
     write_text(layout.PARAMS, text)
+
+
+def remove(params: Any, settings: Iterable[Setting]) -> None:
+    places = (section_of(params, setting, must_exist=True) for setting in settings)
+    distinct = {(id(section), key): (section, key) for section, key in places}.values()
+    # A list's later items go first, so that no removal moves another's position.
+    for section, key in sorted(distinct, key=lambda p: -p[1] if isinstance(p[0], list) else 0):
+        del section[key]
 
 
 def read_params(yaml: YAML | None = None, root: Path = Path()) -> Any:
@@ -60,15 +66,13 @@ def read_params(yaml: YAML | None = None, root: Path = Path()) -> Any:
 def section_of(params: Any, setting: Setting, must_exist: bool) -> tuple[Any, Any]:
     """The mapping or list that holds a setting, and the setting's key in it."""
     *outer, last = setting.split(".") if isinstance(setting, str) else setting
-    section, is_shared = params, False
+    section = params
     for name in outer:
         key = key_in(section, name, setting, must_exist)
         is_new = key == len(section) if isinstance(section, list) else section.get(key) is None
         inner = {} if is_new else section[key]
-        if isinstance(inner, CommentedMap | CommentedSeq):
-            # What an anchor shares with another model or recipe must stay as it is there.
-            is_shared |= bool(inner.anchor.value or getattr(inner, "merge", None))
-            inner = own_copy(inner) if is_shared else inner
+        if isinstance(inner, CommentedMap | CommentedSeq) and is_shared(inner, params):
+            inner = own_copy(inner)
         put(section, key, inner)
         section = inner
     return section, key_in(section, last, setting, must_exist)
@@ -93,6 +97,14 @@ def put(section: Any, key: Any, value: Any) -> None:
         section.append(value)
     else:
         section[key] = value
+
+
+def is_shared(node: CommentedMap | CommentedSeq, params: Any) -> bool:
+    """Whether an anchor gives it to another model or recipe, where it must stay as it is."""
+    from leadline.pipeline.plan.references import nested
+
+    uses = sum(value is node for value in nested(params))
+    return uses > 1 or bool(node.anchor.value or getattr(node, "merge", None))
 
 
 def own_copy(node: CommentedMap | CommentedSeq) -> CommentedMap | CommentedSeq:
