@@ -168,3 +168,13 @@ def test_params_that_differ_are_told_briefly():
         'gone: removed {x: "a b"}',
         'n: 5 → "5"',
     ]
+
+
+@pytest.mark.parametrize(
+    "metric",
+    ["auc", {"use": "auc", "by": "query"}, {"use": "mine.score", "takes": "value"}],
+)
+def test_numbers_are_compared_by_size_under_any_form_of_the_metric(metric):
+    files = b"id,y\n1,0.25\n2,0.5\n", b"id,y\n1,0.75\n2,0.5\n"
+
+    assert compare_submissions(*files, {"metric": metric}).shift.largest == 0.5

@@ -87,8 +87,9 @@ def id_columns(old: pa.Table, new: pa.Table, params: dict[str, Any]) -> list[str
 
 def is_continuous(params: dict[str, Any]) -> bool:
     metric = params.get("metric")
+    stated = metric.get("takes") if isinstance(metric, dict) else None
     try:
-        takes = metric["takes"] if isinstance(metric, dict) else metric_of(str(metric)).takes
+        takes = stated or metric_of(metric or "").takes
     except ValueError:
         return False
     return takes in ("probability", "value")
@@ -107,9 +108,8 @@ def measure(old: pa.Table, new: pa.Table, columns: list[str]) -> tuple[Movement,
         means.append(move.mean())
         if np.ptp(before) and np.ptp(after):
             correlations.append(float(np.corrcoef(before, after)[0, 1]))
-    return Movement(
-        float(np.mean(means)), float(moves.max()), min(correlations, default=None)
-    ), moves
+    movement = Movement(float(np.mean(means)), float(moves.max()), min(correlations, default=None))
+    return movement, moves
 
 
 def commonest_switches(
