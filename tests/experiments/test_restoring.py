@@ -3,8 +3,10 @@ import shutil
 import numpy as np
 import pytest
 from experiments.driving import contents_of
+from workspaces import CHECKOUT
 
-from leadline.experiments import contents, packing, restoring
+from leadline.experiments import cleaning, contents, packing, restoring
+from leadline.experiments.lock_file import Lock, parse_yaml
 
 
 def test_restore_is_exact_and_keeps_later_attempts(bench):
@@ -176,6 +178,14 @@ def test_clean_deletes_only_what_a_run_can_make_again(bench, monkeypatch):
     assert b"only another branch points to this" in contents_of(cache)
     bench.leadline("restore", 3, "--set-aside")
     assert bench.files == third
+
+
+def test_clean_covers_the_tables_that_any_stage_reads_in():
+    stages = parse_yaml((CHECKOUT / "dvc.yaml").read_bytes())["stages"]
+    folders = [stages[name]["outs"][0] for name in ("ingest", "side_tables")]
+    lock = Lock({folder: {"outs": [{"path": folder, "md5": folder}]} for folder in folders})
+
+    assert list(cleaning.remakable_outputs(lock, None)) == ["data/tables", "data/side_tables"]
 
 
 def test_data_behind_a_symlink_is_hashed_but_never_overwritten(bench, tmp_path):

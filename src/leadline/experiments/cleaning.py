@@ -11,7 +11,14 @@ from leadline.experiments.lock_file import Lock, parse_yaml
 from leadline.experiments.tracked import tracked_files
 
 # The large outputs, which a run makes again from an attempt's files.
-REMAKABLE = (layout.TABLES, layout.FEATURES, layout.FITTED_STEPS, layout.MODELS, layout.EVALUATION)
+REMAKABLE = (
+    layout.TABLES,
+    layout.SIDE_TABLES,
+    layout.FEATURES,
+    layout.FITTED_STEPS,
+    layout.MODELS,
+    layout.EVALUATION,
+)
 
 
 def clean() -> int:
