@@ -60,3 +60,12 @@ def test_errors_name_arguments_and_leave_nothing(tmp_path, rows, options, messag
     with pytest.raises(leadline.UserError, match=message):
         leadline.init(tmp_path / "w", **given)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_file_in_the_workspaces_place_is_refused_and_stays(tmp_path):
+    (file := tmp_path / "train.csv").write_bytes(b"id,y\n")
+
+    with pytest.raises(leadline.UserError, match="never overwrites"):
+        leadline.init(file)
+
+    assert file.read_bytes() == b"id,y\n"

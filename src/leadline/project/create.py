@@ -54,6 +54,8 @@ def new_workspace(directory: Path) -> Iterator[Path]:
             f"{directory} is a workspace already, and init never overwrites. Name a new folder, or "
             f"use this one. In Python, leadline.Workspace({str(directory)!r}) opens it."
         )
+    if directory.is_file():
+        raise UserError(f"{directory} is a file, and init never overwrites. Name a new folder.")
     if directory.exists() and any(directory.iterdir()):
         raise UserError(f"{directory} is not empty, and init never overwrites. Name a new folder.")
     parent = directory.resolve().parent
