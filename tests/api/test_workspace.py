@@ -11,7 +11,8 @@ import leadline
 from leadline.api.results import RunResults
 from leadline.api.running import RunLog
 from leadline.ensemble.ensemble import Ensemble, Mix
-from leadline.report.terminal import describe_blend
+from leadline.ensemble.evaluation import CvResult, Evaluation
+from leadline.report.terminal import describe_blend, show_ranking
 
 STEP = "def mark(rows):\n    return rows.assign(mark={})\n"
 
@@ -136,6 +137,16 @@ def test_the_log_shows_what_a_user_needs_and_no_more(capsys):
 )
 def test_only_an_averages_weights_are_shown_as_shares(mixes, shown):
     assert describe_blend(Ensemble("blend", mixes, [])) == shown
+
+
+@pytest.mark.parametrize("tied", [{"a": 0.1}, {"a": 0.1, "blend": 0.2}])
+def test_a_tie_is_named_only_where_there_is_one(tied, capsys):
+    blend, model = (CvResult(n, "model", s, 0.1, [], []) for n, s in [("blend", 0.9), ("a", 0.8)])
+    ensemble = Ensemble("a", [Mix({"a": 1.0})], [])
+
+    show_ranking(Evaluation("accuracy", True, [blend, model], model, ensemble, tied=tied))
+
+    assert ("Chosen:" in capsys.readouterr().out) == (len(tied) > 1)
 
 
 def test_a_second_init_says_how_to_open_the_workspace(bench):

@@ -64,7 +64,7 @@ def show_ranking(evaluation: Evaluation) -> None:
     console.print(table)
     if ensemble.name == "blend":
         print(f"Blend:      {describe_blend(ensemble)}")
-    if evaluation.tied and not evaluation.is_named and ensemble.name != evaluation.ranking[0].name:
+    if len(evaluation.tied) > 1 and ensemble.name != evaluation.ranking[0].name:
         tied = f"the {len(evaluation.tied)} that are within noise of the best"
         print(f"Chosen:     {ensemble.name}, whose predictions have the lowest loss of {tied}")
     is_own = any(s.name == ensemble.name and s.score == cv_score.score for s in evaluation.ranking)
