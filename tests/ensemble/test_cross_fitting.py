@@ -8,7 +8,8 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from leadline.config.metric import MetricSpec
 from leadline.config.submit import Blend, Submit
-from leadline.ensemble.candidates import BLEND, CrossFitter
+from leadline.ensemble.candidates import CrossFitter
+from leadline.ensemble.ensemble import BLEND
 from leadline.ensemble.model_selection import BlockScores, ModelSelection
 from leadline.metrics.scorer import Scorer
 from leadline.metrics.series import Series

@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from leadline.api.base import PathLike
 from leadline.api.workspace import Workspace
 from leadline.core.errors import UserError, suggest
 
 if TYPE_CHECKING:
     import pandas as pd
 
-PathLike: TypeAlias = str | os.PathLike[str]
 Table: TypeAlias = "pd.DataFrame | PathLike | Sequence[PathLike]"
 PRESETS = ("fast", "default", "best")
 OPTION = re.compile(r"(?<![\w'-])--([a-z][a-z-]*)(?: '?([^' =]+)=(\w+)'?)?")
@@ -70,11 +70,9 @@ def init(
                 raise UserError("DataFrames go with --train, and not with --from. Give one way.")
             decisions = create(Path(directory).expanduser(), source, example, **given)
     except UserError as error:
-        message = (
-            str(error).replace(f"{folder}{os.sep}", "").replace(".parquet", "")
-            if source == folder
-            else str(error)
-        )
+        message = str(error)
+        if source == folder:  # Name the DataFrames, not the files that they were saved to.
+            message = message.replace(f"{folder}{os.sep}", "").replace(".parquet", "")
         raise UserError(OPTION.sub(as_argument, message)) from None
     if decisions and not quiet:
         print(*decisions, sep="\n")

@@ -72,13 +72,13 @@ def folder_of(model: str | None) -> Path:
 def predict(source: Path | pd.DataFrame) -> pd.DataFrame:
     """Through the submission's own writer, so that the two cannot differ."""
     from leadline.data.reading.more_rows import read_new_rows
-    from leadline.pipeline.predict import write_predictions
+    from leadline.pipeline.predict import write_answers
 
     if not isinstance(source, Path | pd.DataFrame):
         raise UserError(f"Give the rows as a DataFrame or a file, not as {type(source).__name__}.")
     schema = read_schema()
     with tempfile.TemporaryDirectory() as aside:
-        write_predictions(*read_new_rows(source, schema), out := Path(aside, "answers.csv"))
+        write_answers(*read_new_rows(source, schema), out := Path(aside, "answers.csv"))
         content = out.read_bytes()
     text = pd.read_csv(io.BytesIO(content), dtype=str, keep_default_na=False)
     typed = pd.read_csv(

@@ -43,7 +43,7 @@ def aligned(rows: list[list[str]], right: Collection[int] = ()) -> list[str]:
 
 def wrapped(text: str, indent: str = "") -> str:
     width = min(screen_width(), MAX_PROSE_WIDTH)
-    hanging = indent + "  " * bool(indent)
+    hanging = f"{indent}  " if indent else ""
     return textwrap.fill(
         printable(text),
         width,

@@ -134,4 +134,5 @@ def tracking_lines(tracking: Tracking, ledger: Ledger) -> Iterator[str]:
             f"Attempt {ledger.label(attempt)}, {reason} ({figures}): {attempt.subject}", "  "
         )
     if tracking.untried:
-        yield f"  Attempt {ledger.label(tracking.untried)} has a better CV score, but no score yet."
+        untried = ledger.label(tracking.untried)
+        yield f"  Attempt {untried} has a better CV score, but no public score yet."

@@ -27,8 +27,8 @@ def predict(file: Path, out: Path) -> None:
 )
 def export(folder: Path, wheels: str | None) -> None:
     """Write a folder that predicts offline, as a code competition needs."""
-    held = current_workspace().export(folder, wheels=wheels)
-    click.echo("\n".join([f"Wrote {folder}.", *held]))
+    summary = current_workspace().export(folder, wheels=wheels)
+    click.echo("\n".join([f"Wrote {folder}.", *summary]))
     click.echo(f"Next: python {folder / 'predict.py'} FILE -o submission.csv")
 
 

@@ -40,8 +40,11 @@ def suggest(wrong: object, choices: Iterable[str]) -> str:
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """End the process with a message, not a traceback, for anything that isn't a bug."""
-    is_ours = signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    if is_ours := is_ours and threading.current_thread() is threading.main_thread():
+    handles_ctrl_c = (
+        signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        and threading.current_thread() is threading.main_thread()
+    )
+    if handles_ctrl_c:
         signal.signal(signal.SIGINT, interrupt)
     try:
         yield
@@ -57,7 +60,7 @@ def plain_errors() -> Iterator[None]:
             "runs, and keeps every attempt. Then run again."
         )
     finally:
-        if is_ours:
+        if handles_ctrl_c:
             signal.signal(signal.SIGINT, signal.default_int_handler)
 
 

@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,6 +26,12 @@ def atomic(path: Path) -> Iterator[Path]:
 def write_bytes(path: Path, content: bytes) -> None:
     with atomic(path) as partial:
         partial.write_bytes(content)
+
+
+def copy_file(source: Path, target: Path) -> None:
+    """Contents only: an installed package's files may be read-only."""
+    with atomic(target) as partial:
+        shutil.copyfile(source, partial)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -50,6 +57,11 @@ def json_by_line(content: dict[str, Any]) -> str:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def confined(path: str) -> Path:
+    """The path without a root or `..`, so that it cannot lead out of a folder."""
+    return Path(*(part for part in Path(path).parts if part not in ("..", Path(path).anchor)))
 
 
 def hash_files(*paths: Path) -> str:

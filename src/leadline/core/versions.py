@@ -1,7 +1,10 @@
 """The versions of installed libraries, found without importing them."""
 
+import sys
 from functools import cache
 from importlib import metadata
+
+PYTHON = "{}.{}".format(*sys.version_info)
 
 
 @cache

@@ -8,14 +8,12 @@ import numpy as np
 from leadline.config.submit import Blend, Submit
 from leadline.ensemble.blending import OofMatrix, fit_mix
 from leadline.ensemble.blocks import Block, assemble, blocks_of
-from leadline.ensemble.ensemble import Ensemble, Mix
+from leadline.ensemble.ensemble import BLEND, Ensemble, Mix
 from leadline.ensemble.thresholds import tune_rules
 from leadline.metrics.scorer import Rule
 from leadline.metrics.task import Task
 from leadline.metrics.truth import Truth
 from leadline.validation.folds import Folds
-
-BLEND = "blend"
 
 
 @dataclass

@@ -10,6 +10,8 @@ from leadline.metrics.scorer import Rule, Scorer
 from leadline.metrics.target import log_odds, softmax
 from leadline.metrics.task import Task
 
+BLEND = "blend"
+
 
 def ranks(prediction: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
     """Each value's rank among the out-of-fold predictions, so that a row's needs no other row."""
@@ -50,6 +52,10 @@ class Ensemble:
     name: str
     mixes: list[Mix]
     rules: list[Rule]
+
+    @property
+    def is_stack(self) -> bool:
+        return self.mixes[0].intercept is not None
 
     @property
     def shares(self) -> dict[str, float]:

@@ -10,7 +10,8 @@ from leadline.config.submit import Blend, Submit
 from leadline.config.validation import Validation
 from leadline.core import layout
 from leadline.core.stage import Plan
-from leadline.ensemble.candidates import BLEND, CrossFitter
+from leadline.ensemble.candidates import CrossFitter
+from leadline.ensemble.ensemble import BLEND
 from leadline.ensemble.evaluation import Evaluation, write_evaluation
 from leadline.ensemble.members import gather
 from leadline.ensemble.model_selection import ModelSelection
@@ -34,8 +35,10 @@ def evaluate(plan: Plan, task: Task, folds: Folds) -> Evaluation:
     ranking, cv_score, chosen = selection.run()
 
     for result in ranking:
-        if result.name == BLEND or result.name not in plan["models"]:
-            result.kind = "blend" if result.name == BLEND else "kept"
+        if result.name == BLEND:
+            result.kind = "blend"
+        elif result.name not in plan["models"]:
+            result.kind = "kept"
         elif candidates := read_result(result.name).candidates:
             result.best_candidate = candidates[0]["score"]
     ensemble = fitter.ensemble(chosen.name)

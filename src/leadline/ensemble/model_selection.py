@@ -7,7 +7,8 @@ import numpy as np
 
 from leadline.core.errors import UserError
 from leadline.ensemble.blocks import Block, assemble
-from leadline.ensemble.candidates import BLEND, Candidate, CrossFitter
+from leadline.ensemble.candidates import Candidate, CrossFitter
+from leadline.ensemble.ensemble import BLEND
 from leadline.ensemble.evaluation import CvResult
 from leadline.ensemble.uncertainty import TIME_BLOCKS, Jackknife, standard_error
 from leadline.metrics.formulas import mean_of_known

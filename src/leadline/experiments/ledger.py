@@ -39,8 +39,7 @@ class Ledger:
 
     def match(self, name: str) -> Attempt | None:
         """The attempt with this number, id or tag."""
-        bare = re.sub(r"^#|^(.+/)?attempt[- ]", "", name.strip())
-        wanted = bare.lstrip("0") if bare[:1] == "0" else bare
+        wanted = re.sub(r"^#|^(.+/)?attempt[- ]", "", name.strip()).lstrip("0")
         found = [a for a in self.attempts if wanted in names_of(a)]
         if len(found) > 1:
             choices = "".join(
@@ -105,7 +104,7 @@ def read_ledger() -> Ledger:
             content = json.loads(text)
             if content["format"] > FORMAT:
                 raise UserError(f"A newer leadline wrote {name} in the history. Upgrade this one.")
-            if name.count("-") > 1:
+            if name.count("-") > 1:  # A score's name has its own id after the attempt's.
                 scores.append(parse_score(content))
                 continue
             attempt = parse_attempt(content)

@@ -1,7 +1,6 @@
 """Bringing an attempt's files back into the working tree. No commit or ref changes."""
 
 import shutil
-import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from leadline.core import layout
 from leadline.core.dvc import opened_dvc
 from leadline.core.errors import UserError, listing
 from leadline.core.files import atomic, read_json, write_text
-from leadline.core.versions import version_of
+from leadline.core.versions import PYTHON, version_of
 from leadline.experiments import contents
 from leadline.experiments.attempt import Attempt, printable
 from leadline.experiments.commits import writing_history
@@ -155,7 +154,7 @@ def remove(path: Path) -> None:
 
 
 def differences_beyond_reach(attempt: Attempt) -> list[str]:
-    installed = {"leadline": contents.leadline_version(), "python": python_version()}
+    installed = {"leadline": contents.leadline_version(), "python": PYTHON}
     differing = [
         f"{name} {then} (now {current or 'not installed'})"
         for name, then in attempt.versions.items()
@@ -165,7 +164,3 @@ def differences_beyond_reach(attempt: Attempt) -> list[str]:
         if not Path(path).is_file() or contents.md5_of(path) != attempt.inputs[path]:
             differing.append(f"another {path}")
     return [f"It was made with {listing(differing)}, so a rerun may differ."] if differing else []
-
-
-def python_version() -> str:
-    return "{}.{}".format(*sys.version_info)

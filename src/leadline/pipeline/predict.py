@@ -34,11 +34,11 @@ def predict_file(file: Path, out: Path) -> int:
     """Write the answers as a submission holds them, and return how many there are."""
     refuse_to_replace_input(out, file)
     rows, ids = read_new_rows(file, read_schema())
-    write_predictions(rows, ids, out)
+    write_answers(rows, ids, out)
     return len(rows)
 
 
-def write_predictions(rows: pd.DataFrame, ids: pd.DataFrame, out: Path) -> None:
+def write_answers(rows: pd.DataFrame, ids: pd.DataFrame, out: Path) -> None:
     task, ensemble, prediction = unlabelled_task(), read_evaluation().ensemble, predict_rows(rows)
     write_submission(
         out,

@@ -12,7 +12,7 @@ from typing import Any
 
 from leadline.core import layout
 from leadline.core.errors import UserError, suggest
-from leadline.core.files import write_bytes, write_text
+from leadline.core.files import copy_file, write_bytes, write_text
 from leadline.experiments.git import git, identity
 from leadline.pipeline.template import TEMPLATE, shipped_files
 from leadline.project.pins import write_pins
@@ -24,8 +24,8 @@ def create_for_titanic(directory: Path, example: str | None) -> None:
         raise UserError(f"There is no example '{example}'. {suggest(example, examples)}")
     with new_workspace(directory) as root:
         for file in (TEMPLATE / layout.RAW).iterdir():
-            copy(file, root / layout.RAW / file.name)
-        copy(examples[example or "titanic"], root / layout.PARAMS)
+            copy_file(file, root / layout.RAW / file.name)
+        copy_file(examples[example or "titanic"], root / layout.PARAMS)
 
 
 def create_for_download(
@@ -64,7 +64,7 @@ def new_workspace(directory: Path) -> Iterator[Path]:
         root = Path(aside, "workspace")
         for name, content in shipped_files().items():
             write_bytes(root / name, content)
-        copy(Path(__file__).with_name("README.workspace.md"), root / "README.md")
+        copy_file(Path(__file__).with_name("README.workspace.md"), root / "README.md")
         write_pins(root)
         git("init", "--quiet", "--initial-branch=main", cwd=root)
         yield root
@@ -76,8 +76,3 @@ def new_workspace(directory: Path) -> Iterator[Path]:
                 shutil.move(child, directory)
         else:
             root.rename(directory)
-
-
-def copy(source: Path, target: Path) -> None:
-    """Contents only: an installed package's files may be read-only."""
-    write_bytes(target, source.read_bytes())

@@ -10,6 +10,7 @@ import numpy as np
 from leadline.config.validation import Validation
 from leadline.core.stage import Plan
 from leadline.core.text import counted
+from leadline.ensemble.ensemble import BLEND
 from leadline.ensemble.evaluation import Evaluation
 from leadline.metrics.task import Task
 from leadline.report.charts.formats import MAX_NAMED, named, number, score_format
@@ -107,7 +108,7 @@ class Headline:
         if why := why_submitted(evaluation, self.task):
             yield Pointer(why, "models")
         weights = list(evaluation.ensemble.mixes[0].weights.values())
-        is_fitted = chosen.name == "blend" and (len(weights) == 1 or np.ptp(weights))
+        is_fitted = chosen.name == BLEND and (len(weights) == 1 or np.ptp(weights))
         if is_fitted and self.folds.times is not None:
             which = "the only fold" if len(self.folds.splits) == 1 else "the first fold"
             text = (

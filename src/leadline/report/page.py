@@ -11,6 +11,7 @@ from leadline.core import layout
 from leadline.core.files import read_json
 from leadline.core.stage import Plan
 from leadline.data.audit import adversarial
+from leadline.ensemble.ensemble import BLEND
 from leadline.ensemble.evaluation import Evaluation
 from leadline.metrics.task import Task
 from leadline.report.charts.charts import ReportSection
@@ -118,7 +119,7 @@ def error_section(
     task: Task, oof: OofSample, evaluation: Evaluation, columns: list[str]
 ) -> ReportSection:
     target, name = oof.scorer.target, evaluation.ensemble.name
-    title = f"Where {'the blend' if name == 'blend' else name} errs"
+    title = f"Where {'the blend' if name == BLEND else name} errs"
     title += f" on {target.name}" if len(task.scorers) > 1 else ""
     figures = class_figures(oof) if target.classes else value_figures(oof)
     return ReportSection(title, [*figures, worst_misses(oof, columns)])

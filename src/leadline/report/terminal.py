@@ -9,7 +9,7 @@ from rich.table import Table
 from leadline.core import layout
 from leadline.core.errors import listing
 from leadline.core.text import decimal_places
-from leadline.ensemble.ensemble import Ensemble
+from leadline.ensemble.ensemble import BLEND, Ensemble
 from leadline.ensemble.evaluation import CvResult, Evaluation
 from leadline.experiments import since_last
 
@@ -27,12 +27,11 @@ def describe_blend(ensemble: Ensemble) -> str:
     mixes = ensemble.mixes
     names = dict.fromkeys(name for mix in mixes for name in mix.weights)
     weights = {name: fmean(mix.weights.get(name, 0) for mix in mixes) for name in names}
-    is_stack = any(mix.intercept is not None for mix in mixes)
     members = [
-        f"{weights[name]:{'.2f' if is_stack else '.0%'}} {name}"
+        f"{weights[name]:{'.2f' if ensemble.is_stack else '.0%'}} {name}"
         for name in sorted(weights, key=lambda name: -abs(weights[name]))
     ]
-    kind = "a stack, with the weights " if is_stack else ""
+    kind = "a stack, with the weights " if ensemble.is_stack else ""
     scope = f", on average over {len(mixes)} targets" if len(mixes) > 1 else ""
     return kind + listing(members, MAX_MEMBERS) + scope
 
@@ -62,7 +61,7 @@ def show_ranking(evaluation: Evaluation) -> None:
             table.add_row(*cells, style="bold green" if submitted else None)
     console = Console(markup=False, highlight=False, emoji=False)
     console.print(table)
-    if ensemble.name == "blend":
+    if ensemble.name == BLEND:
         print(f"Blend:      {describe_blend(ensemble)}")
     if len(evaluation.tied) > 1 and ensemble.name != evaluation.ranking[0].name:
         tied = f"the {len(evaluation.tied)} that are within noise of the best"

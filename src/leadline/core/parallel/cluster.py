@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from leadline.core import layout
 from leadline.core.errors import UserError, listing
-from leadline.core.files import write_bytes
+from leadline.core.files import confined, write_bytes
 from leadline.core.imports import import_extra
 from leadline.core.old_pandas import behave_like_pandas_3
 from leadline.core.stage import Plan, hash_source
@@ -76,7 +76,7 @@ class SharedState:
         root, folders = Path(self.folder.name), dict[Path, None]()
         for name, code in self.own_code.items():
             # A helper may lie outside the workspace, and must not be written outside the folder.
-            path = Path(*(p for p in Path(name).parts if p not in ("..", Path(name).anchor)))
+            path = confined(name)
             write_bytes(root / path, code)
             folders |= dict.fromkeys(path.parents)
         sys.path[:0] = [str(root / folder) for folder in layout.CODE_ROOTS]

@@ -10,7 +10,6 @@ MEMBERSHIP, CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 def cpu_quota() -> float:
     """In cores. Infinite where there is none."""
-    # Each pair names cgroups v2's files, then v1's.
     found = settings("cpu", ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"])
     quotas = (int(quota) / int(period) for quota, period in found if quota.isdigit())
     return min(quotas, default=math.inf)
@@ -27,16 +26,14 @@ def memory_left() -> float:
     return left
 
 
-def settings(controller: str, *alternatives: list[str]) -> Iterator[list[str]]:
+def settings(controller: str, in_v2: list[str], in_v1: list[str]) -> Iterator[list[str]]:
     """The words of these files, in this process's control group and in each one above it."""
     for line in MEMBERSHIP.read_text("utf-8").splitlines() if MEMBERSHIP.exists() else ():
         _, controllers, group = line.split(":", 2)
         if controllers and controller not in controllers.split(","):
             continue
-        own = Path(group.lstrip("/"))
+        own, names = Path(group.lstrip("/")), in_v1 if controllers else in_v2
         for folder in own, *own.parents:
             with suppress(OSError):
-                files = (
-                    CGROUPS / controllers / folder / n for n in alternatives[bool(controllers)]
-                )
+                files = (CGROUPS / controllers / folder / name for name in names)
                 yield [word for file in files for word in file.read_text("utf-8").split()]

@@ -52,9 +52,8 @@ def fetch(competition: Competition, target: Path, call: str, **fields: Any) -> P
             version = response.headers.get("ETag") or response.headers.get("Last-Modified", "")
             mark = hashlib.sha256(version.encode()).hexdigest()[:16]
             partial = target.with_name(f".{target.name}.{mark}.partial")
-            for other in set(target.parent.glob(f".{glob.escape(target.name)}.*.partial")) - {
-                partial
-            }:
+            partials = set(target.parent.glob(f".{glob.escape(target.name)}.*.partial"))
+            for other in partials - {partial}:
                 other.unlink()
             if version and partial.exists() and response.request.method == "GET":
                 # The address is signed, and gets no credentials.

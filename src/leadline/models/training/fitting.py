@@ -17,6 +17,7 @@ from leadline.models.training.offsets import Offsets
 from leadline.models.training.training_data import TrainingData
 
 MIN_SHARE_OF_A_COUNT = 0.01
+MAX_LOG = 700  # A float cannot hold the exponential of much more.
 
 
 @dataclass
@@ -46,7 +47,7 @@ class Fitted:
 
 def averaged(by_seed: list[np.ndarray], log_target: bool, floor: float) -> np.ndarray:
     mean = np.mean(by_seed, axis=0)
-    return np.maximum(np.expm1(np.minimum(mean, 700)) if log_target else mean, floor)
+    return np.maximum(np.expm1(np.minimum(mean, MAX_LOG)) if log_target else mean, floor)
 
 
 @dataclass
@@ -81,7 +82,7 @@ def fit_model(
         for i in targets
     ]
     try:
-        fits = [[fitter.fit(repeat) for repeat in seeds] for fitter in fitters]
+        fits = [[fitter.fit(shift) for shift in seeds] for fitter in fitters]
     except UserError:
         raise
     except Exception as error:
@@ -115,10 +116,10 @@ class TargetFitter:
     def scorer(self) -> Scorer:
         return self.data.task.scorers[self.index]
 
-    def config(self, repeat: int) -> LearnerConfig:
-        config = LearnerConfig.of(self.scorer, self.data.seed + repeat, self.options.threads)
+    def config(self, seed_shift: int) -> LearnerConfig:
+        config = LearnerConfig.of(self.scorer, self.data.seed + seed_shift, self.options.threads)
         columns = dict.fromkeys(chain(*self.data.features.columns.values()))
-        config = replace(config, seed_shift=repeat, columns=tuple(self.offsets.shown(columns)))
+        config = replace(config, seed_shift=seed_shift, columns=tuple(self.offsets.shown(columns)))
         if self.model.offset and config.objective == "poisson":
             return replace(config, objective="squared")  # What is left of a count may be negative.
         return config
@@ -132,8 +133,8 @@ class TargetFitter:
         neutral = 2 if self.scorer.objective == "squared" else 1
         return self.offsets.remove(sample, neutral if power is None else power)
 
-    def fit(self, repeat: int) -> Fit:
-        config, sizes = self.config(repeat), self.options.sizes
+    def fit(self, seed_shift: int) -> Fit:
+        config, sizes = self.config(seed_shift), self.options.sizes
         if sizes or not (stopping := self.model.early_stopping):
             return self.fit_on_all(config, sizes[self.index] if sizes else None)
         fit_on, held_out = self.data.folds.inner_split(

@@ -105,7 +105,7 @@ class CandidateEvaluator:
         config = LearnerConfig.of(self.data.task.scorers[0])
         learner = make_learner(model, config)
         # A fit that is shifted to its quantile would lend that shift to the smaller ones.
-        is_shifted = config.objective == "quantile" != learner.config.objective
+        is_shifted = config.objective == "quantile" and learner.config.objective != "quantile"
         if is_shifted or not learner.holds_smaller_fits:
             return None
         return next((n for n in params if learner.main_name(n) == learner.size_argument), None)

@@ -36,7 +36,8 @@ class Script:
 def trace(modules: Iterable[str], files: Iterable[Path] = ()) -> tuple[set[Path], set[str]]:
     """The user's files that these modules and files lead to, and every name that they import."""
     found, names, size = set(files), set(modules), -1
-    while size < (size := len(found) + len(names)):
+    while size < len(found) + len(names):  # Until a pass finds nothing new.
+        size = len(found) + len(names)
         scripts = [read_script(file) for file in found if file.suffix == ".py"]
         # A path may be spelt in one file and used in another.
         places = places_spelt(

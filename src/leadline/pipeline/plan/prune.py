@@ -21,8 +21,12 @@ def prune(models: Collection[str], recipes: Collection[str]) -> None:
 
 def keep_only(folder: Path, names: Collection[str]) -> None:
     for path in folder.glob("*"):
-        if path.stem not in names:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        if path.stem in names:
+            continue
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
 
 
 def prune_lock(names_by_stage: dict[str, Collection[str]]) -> None:

@@ -1,6 +1,5 @@
 """The part of a plan that says what a stage runs and reads."""
 
-import sys
 from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
@@ -9,7 +8,7 @@ from pathlib import Path
 from leadline.core.files import hash_files
 from leadline.core.imports import discard_old_bytecode, is_installed
 from leadline.core.stage import Plan, hash_source
-from leadline.core.versions import version_of
+from leadline.core.versions import PYTHON, version_of
 from leadline.pipeline.plan import library, own_code
 
 hash_once = cache(hash_source)
@@ -36,8 +35,7 @@ def describe_sources(modules: Iterable[str], files: Iterable[str], unused: Itera
     unreleased = {name: hashed for name in sorted(packages) if (hashed := hash_unreleased(name))}
     return ({"unreleased": unreleased} if unreleased else {}) | {
         "sources": {source: hash_once(source) for source in sources},
-        "versions": {name: version_of(name) for name in libraries}
-        | {"python": "{}.{}".format(*sys.version_info)},
+        "versions": {name: version_of(name) for name in libraries} | {"python": PYTHON},
     }
 
 

@@ -18,10 +18,8 @@ from leadline.core.errors import UserError, listing, plain_errors, suggest
 from leadline.core.files import hash_files
 from leadline.core.process import set_up_process
 from leadline.core.text import counted
-from leadline.core.versions import version_of
+from leadline.core.versions import PYTHON, version_of
 from leadline.project.export.manifest import HUB_CACHE, WHEELS, WORKSPACE, Input, Manifest
-
-PYTHON = "{}.{}".format(*sys.version_info)
 
 
 def main(folder: Path) -> None:
@@ -123,8 +121,10 @@ def entered(folder: Path, manifest: Manifest, aside: Path) -> Iterator[None]:
         copy = aside / file.relative_to(folder / WORKSPACE)
         copy.parent.mkdir(parents=True, exist_ok=True)
         # Code finds its files from its own real path. Windows lets few users make links.
-        is_copied = file.suffix == ".py" or sys.platform == "win32"
-        shutil.copyfile(file, copy) if is_copied else copy.symlink_to(file)
+        if file.suffix == ".py" or sys.platform == "win32":
+            shutil.copyfile(file, copy)
+        else:
+            copy.symlink_to(file)
     sys.path[:0] = [str(aside / root) for root in layout.CODE_ROOTS]
     sys.path += [str(aside / root) for root in manifest.code_folders]
     if (folder / HUB_CACHE).is_dir():

@@ -1,6 +1,5 @@
 """Replacing an export's side tables and sample by those that come with the new rows."""
 
-import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -9,7 +8,7 @@ from leadline.artifacts.parquet import read_frame, write_frame
 from leadline.artifacts.tables import read_schema
 from leadline.core import layout
 from leadline.core.errors import UserError, listing
-from leadline.core.files import atomic
+from leadline.core.files import copy_file
 from leadline.data.reading.conversion import Spelling
 from leadline.data.reading.formats import read_cells, text_frame
 from leadline.data.reading.header import is_unlabelled
@@ -26,8 +25,7 @@ def put_in_place(old: Input, file: Path) -> None:
     if (stored := stored_path(old.path)).exists():
         write_frame(stored, read_like(file, read_frame(stored)))
     if Path(old.path).exists():  # The user's own code reads it.
-        with atomic(Path(old.path)) as partial:
-            shutil.copyfile(file, partial)
+        copy_file(file, Path(old.path))
 
 
 def read_sample(file: Path, header: list[str]) -> pd.DataFrame:

@@ -1,13 +1,13 @@
 """The code and the files of data/raw that an export needs, as the stages' plans list them."""
 
 import re
-import shutil
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
 from leadline.core import layout
 from leadline.core.errors import UserError, listing
+from leadline.core.files import confined, copy_file
 from leadline.core.stage import module_file
 from leadline.experiments.consent import private_among
 from leadline.experiments.contents import CREDENTIALS
@@ -20,11 +20,6 @@ TOKEN = re.compile(
     rb"\b(KGAT_\w{20}|hf_[a-zA-Z]{30}|gh[ps]_\w{30}|AKIA[0-9A-Z]{16}\b)|PRIVATE KEY-----"
     rb"|KAGGLE_KEY\W{1,8}[0-9a-f]{32}"
 )
-
-
-def copy_file(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source, target)
 
 
 def copy_library(modules: Iterable[str], folder: Path) -> set[str]:
@@ -54,7 +49,7 @@ def copy_own_files(paths: list[str], unreleased: Iterable[str], root: Path) -> l
 
 def inside(path: str) -> Path:
     """A module beside the workspace is still found by its name. Other files would not be."""
-    place = Path(*(part for part in Path(path).parts if part not in ("..", Path(path).anchor)))
+    place = confined(path)
     if place != Path(path) and place.suffix != ".py":
         raise UserError(
             f"A step reads {path}, which is outside the workspace. Move it into "

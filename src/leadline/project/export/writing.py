@@ -15,11 +15,11 @@ from leadline.artifacts.results import fitted_path, read_fitted, read_result
 from leadline.artifacts.tables import read_rows
 from leadline.core import layout
 from leadline.core.errors import UserError, listing
-from leadline.core.files import hash_files, read_json, write_text
+from leadline.core.files import copy_file, hash_files, read_json, write_text
 from leadline.core.names import as_list
 from leadline.core.stage import module_file, plan_path, read_plan
 from leadline.core.text import counted
-from leadline.core.versions import version_of
+from leadline.core.versions import PYTHON, version_of
 from leadline.data.submission.rows import TRAIN_ROW
 from leadline.features.featurize import load_recipe
 from leadline.features.relational.reading import stored_path
@@ -28,10 +28,9 @@ from leadline.pipeline.plan.references import normal
 from leadline.pipeline.predict import needs_train, predict_rows, recipes_used
 from leadline.pipeline.template import is_shipped
 from leadline.project.export import manifest as places
-from leadline.project.export.command import PYTHON
 from leadline.project.export.manifest import Input, Manifest
 from leadline.project.export.portable import write_portable
-from leadline.project.export.sources import copy_file, copy_library, copy_own_files, refuse_tokens
+from leadline.project.export.sources import copy_library, copy_own_files, refuse_tokens
 from leadline.project.export.wheels import download_wheels
 
 MAX_TRIAL_ROWS = 200
@@ -55,7 +54,7 @@ def export(folder: Path, wheels_for: str | None) -> list[str]:
     check_request(folder, wheels_for)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as aside:
-        held = write_folder(new := Path(aside, "new"), wheels_for)
+        summary = write_folder(new := Path(aside, "new"), wheels_for)
         folder.mkdir(exist_ok=True)
         # What the user added, such as Kaggle's dataset-metadata.json, stays.
         for name in {path.name for path in (*new.iterdir(), places.WHEELS, places.HUB_CACHE)}:
@@ -64,7 +63,7 @@ def export(folder: Path, wheels_for: str | None) -> list[str]:
         # Last, so that half an export does not run.
         for entry in sorted(new.iterdir(), key=lambda entry: entry.name == "predict.py"):
             entry.rename(folder / entry.name)
-    return held
+    return summary
 
 
 def check_request(folder: Path, wheels_for: str | None) -> None:
@@ -99,26 +98,26 @@ def write_folder(folder: Path, wheels_for: str | None) -> list[str]:
     stored = [*plans, plan_path("evaluate"), *filter(Path.exists, map(stored_path, files))]
     for path in [*stored, layout.SAMPLE, layout.TABLES / "schema.json"]:
         copy_file(path, root / path)
-    held = [f"Models: {listing(recipes)}.", *copy_fitted(recipes, root), write_trial(root)]
+    summary = [f"Models: {listing(recipes)}.", *copy_fitted(recipes, root), write_trial(root)]
     if data := [path for path in files if not path.endswith(".py")]:
-        held.append(f"It holds these files' contents: {listing(data)}.")
+        summary.append(f"It holds these files' contents: {listing(data)}.")
 
     manifest.write(folder)
     modules, opened = rehearse(folder)
     if pretrained := copy_pretrained(opened, folder / places.HUB_CACHE):
-        held.append(f"It holds pretrained weights: {listing(pretrained)}. Check their licences.")
+        summary.append(f"It holds pretrained weights: {listing(pretrained)}. Check their licences.")
         rehearse(folder)
     versions = versions_needed(libraries, packages, set(modules) - set(unreleased))
     manifest.versions, manifest.wheels_for = {"Python": PYTHON} | versions, wheels_for
     manifest.write(folder)
     if wheels_for:
         download_wheels(versions, wheels_for, folder / places.WHEELS)
-        held.append(f"It holds the libraries' wheels, for Python {wheels_for} on Linux.")
+        summary.append(f"It holds the libraries' wheels, for Python {wheels_for} on Linux.")
     pins = [f"{name}=={version.partition('+')[0]}\n" for name, version in versions.items()]
     write_text(folder / "requirements.txt", "".join(pins))
-    write_text(folder / "README.md", README.format("\n".join(f"- {line}" for line in held)))
+    write_text(folder / "README.md", README.format("\n".join(f"- {line}" for line in summary)))
     write_text(folder / ".gitignore", "*\n")
-    return held
+    return summary
 
 
 def inputs_among(files: list[str]) -> list[Input]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from leadline.report.charts.charts import COLOURS, Bar, Bars, Figure, ReportSection, Table
-from leadline.report.charts.formats import UNKNOWN, percent, sentences, some_of
+from leadline.report.charts.formats import UNKNOWN, percent, some_of
 from leadline.report.data.dataset import Dataset
 
 MAX_LISTED = 24
@@ -78,7 +78,9 @@ def missing_map(title: str, table: pd.DataFrame) -> Figure:
             if gaps.any()
         ]
         bars.append(Bar(str(name), share, percent(share) if share else UNKNOWN, pieces=pieces))
-    rest = "" if len(shown) == len(shares) else "Other columns have no gaps."
-    left_out = some_of(len(shown), len(holed), "column", "emptiest") or rest
-    note = sentences("Rows run from left to right.", left_out.replace("columns.", "with gaps."))
+    note = "Rows run from left to right."
+    if len(shown) < len(holed):
+        note += f" The {len(shown)} emptiest of {len(holed):,} with gaps."
+    elif len(shown) < len(shares):
+        note += " Other columns have no gaps."
     return Figure(title, Bars(bars), note, wide=True)

@@ -141,9 +141,7 @@ def pair_plot(dataset: Dataset, shown: ShownTarget, names: list[str]) -> Figure:
     plots = [
         scatter_plot(x.axis, y.axis, across, up, shown.groups.codes[rows], shown)
         if x is not y
-        else count_plot(x, shown)
-        if x.step
-        else density_plot(x.axis, x.places, shown)
+        else diagonal_plot(x, shown)
         for y, up in zip(columns, dots, strict=True)
         for x, across in zip(columns, dots, strict=True)
     ]
@@ -152,6 +150,12 @@ def pair_plot(dataset: Dataset, shown: ShownTarget, names: list[str]) -> Figure:
         f"Dots are {len(rows):,} random rows." if len(rows) < dataset.train_rows else "",
     )
     return Figure("Pair plot", Panels(plots, len(names)), note, shown.legend, wide=True)
+
+
+def diagonal_plot(column: Placed, shown: ShownTarget) -> Plot | None:
+    if column.step:
+        return count_plot(column, shown)
+    return density_plot(column.axis, column.places, shown)
 
 
 def scatter_plot(

@@ -28,8 +28,8 @@ MAX_POINTS, MAX_HORIZONS, MAX_SLICES, MAX_SERIES = 250, 60, 150, 10
 CONTEXT = 3
 # A line breaks at a step of this many times its usual one.
 GAP = 4
-LINES = {"actual": GREY, "out-of-fold forecast": COLOURS[0], "test forecast": COLOURS[1]}
-ACTUAL, OOF, TEST = LINES
+OOF, TEST = "out-of-fold forecast", "test forecast"
+LINES = {"actual": GREY, OOF: COLOURS[0], TEST: COLOURS[1]}
 
 
 @dataclass
@@ -184,8 +184,8 @@ def folds_figure(found: Forecasts) -> Figure:
     def bar(label: str, training: np.ndarray, scored: np.ndarray, colour: str) -> Bar:
         pieces = []
         for rows, shade in ((training, GREY), (scored, colour)):
-            is_held = np.bincount(places[rows], minlength=slices) > 0
-            runs = np.flatnonzero(np.diff(is_held, prepend=False, append=False)).reshape(-1, 2)
+            is_covered = np.bincount(places[rows], minlength=slices) > 0
+            runs = np.flatnonzero(np.diff(is_covered, prepend=False, append=False)).reshape(-1, 2)
             pieces += [(start / slices, (end - start) / slices, shade, 1.0) for start, end in runs]
         times = found.times.iloc[scored].dropna()
         ends = spelled(pd.Index([times.min(), times.max()]).unique()) if len(times) else []

@@ -3,7 +3,7 @@
 import numpy as np
 
 from leadline.core.errors import listing
-from leadline.ensemble.ensemble import Ensemble
+from leadline.ensemble.ensemble import BLEND, Ensemble
 from leadline.ensemble.evaluation import CvResult, Evaluation
 from leadline.metrics.task import Task
 from leadline.report.charts.charts import COLOURS, GREY, Bar, Bars, Figure, ReportSection, Table
@@ -42,19 +42,15 @@ def ranking_figure(evaluation: Evaluation) -> Figure:
     return Figure("Ranking", Bars(bars, dots=True), note)
 
 
-def is_stack(ensemble: Ensemble) -> bool:
-    return ensemble.mixes[0].intercept is not None
-
-
 def submitted_in_words(ensemble: Ensemble) -> str:
     """A stack's weights are no shares, and each of several targets has its own."""
-    if ensemble.name != "blend":
+    if ensemble.name != BLEND:
         return ensemble.name
     kind = "rank average" if ensemble.mixes[0].quantiles else "blend"
-    kind, weights = "stack" if is_stack(ensemble) else kind, ensemble.mixes[0].weights
+    kind, weights = "stack" if ensemble.is_stack else kind, ensemble.mixes[0].weights
     if len(ensemble.mixes) > 1:
         return f"a {kind} of {named(ensemble.shares)}, weighted for each target"
-    form = "{:.2f} \N{MULTIPLICATION SIGN} {}" if is_stack(ensemble) else "{:.0%} {}"
+    form = "{:.2f} \N{MULTIPLICATION SIGN} {}" if ensemble.is_stack else "{:.0%} {}"
     members = [form.format(weights[name], name) for name in ensemble.shares]
     return f"a {kind} of {listing(members, MAX_MEMBERS)}"
 
@@ -71,7 +67,7 @@ def why_submitted(evaluation: Evaluation, task: Task) -> str:
     leads = {other: score - own for other, score in scores.items() if score > own - 1e-12}
     if evaluation.is_named:
         return f"{name} was submitted because submit.model names it." if leads else ""
-    why, rivals = "", [other for other in leads if other != "blend"]
+    why, rivals = "", [other for other in leads if other != BLEND]
     if len(tied) > 1:
         first, second = sorted(tied.values())[:2]
         why = (
@@ -82,8 +78,8 @@ def why_submitted(evaluation: Evaluation, task: Task) -> str:
         why = f"{name} was submitted for the best mean score over slices of the validation rows."
     elif rivals:
         why = f"{name} is tied with {named(rivals)}, and was submitted as the first listed."
-    if "blend" in leads and "blend" not in tied:
-        where = " where its weights could be fitted" if leads["blend"] > 1e-12 else ""
+    if BLEND in leads and BLEND not in tied:
+        where = " where its weights could be fitted" if leads[BLEND] > 1e-12 else ""
         why = sentences(why, f"A blend is submitted only if it beats every single model{where}.")
     return why
 
@@ -94,9 +90,9 @@ def score_section(
     spell, ensemble = score_format(evaluation.cv_score.error), evaluation.ensemble
     tied = evaluation.tied if len(evaluation.tied) > 1 else {}
     mixes = {}
-    if ensemble.name == "blend":
+    if ensemble.name == BLEND:
         for scorer, mix in zip(task.scorers[:MAX_TARGETS], ensemble.mixes, strict=False):
-            title = "Weight in stack" if is_stack(ensemble) else "Share of blend"
+            title = "Weight in stack" if ensemble.is_stack else "Share of blend"
             mixes[title + (f" for {scorer.target.name}" if len(task.scorers) > 1 else "")] = mix
     shown, rows = leading(evaluation, MAX_LISTED), []
     for result in shown:
@@ -112,7 +108,7 @@ def score_section(
             "Best candidate": result.best_candidate and spell(result.best_candidate),
             f"{tie_breaker(task)} if tied": f"{tied[name]:.4g}" if name in tied else None,
         }
-        weigh = fixed if is_stack(ensemble) else percent
+        weigh = fixed if ensemble.is_stack else percent
         for title, mix in mixes.items():
             row[title] = weigh(mix.weights[name]) if name in mix.weights else None
         rows.append(row)
@@ -122,7 +118,7 @@ def score_section(
     stacked = "A stack is a linear model with an intercept, so its weights need not add up to 1."
     note = sentences(
         "The submitted one is in bold.",
-        stacked if mixes and is_stack(ensemble) else "",
+        stacked if mixes and ensemble.is_stack else "",
         targets_note(len(task.scorers)) if mixes else "",
         some_of(len(rows), len(evaluation.ranking), "candidate", "leading"),
     )
