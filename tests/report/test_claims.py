@@ -131,7 +131,8 @@ def test_a_stack_under_rmsle(tmp_path, reported):
     assert read(overall[5]) == pytest.approx(100 * (errors / train.y).abs().median(), abs=0.06)
     assert page.facts["Mean abs. error"] == f"{overall[3]} in y"
     assert "100k" in page.figures["Actual against predicted"].ticks("x").values()
-    assert "finds no clear shift" in page.section("Columns that differ").text
+    verdict = page.section("Columns that differ").text
+    assert re.search(r"finds no clear shift: .* has an AUC of 0\.[3-6]\d,", verdict)
 
 
 def test_why_a_tied_model_was_submitted(tmp_path, reported):

@@ -92,11 +92,12 @@ def adversarial_verdict(findings: list[dict[str, Any]], digest: dict[str, Any]) 
         return by_check["shift"]["message"] + aside
     if all(about["is_id"] or name in split for name, about in digest["columns"].items()):
         return "Adversarial validation has no column to go by but the ids and those of the split."
-    if min(digest["rows"].values()) < adversarial.MIN_ROWS:
+    if (auc := digest["adversarial_auc"]) is None:
         return f"Adversarial validation needs {adversarial.MIN_ROWS} rows in each table."
     return (
         "Adversarial validation finds no clear shift: a model that tries to tell train's rows from "
-        f"test's has an AUC under {adversarial.LOWEST_AUC}, or within chance of 0.5.{aside}"
+        f"test's has an AUC of {auc:.2f}, where guessing gives 0.5. A shift takes "
+        f"{adversarial.LOWEST_AUC}, and more in a small table.{aside}"
     )
 
 
