@@ -69,7 +69,7 @@ class Fit:
     def inner_fits(self, sample: Sample) -> list[tuple["Fit", Sample]]:
         """Fits like this one to most of the rows, each with the rows that it left out."""
         rows, config = np.arange(len(sample.labels)), self.learner.config
-        folds, fits = sample.folds or Folds(np.zeros((1, len(rows)), int)), []
+        folds, fits = sample.folds or Folds.single(len(rows)), []
         for index in range(min(RESIDUAL_FOLDS * ENOUGH_RESIDUALS // len(rows) + 1, RESIDUAL_FOLDS)):
             fit_on, held_out = folds.inner_split(rows, index, RESIDUAL_FOLDS, config.seed)
             fits.append(

@@ -17,7 +17,7 @@ def inner_splits(
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """Positions to fit on and to hold out. Rows too close in time are split at random."""
     arguments = np.arange(len(rows.y)), count, config.seed, rows.y if config.classes else None
-    untied = Folds(np.zeros((1, len(rows.y))))
+    untied = Folds.single(len(rows.y))
     folds = rows.folds or untied
     return list(folds.inner_splits(*arguments)) or list(untied.inner_splits(*arguments))
 

@@ -162,7 +162,7 @@ class Headline:
 
 
 def scheme_in_words(validation: Validation, folds: Folds) -> str:
-    count, column = len(folds.splits) // len(folds.assignment), validation.column
+    count, column = folds.per_repeat, validation.column
     column = f"a part of {column}" if validation.pattern else column
     words = {
         "stratified": f"{count} stratified folds",

@@ -103,7 +103,7 @@ def refit_sizes(by_fold: list[list[float]]) -> list[int] | None:
 def show_scores(name: str, folds: Folds, scores: list[float]) -> None:
     """A line a fold, or a line a repeat where there are several."""
     split, repeats = folds.splits[len(scores) - 1], len(folds.assignment)
-    each = len(folds.splits) // repeats
+    each = folds.per_repeat
     if repeats == 1:
         step, latest = f"fold {split.fold + 1}/{each}", scores[-1:]
     elif split.fold == each - 1:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter, ValidationError
 
@@ -82,8 +81,7 @@ def run_steps(
     validation: Validation | None,
 ) -> list[str]:
     with at(f"recipes.{name}"):
-        one_fold = Folds(np.zeros((1, len(tables.labels)), np.int16))
-        pool = Pool.gather(tables, one_fold, steps, validation)
+        pool = Pool.gather(tables, Folds.single(len(tables.labels)), steps, validation)
     rows = pool.rows
     for (place, _), step in zip(placed, steps, strict=True):
         with at(place, step):

@@ -37,7 +37,7 @@ def gather(plan: Plan) -> Dataset:
         [(place, checked_step(place, spec)) for place, spec in plan[key]]
         for key in ("recipe", "own")
     )
-    one_fold = Folds(np.zeros((1, len(tables.labels)), np.int16))
+    one_fold = Folds.single(len(tables.labels))
     with at("report"):
         pool = Pool.gather(tables, one_fold, [step for _, step in recipe + own], validation)
 

@@ -20,8 +20,7 @@ HOLDOUT_FOLDS = 5
 
 def folds_in_a_repeat(folds: Folds) -> int:
     """A holdout has one, too few for a curve, which then makes folds of its own."""
-    count = len(folds.splits) // len(folds.assignment)
-    return count if count > 1 else HOLDOUT_FOLDS
+    return folds.per_repeat if folds.per_repeat > 1 else HOLDOUT_FOLDS
 
 
 def learning_curve(
@@ -53,7 +52,7 @@ def learning_curve(
                     HeldOutFit(fitted, features.take(validation_rows), validation_rows, rows)
                 )
     by_size = np.reshape(found, (-1, len(SHARES), 3)).swapaxes(0, 1)
-    all_folds = len(data.folds.splits) // len(data.folds.assignment)
+    all_folds = data.folds.per_repeat
     curve = LearningCurve([], [], [], by_size.shape[1], all_folds if all_folds > 1 else None)
     for points in by_size:
         if len(known := points[np.isfinite(points).all(axis=1)]):
@@ -70,7 +69,7 @@ def mean_and_deviation(scores: np.ndarray) -> list[float]:
 def splits(data: TrainingData, count: int) -> Iterator[tuple[Matrix, np.ndarray, np.ndarray]]:
     """The validation's own folds or, for a holdout, new ones: features, training, held out."""
     folds = data.folds
-    if len(folds.splits) > len(folds.assignment):
+    if folds.per_repeat > 1:
         # Forward in time, the last folds are the nearest to the whole of train.
         for split in folds.splits[:count] if folds.times is None else folds.splits[-count:]:
             yield data.matrix(split.name), folds.training_rows(split), folds.scored_rows(split)
