@@ -17,7 +17,7 @@ from workspaces import CHECKOUT, Workspace, made_up_tables
 
 from leadline.core.errors import UserError
 from leadline.pipeline.predict import predict_file
-from leadline.project.export import wheels
+from leadline.project.export import wheels, writing
 from leadline.project.export.portable import PortablePickler
 from leadline.project.export.writing import export
 
@@ -295,6 +295,16 @@ def test_wheels_are_pinned_with_what_they_require_and_without_cuda():
     assert f"numpy=={np.__version__}" in pins
     assert {pin.partition("==")[0] for pin in pins} >= {"scipy", "joblib", "xgboost-cpu"}
     assert not any("torch" in pin or "nvidia" in pin for pin in pins)
+
+
+def test_a_version_of_python_may_be_a_number(tmp_path, monkeypatch):
+    def write_folder(folder, wheels_for):
+        folder.mkdir()
+        return [wheels_for]
+
+    monkeypatch.setattr(writing, "write_folder", write_folder)
+
+    assert writing.export(tmp_path / "entry", 3.12) == ["3.12"]
 
 
 def test_tables_are_pickled_whole_and_without_pandas_insides(tmp_path):

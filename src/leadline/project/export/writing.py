@@ -51,6 +51,7 @@ It needs Python 3.11 or newer and the libraries in requirements.txt, but no netw
 
 def export(folder: Path, wheels_for: str | None) -> list[str]:
     """Returns sentences on what the folder holds."""
+    wheels_for = None if wheels_for is None else str(wheels_for)  # A notebook may give 3.12.
     check_request(folder, wheels_for)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as aside:
@@ -67,7 +68,7 @@ def export(folder: Path, wheels_for: str | None) -> list[str]:
 
 
 def check_request(folder: Path, wheels_for: str | None) -> None:
-    if wheels_for is not None and not re.fullmatch(r"3\.1[1-9]", str(wheels_for)):
+    if wheels_for is not None and not re.fullmatch(r"3\.1[1-9]", wheels_for):
         raise UserError(
             f"Wheels were asked for '{wheels_for}', which is no Python from 3.11 on. Give what "
             "`python --version` says in the competition's notebook, such as 3.12."
