@@ -26,10 +26,6 @@ class Audit(NamedTuple):
     adversarial_auc: float | None
 
 
-def audit(tables: Tables, folds: Folds, copies: Duplicates) -> list[Finding]:
-    return run_audit(tables, folds, copies).findings
-
-
 def run_audit(tables: Tables, folds: Folds, copies: Duplicates) -> Audit:
     names = feature_columns(tables)
     future = find_future(tables)
