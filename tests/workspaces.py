@@ -1,6 +1,7 @@
 """Workspaces for tests, driven through real DVC and git or, where that adds nothing, directly."""
 
 import contextlib
+import importlib
 import json
 import os
 import re
@@ -110,13 +111,15 @@ class Workspace:
 
     @contextlib.contextmanager
     def entered(self):
+        search_path = list(sys.path)
         sys.path.append(str(self.root))
+        importlib.invalidate_caches()  # A relative folder in sys.path now means another.
         try:
             with contextlib.chdir(self.root):
                 yield
         finally:
-            sys.path.remove(str(self.root))
-            for own in self.root.glob("*.py"):
+            sys.path[:] = search_path
+            for own in [*self.root.glob("*.py"), *self.root.glob("lib/*.py")]:
                 sys.modules.pop(own.stem, None)
 
     @contextlib.contextmanager

@@ -116,6 +116,8 @@ def test_infinity_is_a_value(make):
 
 def test_a_missing_extra_says_how_to_get_it(make, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
+    for module in ("network", "torch_learner"):  # An earlier test may have imported them.
+        monkeypatch.delitem(sys.modules, f"leadline.models.kinds.{module}", raising=False)
 
     with pytest.raises(UserError, match=r"'network' needs torch.*pip install"):
         make(**model("network")).run_stages()

@@ -26,7 +26,13 @@ SCHEMES = {
     "events": {"folds": 2},
     "panel": {"folds": 2},
 }
-SHORTENED = {"n_estimators": 8, "iterations": 8, "epochs": 2, "steps": 2, "centres": 40}
+SHORTENED = {
+    "n_estimators": 8,
+    "iterations": 8,
+    "epochs": 2,
+    "steps": 2,
+    "centres": 40,
+}
 
 
 def made_up(case, random):

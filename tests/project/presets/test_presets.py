@@ -119,3 +119,12 @@ def test_nothing_is_downloaded_unasked(tmp_path, preset):
 
     assert "text" in members(workspace)
     assert "embed" not in (workspace.root / "params.yaml").read_text("utf-8")
+
+
+@pytest.mark.parametrize("pretrained", [False, True])
+def test_tabicl_joins_a_small_plain_table_only_when_asked(tmp_path, pretrained):
+    workspace = initialised(
+        tmp_path, plain_table(np.exp), 100, "mae", "fast", pretrained=pretrained
+    )
+
+    assert ("tabicl" in members(workspace)) == pretrained

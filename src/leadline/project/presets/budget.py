@@ -99,9 +99,13 @@ class Budget:
     @property
     def generates(self) -> bool:
         max_rows = {"fast": 50_000, "default": HUGE, "best": 5 * HUGE}[self.preset]
-        # `generate` scores on shuffled rows, which favour any feature that encodes the date.
+        # In time, ratios and crosses that suited one period seldom suit the next.
         suits = self.affords_boosters and not self.in_time and not self.is_mostly_text
         return suits and TINY <= self.rows < max_rows
+
+    @property
+    def is_small_and_plain(self) -> bool:
+        return self.generates and self.rows < LARGE and self.columns < WIDE
 
     @property
     def richest_recipe(self) -> str:

@@ -1,7 +1,7 @@
 """The presets' non-tree models. Their errors differ from boosters', which helps a blend."""
 
 from leadline.project.presets.boosters import Settings
-from leadline.project.presets.budget import SMALL, Budget
+from leadline.project.presets.budget import LARGE, SMALL, Budget
 
 
 def averaged(budget: Budget, predict: str) -> Settings:
@@ -54,10 +54,20 @@ def tabm(budget: Budget) -> Settings:
         "params": {
             "epochs": budget.by_rows(150, 40, 12),
             "pieces": 16 if budget.columns < 100 else 3,
-            "batch_size": budget.by_rows(64, 128, 256),
         },
         "early_stopping": budget.stopping(budget.by_rows(15, 5, 5)),
     } | averaged(budget, "folds")
+
+
+def suits_tabicl(budget: Budget) -> bool:
+    """It was pretrained on tables of these sizes, and is slow on larger ones without a GPU."""
+    is_plain = not (budget.in_time or budget.prose)
+    return is_plain and 300 <= budget.rows < LARGE and budget.columns <= 100
+
+
+def tabicl(budget: Budget) -> Settings:
+    params = {"n_estimators": 8 if budget.is_best else 2}
+    return {"kind": "tabicl", "recipe": "base", "params": params}
 
 
 def extra_trees(budget: Budget) -> Settings:

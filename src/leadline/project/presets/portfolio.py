@@ -1,6 +1,6 @@
 """Which models a preset trains, and how it validates and blends them.
 
-benchmarks/quality.py measures these choices.
+benchmarks/arena.py measures these choices.
 """
 
 from leadline.project.presets import boosters, non_tree_models, text
@@ -20,11 +20,15 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
     has_catboost = full and boosts and (narrow or best)
     embeds = budget.found.pretrained and bool(budget.prose) and budget.rows < HUGE
     few_each = not boosts and budget.rows < FEW_ROWS_PER_CLASS * budget.outputs
+    varied = full and (budget.is_small_and_plain or (best and budget.generates and narrow))
+    has_greedy = has_lightgbm and full and (best or not varied)
     wanted = {
         text.text: text.suits(budget),
         text.embeddings: embeds and text.suits(budget),
         boosters.lightgbm: has_lightgbm and (full or not budget.in_time),
-        boosters.lightgbm_greedy: has_lightgbm and full and not budget.in_time,
+        boosters.lightgbm_greedy: has_greedy and not budget.in_time,
+        boosters.lightgbm_deep: varied,
+        boosters.lightgbm_nearest: varied,
         # Random split points overfit less to the past.
         boosters.lightgbm_random: has_lightgbm and (best or budget.in_time),
         boosters.catboost: has_catboost,
@@ -39,6 +43,7 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
         non_tree_models.mlp: non_tree and full,
         non_tree_models.extra_trees: non_tree and full and (best or small or not boosts),
         non_tree_models.tabm: non_tree and best,
+        non_tree_models.tabicl: budget.found.pretrained and non_tree_models.suits_tabicl(budget),
     }
     return {model.__name__: model(budget) for model, is_wanted in wanted.items() if is_wanted}
 

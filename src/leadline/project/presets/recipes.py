@@ -10,6 +10,7 @@ from leadline.project.presets.text import embedding_steps
 GENERATE: Commented = [
     ({"generate": {"most": 12}}, "Sums, ratios and crosses, selected within each fold.")
 ]
+NEAREST: Commented = [({"nearest_outcome": {}}, "The labels of the most similar training rows.")]
 
 
 class DraftRecipe(NamedTuple):
@@ -38,6 +39,8 @@ def choose_recipes(budget: Budget, read: set[str]) -> dict[str, DraftRecipe]:
             recipes["text"] = DraftRecipe(selection, parent)
     if "generated" in read:
         recipes["generated"] = DraftRecipe(GENERATE, "base")
+    if "nearest" in read:
+        recipes["nearest"] = DraftRecipe(NEAREST, "base")
     if "embedded" in read:
         recipes["embedded"] = DraftRecipe(embedding_steps(budget), parent)
     return recipes
