@@ -35,6 +35,7 @@ lint: .venv/tests
 	.venv/bin/mypy
 
 .venv/bin/python .venv/lowest/bin/python:
+	mkdir -p .venv
 	$(PYTHON) -m venv $(@:/bin/python=)
 
 .venv/runs: pyproject.toml constraints.txt | .venv/bin/python
