@@ -69,7 +69,10 @@ def attempt(folder: Path, workspace: Path, options: list[str]) -> dict:
     row["seconds"] = round(time.perf_counter() - start, 1)
     row["cpu_seconds"] = round(cpu_seconds() - cpu_start, 1)
     submission = pd.read_csv(workspace / "submissions/submission.csv")
-    row["score"] = score(task, pd.read_csv(folder / "answers.csv.gz"), submission)
+    answers = pd.read_csv(folder / "answers.csv.gz")
+    row["score"] = score(task, answers, submission)
+    if task["judge"] == "mase":  # The CV score is in the metric that `init` was told.
+        row["test_as_cv"] = score(task | {"judge": task["metric"]}, answers, submission)
     row["cv"] = json.loads((workspace / "metrics/summary.json").read_text("utf-8"))["score"]
     if board := task.get("leaderboard"):
         sign = 1 if task["judge"] in HIGHER_IS_BETTER else -1

@@ -27,6 +27,7 @@ class Shape(NamedTuple):
     columns: int = 30
     classes: int = 2
     levels: int = 300
+    series: int = 0  # With these, the table is a daily panel.
 
 
 SHAPES = {
@@ -36,6 +37,7 @@ SHAPES = {
     "2000-columns": Shape(10_000, columns=2000),
     "100-classes": Shape(20_000, classes=100),
     "100k-values": Shape(300_000, levels=100_000),
+    "panel": Shape(3_000_000, series=30_000),
 }
 
 
@@ -53,6 +55,19 @@ def write_download(shape: Shape, folder: Path) -> None:
         signal += random.normal(0, 0.4, levels)[codes]
     edges = np.quantile(signal, np.arange(1, shape.classes) / shape.classes)
     whole = pa.table(table | {"y": np.searchsorted(edges, signal)})
+    folder.mkdir()
+    csv.write_csv(whole[: shape.rows], folder / "train.csv")
+    csv.write_csv(whole[shape.rows :].drop_columns("y"), folder / "test.csv")
+
+
+def write_panel(shape: Shape, folder: Path) -> None:
+    """Sales with a level, a trend and a weekly season. Test is the next 14 days."""
+    random, days = np.random.default_rng(0), shape.rows // shape.series
+    day, series = np.divmod(np.arange((days + 14) * shape.series), shape.series)
+    level, trend, phase = random.normal(size=(3, shape.series))[:, series]
+    rate = np.exp(3 + level + trend * day / 300 + 0.3 * np.sin(2 * np.pi * day / 7 + phase))
+    keys = {"store": series % 100, "item": series // 100, "date": np.datetime64("2020-01-01") + day}
+    whole = pa.table({"id": np.arange(len(day)), **keys, "y": random.poisson(rate)})
     folder.mkdir()
     csv.write_csv(whole[: shape.rows], folder / "train.csv")
     csv.write_csv(whole[shape.rows :].drop_columns("y"), folder / "test.csv")
@@ -88,8 +103,9 @@ def watch_run(workspace: Path) -> tuple[Counter, float]:
 
 def measure(name: str, folder: Path) -> None:
     download, workspace = folder / "download", folder / "workspace"
-    write_download(SHAPES[name], download)
-    options = ["--from", download, "--metric", "logloss", "--preset", "fast"]
+    write, metric = (write_panel, "mae") if SHAPES[name].series else (write_download, "logloss")
+    write(SHAPES[name], download)
+    options = ["--from", download, "--metric", metric, "--preset", "fast"]
     init = timed("leadline", "init", workspace, *options)
     stages, memory = watch_run(workspace)
     disk = sum(file.stat().st_size for file in workspace.rglob("*") if file.is_file()) / 1e9
