@@ -26,8 +26,8 @@ test: .venv/tests
 
 lowest: .venv/lowest/tests
 	.venv/lowest/bin/python $(PYTEST) --quick
-	.venv/lowest/bin/python $(PYTEST) tests/api/test_manual.py tests/project/test_systems.py \
-		-k 'manual or notebook'
+	.venv/lowest/bin/python $(PYTEST) tests/pipeline/test_tasks.py tests/project/test_systems.py \
+		tests/forecasting -k 'awkward_download or notebook or ragged'
 
 lint: .venv/tests
 	.venv/bin/ruff check

@@ -1,5 +1,6 @@
 import os
 import re
+import signal
 import sys
 
 import pytest
@@ -9,6 +10,8 @@ from leadline.core.process import set_up_process
 
 set_up_process()
 os.environ["DVC_NO_ANALYTICS"] = "1"
+# A shell's background job ignores Ctrl-C, and the stages that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # --quick leaves these out, as slow or in need of an extra. They are patterns for files, then tests.
 SLOW_FILES = re.compile(

@@ -8,6 +8,11 @@ def test_the_readmes_walk_through(tmp_path):
     section = (CHECKOUT / "README.md").read_text("utf-8").split("## Keep every attempt")[1]
     script = re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1]
     workspace = Workspace.titanic(tmp_path / "titanic")
+    with workspace.params() as settings:  # Quicker, with the same verdicts.
+        settings["validation"]["repeats"] = 1
+        for model in ("svc", "forest", "xgboost"):
+            del settings["models"][model]
+    workspace.commit()
     params = (workspace.root / "params.yaml").read_bytes()
 
     output = workspace.run("sh", "-ec", script)

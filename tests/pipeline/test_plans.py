@@ -1,7 +1,6 @@
 """A plan changes with whatever its stage runs or reads, and with little else."""
 
 import os
-import sys
 
 import pytest
 from workspaces import Workspace, made_up_tables
@@ -76,8 +75,7 @@ def test_an_edit_to_a_helper_reruns_the_step_that_reaches_it(make, monkeypatch, 
     assert helper in named and "old/helper.py" not in named
 
 
-def test_an_import_that_cannot_be_followed_is_refused_with_a_fix_that_works(make, monkeypatch):
-    monkeypatch.setattr(sys, "path", list(sys.path))
+def test_an_import_that_cannot_be_followed_is_refused_with_a_fix_that_works(make):
     code = (
         "import sys\nsys.path.append('bil'[::-1])\nimport far_helper\ndef add(rows): return rows\n"
     )
@@ -86,11 +84,8 @@ def test_an_import_that_cannot_be_followed_is_refused_with_a_fix_that_works(make
 
     with pytest.raises(UserError, match=r'USES = "lib/far_helper\.py"'):
         workspace.run_stages()
-    del sys.modules["far_helper"]
-    sys.path.remove("lib")
     write(workspace.root, {"mine.py": code + 'USES = "lib/far_helper.py"'})
     assert workspace.run_stages().summary["score"] > 0.5
-    del sys.modules["far_helper"]
 
 
 def test_data_behind_a_linked_folder_counts(make, tmp_path):

@@ -43,6 +43,7 @@ def made_up(case, random):
         rows = pd.DataFrame({"id": range(ROWS), "shop": random.choice(40, ROWS), "half": 0})
         rows = rows.assign(shop="s" + rows.shop.astype(str), half=rows.index % 2)
         rows["code"] = [f"c{n}" for n in random.integers(300, size=ROWS)]
+    if case in ("group", "events"):  # Text is slow, and these tie the rows in either way.
         rows["note"] = [" ".join(f"w{n}" for n in random.integers(50, size=8)) for _ in rows.index]
     if case == "events":
         seconds = np.sort(random.integers(200 * 86_400, size=ROWS))

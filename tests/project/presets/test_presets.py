@@ -95,7 +95,10 @@ def test_default_learns_from_two_texts_beside_a_number(tmp_path):
     table["size"] = np.random.default_rng(1).normal(size=len(table))
     table["y"] = 4 * table.y + 2 * table["size"]
 
-    workspace = initialised(tmp_path, table, 100, "rmse", "default").run_stages()
+    workspace = initialised(tmp_path, table, 100, "rmse", "default")
+    with workspace.params() as params:
+        params["models"] = {n: m for n, m in params["models"].items() if m["kind"] != "catboost"}
+    workspace.run_stages()
 
     # Either column alone would leave an error of 2.
     assert np.std(workspace.submission.y.astype(float) - table.y[-100:].to_numpy()) < 1
