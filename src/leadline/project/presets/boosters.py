@@ -79,18 +79,14 @@ def lightgbm_deep(budget: Budget) -> Settings:
     model = lightgbm_random(budget)
     params = {"num_leaves": 128, "min_child_samples": 3, "reg_lambda": 0.5, "max_cat_to_onehot": 32}
     model["params"] |= params | {"colsample_bytree": 0.5}
-    return one_seed(model)
+    return model
 
 
 def lightgbm_nearest(budget: Budget) -> Settings:
-    return one_seed(lightgbm_random(budget)) | {"recipe": "nearest"}
+    return lightgbm_random(budget) | {"recipe": "nearest"}
 
 
-def one_seed(model: Settings) -> Settings:
-    return {key: value for key, value in model.items() if key != "seeds"}
-
-
-def plain_catboost(budget: Budget) -> Settings:
+def catboost(budget: Budget) -> Settings:
     params = {"depth": 5 if budget.rows < SMALL or budget.outputs > 1 else 6}
     if budget.rows >= LARGE and budget.outputs == 1:
         params = {"depth": 7, "l2_leaf_reg": 10}
@@ -101,17 +97,9 @@ def plain_catboost(budget: Budget) -> Settings:
     return on_logs(budget, model, {"loss_function": "RMSE"})
 
 
-def catboost(budget: Budget) -> Settings:
-    """On a small table, coarser trees take a third of the time and blend as well."""
-    model = plain_catboost(budget)
-    if budget.is_small_and_plain and not budget.is_best:
-        model["params"] |= {"rsm": 0.4, "border_count": 64, "leaf_estimation_iterations": 2}
-    return model
-
-
 def catboost_on_splines(budget: Budget) -> Settings:
     """The splines fit the smooth trends, which trees can only approximate in steps."""
-    return plain_catboost(budget) | {"boost_from": {"kind": "splines"}}
+    return catboost(budget) | {"boost_from": {"kind": "splines"}}
 
 
 def catboost_shallow(budget: Budget) -> Settings:

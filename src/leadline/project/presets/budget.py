@@ -104,10 +104,6 @@ class Budget:
         return suits and TINY <= self.rows < max_rows
 
     @property
-    def is_small_and_plain(self) -> bool:
-        return self.generates and self.rows < LARGE and self.columns < WIDE
-
-    @property
     def richest_recipe(self) -> str:
         # The fast preset has one recipe, which does the generating.
         return "generated" if self.generates and not self.is_fast else "base"

@@ -21,18 +21,21 @@ def past_labels(panel: Panel) -> Commented:
     ]
 
 
-def history_steps(panel: Panel, log: Settings) -> Commented:
+def history_steps(panel: Panel, log: Settings, is_lean: bool) -> Commented:
+    """`is_lean` leaves out the least useful quarter, to spare memory."""
     seasons = panel.seasons
     cycle = max([*seasons[:1], MIN_CYCLE])
     spread = {"windows": [cycle], "statistics": ["median", "min", "max", "std"]}
+    lags = [1, 2, 3] if is_lean else [1, 2, 3, 4, 6]
+    windows = [cycle, 2 * cycle, "all"] if is_lean else [3, cycle, 2 * cycle, 4 * cycle, "all"]
     steps: Commented = [
         ({"calendar": {}}, "How far ahead the row lies, and its place in the season."),
         (
-            {"lags": {"lags": [1, 2, 3, 4, 6]} | log},
+            {"lags": {"lags": lags} | log},
             "Lag 1 is the latest value that the row can know, however far back that is.",
         ),
-        ({"rolling": {"windows": [3, cycle, 2 * cycle, 4 * cycle, "all"]} | log}, ""),
-        ({"rolling": spread | log}, ""),
+        ({"rolling": {"windows": windows} | log}, ""),
+        *([] if is_lean else [({"rolling": spread | log}, "")]),
         ({"smooth": {"halflives": [1, 4] if seasons else [1, 2, 4]} | log}, "Smoothing and trend."),
     ]
     for season in seasons:

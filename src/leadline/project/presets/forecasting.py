@@ -6,7 +6,7 @@ from leadline.config.metric import metric_of
 from leadline.core.names import as_list
 from leadline.project.presets import forecast_steps
 from leadline.project.presets.boosters import Settings
-from leadline.project.presets.budget import HUGE, LARGE, Budget
+from leadline.project.presets.budget import HUGE, LARGE, VAST, Budget
 from leadline.project.presets.features import Commented
 from leadline.project.presets.forecast_steps import MAX_ZEROS
 from leadline.project.presets.recipes import DraftRecipe
@@ -68,7 +68,8 @@ def forecasters(
 
     log = {"log": True} if metric_of(budget.metric).loss.scale else {}
     steps = [(step, comment) for step, comment in base.steps if not REPLACED_STEPS & set(step)]
-    steps += forecast_steps.history_steps(panel, log) + forecast_steps.dropping_step(found, panel)
+    steps += forecast_steps.history_steps(panel, log, budget.is_fast and budget.rows >= VAST)
+    steps += forecast_steps.dropping_step(found, panel)
     recipes["history"] = DraftRecipe(steps, base.extends)
     offsets = list(forecast_steps.offsets(panel).items())[: 1 if budget.is_fast else None]
     for name, to in offsets:

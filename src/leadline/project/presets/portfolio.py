@@ -20,13 +20,12 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
     has_catboost = full and boosts and (narrow or best)
     embeds = budget.found.pretrained and bool(budget.prose) and budget.rows < HUGE
     few_each = not boosts and budget.rows < FEW_ROWS_PER_CLASS * budget.outputs
-    varied = full and (budget.is_small_and_plain or (best and budget.generates and narrow))
-    has_greedy = has_lightgbm and full and (best or not varied)
+    varied = best and budget.generates and narrow and budget.rows < HUGE
     wanted = {
         text.text: text.suits(budget),
         text.embeddings: embeds and text.suits(budget),
         boosters.lightgbm: has_lightgbm and (full or not budget.in_time),
-        boosters.lightgbm_greedy: has_greedy and not budget.in_time,
+        boosters.lightgbm_greedy: has_lightgbm and full and not budget.in_time,
         boosters.lightgbm_deep: varied,
         boosters.lightgbm_nearest: varied,
         # Random split points overfit less to the past.
