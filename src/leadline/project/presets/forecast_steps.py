@@ -22,11 +22,11 @@ def past_labels(panel: Panel) -> Commented:
 
 
 def history_steps(panel: Panel, log: Settings, is_lean: bool) -> Commented:
-    """`is_lean` leaves out the least useful quarter, to spare memory."""
+    """`is_lean` leaves out the third that most repeats the rest, to spare memory."""
     seasons = panel.seasons
     cycle = max([*seasons[:1], MIN_CYCLE])
     spread = {"windows": [cycle], "statistics": ["median", "min", "max", "std"]}
-    lags = [1, 2, 3] if is_lean else [1, 2, 3, 4, 6]
+    lags = [1, 2] if is_lean else [1, 2, 3, 4, 6]
     windows = [cycle, 2 * cycle, "all"] if is_lean else [3, cycle, 2 * cycle, 4 * cycle, "all"]
     steps: Commented = [
         ({"calendar": {}}, "How far ahead the row lies, and its place in the season."),
@@ -41,9 +41,9 @@ def history_steps(panel: Panel, log: Settings, is_lean: bool) -> Commented:
     for season in seasons:
         same = {"season": season} | log
         steps += [
-            ({"lags": {"lags": [1, 2, 3]} | same}, f"The same place in a season of {season}."),
+            ({"lags": {"lags": lags[:3]} | same}, f"The same place in a season of {season}."),
             ({"rolling": {"windows": [5], "statistics": ["median"]} | same}, ""),
-            ({"smooth": {"halflives": [0.5, 2, 6]} | same}, ""),
+            ({"smooth": {"halflives": [2] if is_lean else [0.5, 2, 6]} | same}, ""),
         ]
     if panel.zeros > 0.05:
         steps.append(({"time_since": {}}, "The periods since the last value above zero."))
