@@ -69,7 +69,8 @@ def attempt(folder: Path, workspace: Path, options: list[str]) -> dict:
     row["seconds"] = round(time.perf_counter() - start, 1)
     row["cpu_seconds"] = round(cpu_seconds() - cpu_start, 1)
     submission = pd.read_csv(workspace / "submissions/submission.csv")
-    answers = pd.read_csv(folder / "answers.csv.gz").dropna(subset=task["targets"])
+    answers = pd.read_csv(folder / "answers.csv.gz")
+    answers = answers.dropna(subset=task["targets"], ignore_index=True)
     row["score"] = score(task, answers, submission)
     if task["judge"] == "mase":  # The CV score is in the metric that `init` was told.
         row["test_as_cv"] = score(task | {"judge": task["metric"]}, answers, submission)
