@@ -77,8 +77,13 @@ def lightgbm_random(budget: Budget) -> Settings:
 def lightgbm_deep(budget: Budget) -> Settings:
     """Random split points let it grow far deeper, and so find interactions of many columns."""
     model = lightgbm_random(budget)
-    params = {"num_leaves": 128, "min_child_samples": 3, "reg_lambda": 0.5, "max_cat_to_onehot": 32}
-    model["params"] |= params | {"colsample_bytree": 0.5}
+    model["params"] |= {
+        "num_leaves": 128,
+        "colsample_bytree": 0.5,
+        "min_child_samples": 3,
+        "reg_lambda": 0.5,
+        "max_cat_to_onehot": 32,
+    }
     return model
 
 

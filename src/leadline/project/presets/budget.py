@@ -99,7 +99,7 @@ class Budget:
     @property
     def generates(self) -> bool:
         max_rows = {"fast": 50_000, "default": HUGE, "best": 5 * HUGE}[self.preset]
-        # In time, ratios and crosses that suited one period seldom suit the next.
+        # `generate` has not been shown to help under validation in time.
         suits = self.affords_boosters and not self.in_time and not self.is_mostly_text
         return suits and TINY <= self.rows < max_rows
 
