@@ -15,7 +15,7 @@ class Kind(NamedTuple):
     learner: str
     stops_early: bool = False
     runs_on_cuda: bool = False
-    is_booster: bool = False
+    takes_base: bool = False  # It can start from another model's predictions.
     is_forecaster: bool = False  # It reads each series' past, not a row's features.
     extra: str | None = None  # The optional extra that brings its libraries.
 
@@ -36,12 +36,13 @@ KINDS = {
     "extra_trees": Kind("forests.ExtraTrees"),
     "splines": Kind("splines.Splines"),
     "kernel": Kind("kernel.Kernel"),
+    "local_kernel": Kind("local_kernel.LocalKernel", takes_base=True),
     "discriminant": Kind("discriminant.Discriminant"),
     "text": Kind("text.Text"),
     "mlp": Kind("mlp.Mlp", stops_early=True),
-    "xgboost": Kind("xgboost.XGBoost", stops_early=True, runs_on_cuda=True, is_booster=True),
-    "lightgbm": Kind("lightgbm.LightGbm", stops_early=True, is_booster=True),
-    "catboost": Kind("catboost.CatBoost", stops_early=True, runs_on_cuda=True, is_booster=True),
+    "xgboost": Kind("xgboost.XGBoost", stops_early=True, runs_on_cuda=True, takes_base=True),
+    "lightgbm": Kind("lightgbm.LightGbm", stops_early=True, takes_base=True),
+    "catboost": Kind("catboost.CatBoost", stops_early=True, runs_on_cuda=True, takes_base=True),
     "network": Kind("network.Network", runs_on_cuda=True, extra="torch"),
     "tabm": Kind("tabm.TabM", stops_early=True, runs_on_cuda=True, extra="torch"),
     "realmlp": Kind("realmlp.RealMlp", runs_on_cuda=True, extra="torch"),
@@ -79,7 +80,7 @@ class Estimator(Section):
             raise ValueError(f"{self.kind} cannot run on CUDA. Remove `device`.")
         if self.input and self.kind in KINDS:
             raise ValueError(f"{self.kind} chooses its own input. Remove `input`.")
-        if self.boost_from and not self.traits.is_booster:
+        if self.boost_from and not self.traits.takes_base:
             raise ValueError(f"{self.kind} is no booster. Remove `boost_from`.")
         self.members()
         return self

@@ -1,6 +1,7 @@
 """A kernel model that learns how each column matters."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,11 +10,13 @@ from scipy import linalg
 from leadline.config.models import Range
 from leadline.metrics.losses import indicators
 from leadline.models.encoding import Encoder
-from leadline.models.feature_map import JITTER, FeatureMap, distances, matern
+from leadline.models.feature_map import Batch, FeatureMap
+from leadline.models.gaussian_process import JITTER, distances, likelihood_gradient, matern
 from leadline.models.learner import Cost, Encoded, Learner, Space, Stop
 from leadline.models.linear_head import LinearHead
 
 ROWS_AT_ONCE = 2048
+LOG_VARIANCES = (0, -1.5)  # Of the signal and the noise, to start from.
 
 
 class Kernel(Learner):
@@ -54,13 +57,14 @@ class Kernel(Learner):
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         params, random, count = self.params, np.random.default_rng(self.config.seed), len(rows.y)
         self.feature_map = FeatureMap.start(
-            rows.x, encoder.widths, params["pieces"], params["directions"], random
+            rows.x, encoder.widths, params["pieces"], params["directions"], np.array(LOG_VARIANCES), random
         )
         size = min(params["batch_size"], count)
-        batches = [random.choice(count, size, replace=False) for _ in range(params["steps"])]
-        self.feature_map.learn(
-            rows.x, indicators(rows.y, self.config.width), batches, params["learning_rate"]
-        )
+        targets = indicators(rows.y, self.config.width)
+        targets = (targets - targets.mean(axis=0)) / np.sqrt(targets.var(axis=0).mean())
+        drawn = [random.choice(count, size, replace=False) for _ in range(params["steps"])]
+        batches = [Batch(i, partial(likelihood_gradient, targets[i]), size / count) for i in drawn]
+        self.feature_map.learn(rows.x, batches, len(batches), params["learning_rate"])
 
         self.centres = self.feature_map(rows.x[random.permutation(count)[: params["centres"]]])
         among = matern(distances(self.centres, self.centres))

@@ -1,0 +1,50 @@
+"""Predicting each row by a Gaussian process on its nearest neighbours alone."""
+
+import numpy as np
+
+from leadline.models.gaussian_process import by_points, distances
+
+PAIRS_AT_ONCE = 2**21
+# On this grid distances are exact, so ties fall alike whichever rows are asked for together.
+GRID = 2.0**-16
+MIN_DISTANCE = 1e-3  # The kernel has a corner at 0, and no derivative.
+
+
+def nearest(
+    asked: np.ndarray, known: np.ndarray, count: int, groups: tuple[np.ndarray, ...] = ()
+) -> np.ndarray:
+    """(asked, count) positions in `known`. With the `groups` of both, none of a row's own group."""
+    asked, known = np.rint(asked / GRID), np.rint(known / GRID)
+    # With these last columns, one product gives the squared distance, less a constant for each row.
+    asked = np.column_stack([-2 * asked, np.ones(len(asked))])
+    known = np.column_stack([known, (known**2).sum(axis=1)])
+    step, found = max(PAIRS_AT_ONCE // len(known), 32), []
+    for start in range(0, len(asked), step):
+        squares = asked[start : start + step] @ known.T
+        if groups:
+            squares[groups[0][start : start + step, None] == groups[1]] = np.inf
+        found.append(np.sort(np.argpartition(squares, count - 1)[:, :count]))
+    return np.vstack(found)
+
+
+class Kriging:
+    """Under an exponential kernel. Unlike in a mean of neighbours, a cluster counts about once."""
+
+    def __init__(self, points: np.ndarray, values: np.ndarray, noise: np.ndarray) -> None:
+        """`points` is (rows, 1 + neighbours, dimensions), each row's own first. The neighbours'
+        `values` are (rows, neighbours, width), and their `noise` is (rows, neighbours).
+        """
+        self.points, self.noise, self.distance = points, noise, distances(points, points)
+        self.kernel = np.exp(-self.distance)
+        covariance = self.kernel[:, 1:, 1:] + noise[:, None] * np.eye(noise.shape[1])
+        solved = np.linalg.solve(covariance, np.concatenate([self.kernel[:, 1:, :1], values], 2))
+        self.weights, self.solved_values = solved[..., 0], solved[..., 1:]
+        self.mean = np.einsum("rn,rnw->rw", self.weights, values)
+
+    def gradient(self, by_mean: np.ndarray) -> tuple[np.ndarray, float]:
+        """From a derivative by `mean`, those by each point and by the log of all the noise."""
+        by_kernel = np.einsum("rnw,rw->rn", self.solved_values, by_mean)
+        # Of the kernel. A row's own tie to a neighbour counts against the ties among neighbours.
+        by_cell = np.insert(-self.weights, 0, 1, 1)[..., None] * np.insert(by_kernel, 0, 0, 1)[:, None]
+        pull = (by_cell + by_cell.mT) * self.kernel / np.maximum(self.distance, MIN_DISTANCE)
+        return by_points(pull, self.points), -(self.weights * by_kernel * self.noise).sum()
