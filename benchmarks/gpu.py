@@ -22,7 +22,7 @@ MODELS = {
 PLAIN = f"""
 import sys, pandas as pd, xgboost
 from sklearn.model_selection import cross_val_score
-rows = pd.concat(pd.read_csv(f"download/{{name}}.csv", engine="pyarrow") for name in ("train", "test"))
+rows = pd.concat(pd.read_csv(f"download/{{n}}.csv", engine="pyarrow") for n in ("train", "test"))
 rows = rows.drop(columns="id").astype({{f"c{{i}}": "category" for i in range(4)}})
 y = rows.pop("y")
 x, test, y = rows[y.notna()], rows[y.isna()], y.dropna()
@@ -51,9 +51,15 @@ def main(rows: int, folder: Path) -> None:
         timed("dvc", "repro", "scale@base", cwd=workspace)
         for kind in MODELS:
             seconds = timed("python", "-m", "stages.train", kind, cwd=workspace, log=log)
-            print(f"{device:5}{kind:15}{seconds:6.1f} s", log.read_text().splitlines()[-1], flush=True)
+            print(
+                f"{device:5}{kind:15}{seconds:6.1f} s", log.read_text().splitlines()[-1], flush=True
+            )
         seconds = timed("python", "-W", "ignore", "-c", PLAIN, device, cwd=folder, log=log)
-        print(f"{device:5}{'plain XGBoost':15}{seconds:6.1f} s", log.read_text().split()[-1], flush=True)
+        print(
+            f"{device:5}{'plain XGBoost':15}{seconds:6.1f} s",
+            log.read_text().split()[-1],
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

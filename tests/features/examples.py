@@ -43,7 +43,6 @@ EXAMPLES = {
     "link": {"keys": ["code", ["b", "when"]], "into": "group"},
     "target_encode": ["code", ["b", "words"]],
     "group_outcome": {"by": "code", "into": "mates"},
-    "nearest_outcome": {"k": [1, 3]},
     "generate": {"top": 2},
     "select": ["w*", "a"],
     "drop": "when",

@@ -17,7 +17,14 @@ from leadline.models.learner import LearnerConfig, make_learner
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no GPU.")
 ON_CUDA = [kind for kind in TABULAR if KINDS[kind].runs_on_cuda]
-TASKS = [("classes", 2), ("classes", 3), ("squared", 0), ("absolute", 0), ("poisson", 0), ("quantile", 0)]
+TASKS = [
+    ("classes", 2),
+    ("classes", 3),
+    ("squared", 0),
+    ("absolute", 0),
+    ("poisson", 0),
+    ("quantile", 0),
+]
 PREDICT = """
 import pickle, sys, numpy as np
 fit, test, expected = pickle.load(sys.stdin.buffer)

@@ -18,13 +18,15 @@ from leadline.models.matrix import Matrix, Sample
 
 # Forecasters need series and TabICL needs weights, so they have tests of their own.
 TABULAR = [name for name, kind in KINDS.items() if not kind.is_forecaster and name != "tabicl"]
-BOOSTERS = [name for name, kind in KINDS.items() if kind.is_booster]
+BOOSTERS = ["xgboost", "lightgbm", "catboost"]
+TAKE_A_BASE = [name for name, kind in KINDS.items() if kind.takes_base]
 TREE = {"kind": "random_forest", "params": {"n_estimators": 3}}
 QUICK = {
     "group_majority": {"by": "a b"},
     "random_forest": {"n_estimators": 10},
     "extra_trees": {"n_estimators": 10},
     "kernel": {"steps": 5},
+    "local_kernel": {"steps": 10},
     "mlp": {"epochs": 20, "batch_size": 32},
     "xgboost": {"n_estimators": 20},
     "lightgbm": {"n_estimators": 20},
@@ -189,7 +191,7 @@ def test_a_hard_vote_counts_ballots():
 @pytest.mark.parametrize(
     ("objective", "classes"), [("classes", 2), ("classes", 3), ("classes", 4), ("absolute", 0)]
 )
-@pytest.mark.parametrize("kind", BOOSTERS)
+@pytest.mark.parametrize("kind", TAKE_A_BASE)
 def test_a_booster_carries_on_from_its_base(kind, objective, classes):
     train, test, _ = awkward(min(classes, 3))
     train.labels = np.where(np.arange(200) % 4, train.labels, np.roll(train.labels, 1))
@@ -207,12 +209,12 @@ def test_a_booster_carries_on_from_its_base(kind, objective, classes):
         return formulas.mae(train.labels, prediction[:, 0], None)
 
     alone = Fit(base, config, train)
-    if classes:
+    if classes and kind in BOOSTERS:
         np.testing.assert_allclose(boosted(**rate).predict(test), alone.predict(test), atol=1e-3)
     assert loss(boosted()) < 0.995 * loss(alone)
 
 
-@pytest.mark.parametrize("kind", BOOSTERS)
+@pytest.mark.parametrize("kind", TAKE_A_BASE)
 def test_boosting_from_a_line_follows_it_past_the_training_rows(kind):
     x = np.arange(300.0)
     features = Matrix.of(pd.DataFrame({"x": x}))

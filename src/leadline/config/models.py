@@ -81,7 +81,7 @@ class Estimator(Section):
         if self.input and self.kind in KINDS:
             raise ValueError(f"{self.kind} chooses its own input. Remove `input`.")
         if self.boost_from and not self.traits.takes_base:
-            raise ValueError(f"{self.kind} is no booster. Remove `boost_from`.")
+            raise ValueError(f"{self.kind} cannot start from another model. Remove `boost_from`.")
         self.members()
         return self
 

@@ -23,7 +23,6 @@ STEPS = {
     "link": "grouped.Link",
     "target_encode": "outcomes.TargetEncode",
     "group_outcome": "outcomes.GroupOutcome",
-    "nearest_outcome": "nearest.NearestOutcome",
     "generate": "generate.Generate",
     "lags": "lags.Lags",
     "rolling": "lags.Rolling",

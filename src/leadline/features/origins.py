@@ -30,10 +30,6 @@ MEANINGS: dict[str, dict[str, str]] = {
         ".+_known": "the number of other training rows with the same {inputs}",
         ".+": "the mean target of the other training rows with the same {inputs}",
     },
-    "nearest_outcome": {
-        "nearest_distance": "the distance to the most similar training row",
-        r"nearest(?P<n>\d+).*": "the mean target of the {n} most similar training rows",
-    },
     "one_hot": {"(?P<a>.+?)=(?P<value>.*)": "whether {a} is {value}"},
     "items": {
         "(?P<a>.+?)=(?P<value>.*)": "whether {a} lists {value}",

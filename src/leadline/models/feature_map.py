@@ -97,7 +97,9 @@ class FeatureMap:
         priors = Parameters(*map(np.copy, priors))
         means, squares = ([np.zeros_like(prior) for prior in priors] for _ in range(2))
         for step, batch in enumerate(batches, 1):
-            gradients = self.gradient(scaled[batch.rows], self.piecewise(x[batch.rows]) - 0.5, batch)
+            gradients = self.gradient(
+                scaled[batch.rows], self.piecewise(x[batch.rows]) - 0.5, batch
+            )
             stride = rate * min(1, 2 * (1 - (step - 1) / steps))
             for i, values in enumerate(self.parameters):
                 penalty = (values - priors[i]) / PRIOR_DEVIATIONS[i] ** 2 * batch.share

@@ -5,6 +5,7 @@ import numpy as np
 from leadline.models.gaussian_process import by_points, distances
 
 PAIRS_AT_ONCE = 2**21
+ROWS_PER_ANCHOR, SHORTLIST = 128, 8192
 # On this grid distances are exact, so ties fall alike whichever rows are asked for together.
 GRID = 2.0**-16
 MIN_DISTANCE = 1e-3  # The kernel has a corner at 0, and no derivative.
@@ -27,6 +28,18 @@ def nearest(
     return np.vstack(found)
 
 
+def nearly_nearest(asked: np.ndarray, known: np.ndarray, count: int) -> np.ndarray:
+    """As `nearest`. Among many rows, each looks only around the anchor that is nearest to it."""
+    if len(known) < 2 * (shortlist := max(SHORTLIST, count)):
+        return nearest(asked, known, count)
+    anchors = known[np.random.default_rng(0).permutation(len(known))[::ROWS_PER_ANCHOR]]
+    used, cells = np.unique(nearest(asked, anchors, 1)[:, 0], return_inverse=True)
+    found = np.empty((len(asked), count), np.intp)
+    for cell, around in enumerate(nearest(anchors[used], known, shortlist)):
+        found[cells == cell] = around[nearest(asked[cells == cell], known[around], count)]
+    return found
+
+
 class Kriging:
     """Under an exponential kernel. Unlike in a mean of neighbours, a cluster counts about once."""
 
@@ -45,6 +58,8 @@ class Kriging:
         """From a derivative by `mean`, those by each point and by the log of all the noise."""
         by_kernel = np.einsum("rnw,rw->rn", self.solved_values, by_mean)
         # Of the kernel. A row's own tie to a neighbour counts against the ties among neighbours.
-        by_cell = np.insert(-self.weights, 0, 1, 1)[..., None] * np.insert(by_kernel, 0, 0, 1)[:, None]
+        by_cell = (
+            np.insert(-self.weights, 0, 1, 1)[..., None] * np.insert(by_kernel, 0, 0, 1)[:, None]
+        )
         pull = (by_cell + by_cell.mT) * self.kernel / np.maximum(self.distance, MIN_DISTANCE)
         return by_points(pull, self.points), -(self.weights * by_kernel * self.noise).sum()

@@ -60,7 +60,7 @@ class Encoded(NamedTuple):
     x: Any
     y: np.ndarray
     weights: np.ndarray | None
-    # (rows, width) log-odds for a booster to start from. It predicts without them.
+    # (rows, width) log-odds of a base model to start from. It predicts without them.
     margins: np.ndarray | None = None
     folds: Folds | None = None
 

@@ -69,6 +69,8 @@ def every_preset(found):
             model["params"] = own | {key: SHORTENED[key] for key in own.keys() & SHORTENED}
             if model["kind"] == "kernel":
                 model["params"] |= {"steps": 2, "centres": 40}
+            if model["kind"] == "local_kernel":
+                model["params"] |= {"steps": 2, "neighbours": 8}
             model |= {"recipe": names[model["recipe"]], "seeds": 1, "predict": "folds"}
             models.setdefault((model["kind"], model["recipe"], "boost_from" in model), model)
     models = {f"m{number}": model for number, model in enumerate(models.values())}

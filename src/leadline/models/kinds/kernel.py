@@ -57,7 +57,12 @@ class Kernel(Learner):
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         params, random, count = self.params, np.random.default_rng(self.config.seed), len(rows.y)
         self.feature_map = FeatureMap.start(
-            rows.x, encoder.widths, params["pieces"], params["directions"], np.array(LOG_VARIANCES), random
+            rows.x,
+            encoder.widths,
+            params["pieces"],
+            params["directions"],
+            np.array(LOG_VARIANCES),
+            random,
         )
         size = min(params["batch_size"], count)
         targets = indicators(rows.y, self.config.width)

@@ -1,4 +1,4 @@
-"""A kernel model of each row's nearest neighbours, for detail that a global one is too coarse for."""
+"""A kernel model of each row's nearest neighbours, for detail that a global one misses."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,7 +11,7 @@ from leadline.config.models import Range
 from leadline.metrics.losses import indicators, inverse_link, link, losses_and_gradients
 from leadline.models.encoding import Encoder
 from leadline.models.feature_map import Batch, FeatureMap
-from leadline.models.kriging import Kriging, nearest
+from leadline.models.kriging import SHORTLIST, Kriging, nearest, nearly_nearest
 from leadline.models.learner import Cost, Encoded, Learner, Space, Stop
 
 STEPS_PER_MAPPING = 5  # Of all rows to points. Their neighbours change little in between.
@@ -48,8 +48,9 @@ class LocalKernel(Learner):
     }
 
     def cost(self, rows: int, columns: int) -> Cost:
-        row = rows * (2 + columns / 20) + 4e4
-        return Cost(self.params["steps"] * self.params["batch_size"] * (row + 1e3 * columns), row)
+        pair, asked = 2 + columns / 20, self.params["steps"] * self.params["batch_size"]
+        fit = asked * (rows * pair + 1e3 * columns + 2e4)
+        return Cost(fit, min(rows, 2 * SHORTLIST) * pair + 5e4)
 
     def fit(self, rows: Encoded, encoder: Encoder, stop: Stop | None) -> None:
         params, config = self.params, self.config
@@ -97,7 +98,7 @@ class LocalKernel(Learner):
     def gradient(
         self, rows: Any, used: np.ndarray, places: np.ndarray, points: np.ndarray, own: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """`places` has a line for each row to predict: its place in `used`, then its neighbours'."""
+        """A line of `places` is where in `used` a row to predict is, and then its neighbours."""
         asked, near = used[places[:, 0]], used[places[:, 1:]]
         kriging, slope = self.kriging(points[places], near, own[0]), np.exp(own[1])
         output = rows.margins[asked] + slope * kriging.mean + own[2:]
@@ -114,7 +115,9 @@ class LocalKernel(Learner):
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         points, own = self.feature_map(x), self.feature_map.parameters.likelihood
-        found = nearest(points, self.points, min(self.params["neighbours"], len(self.points)))
+        found = nearly_nearest(
+            points, self.points, min(self.params["neighbours"], len(self.points))
+        )
         means = []
         for start in range(0, len(x), ROWS_AT_ONCE):
             asked, near = points[start : start + ROWS_AT_ONCE], found[start : start + ROWS_AT_ONCE]

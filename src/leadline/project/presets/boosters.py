@@ -87,17 +87,16 @@ def lightgbm_deep(budget: Budget) -> Settings:
     return model
 
 
-def lightgbm_nearest(budget: Budget) -> Settings:
-    return lightgbm_random(budget) | {"recipe": "nearest"}
-
-
 def catboost(budget: Budget) -> Settings:
-    params = {"depth": 5 if budget.rows < SMALL or budget.outputs > 1 else 6}
+    params: Settings = {"depth": 5 if budget.rows < SMALL or budget.outputs > 1 else 6}
     if budget.rows >= LARGE and budget.outputs == 1:
         params = {"depth": 7, "l2_leaf_reg": 10}
     # Crosses of categories are costly, and pay where those have many values.
     crosses = budget.is_best and budget.high_cardinality_columns
     params |= {"one_hot_max_size": 24, "max_ctr_complexity": 2 if crosses else 1}
+    if not (budget.is_best or budget.in_time):
+        # This takes a third of the time, and a blend does as well with it.
+        params |= {"rsm": 0.4, "border_count": 64, "leaf_estimation_iterations": 2}
     model = booster(budget, "catboost", "base", 0.06, params)
     return on_logs(budget, model, {"loss_function": "RMSE"})
 

@@ -28,6 +28,17 @@ def kernel_fine(budget: Budget) -> Settings:
     return {"kind": "kernel", "recipe": "base", "params": params} | averaged(budget, "both")
 
 
+def local_kernel(budget: Budget) -> Settings:
+    model = {"kind": "local_kernel", "recipe": "base"}
+    thorough = {"neighbours": 64, "steps": 150, "learning_rate": 0.15}
+    return model | ({"params": thorough} if budget.is_best else {})
+
+
+def local_kernel_on_splines(budget: Budget) -> Settings:
+    """With the trends removed, rows need only be near in what the trends miss."""
+    return local_kernel(budget) | {"boost_from": {"kind": "splines"}}
+
+
 def discriminant(budget: Budget) -> Settings:
     return {"kind": "discriminant", "recipe": "base"}
 

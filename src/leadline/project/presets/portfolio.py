@@ -20,14 +20,17 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
     has_catboost = full and boosts and (narrow or best)
     embeds = budget.found.pretrained and bool(budget.prose) and budget.rows < HUGE
     few_each = not boosts and budget.rows < FEW_ROWS_PER_CLASS * budget.outputs
-    varied = best and budget.generates and narrow and budget.rows < HUGE
+    deep = budget.generates and narrow and (budget.rows < HUGE if best else full and small)
+    local = non_tree and full and boosts and narrow and not budget.in_time
     wanted = {
         text.text: text.suits(budget),
         text.embeddings: embeds and text.suits(budget),
         boosters.lightgbm: has_lightgbm and (full or not budget.in_time),
-        boosters.lightgbm_greedy: has_lightgbm and full and not budget.in_time,
-        boosters.lightgbm_deep: varied,
-        boosters.lightgbm_nearest: varied,
+        boosters.lightgbm_greedy: has_lightgbm
+        and full
+        and not budget.in_time
+        and (best or not deep),
+        boosters.lightgbm_deep: deep,
         # Random split points overfit less to the past.
         boosters.lightgbm_random: has_lightgbm and (best or budget.in_time),
         boosters.catboost: has_catboost,
@@ -38,6 +41,8 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
         non_tree_models.kernel: non_tree and (full or not boosts) and (best or not few_each),
         non_tree_models.kernel_plain: non_tree and full and (best or small),
         non_tree_models.kernel_fine: non_tree and best,
+        non_tree_models.local_kernel: local,
+        non_tree_models.local_kernel_on_splines: local,
         non_tree_models.discriminant: non_tree and few_each,
         non_tree_models.mlp: non_tree and full,
         non_tree_models.extra_trees: non_tree and full and (best or small or not boosts),

@@ -10,7 +10,6 @@ from leadline.project.presets.text import embedding_steps
 GENERATE: Commented = [
     ({"generate": {"most": 12}}, "Sums, ratios and crosses, selected within each fold.")
 ]
-NEAREST: Commented = [({"nearest_outcome": {}}, "The labels of the most similar training rows.")]
 
 
 class DraftRecipe(NamedTuple):
@@ -39,8 +38,6 @@ def choose_recipes(budget: Budget, read: set[str]) -> dict[str, DraftRecipe]:
             recipes["text"] = DraftRecipe(selection, parent)
     if "generated" in read:
         recipes["generated"] = DraftRecipe(GENERATE, "base")
-    if "nearest" in read:
-        recipes["nearest"] = DraftRecipe(NEAREST, "base")
     if "embedded" in read:
         recipes["embedded"] = DraftRecipe(embedding_steps(budget), parent)
     return recipes
