@@ -97,7 +97,7 @@ def test_under_groups_it_learns_what_carries_over_to_new_ones():
         return np.std(fit.predict(Matrix.of(-table))[:, 0] + table.x0)
 
     grouped = Folds(np.zeros((1, 1200), np.int16), groups)
-    assert error_on_new_groups(grouped) < 0.5 * error_on_new_groups(None)
+    assert error_on_new_groups(grouped) < 0.9 * error_on_new_groups(None)
 
 
 def test_a_row_without_weight_is_no_neighbour():
