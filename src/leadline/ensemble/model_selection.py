@@ -29,7 +29,7 @@ class ModelSelection:
     fitter: CrossFitter
     names: list[str]
     winners: list[str] = field(init=False)  # What each block would have chosen.
-    tied: dict[str, float] = field(default_factory=dict)  # See `Evaluation.tied`.
+    tied: dict[str, float] = field(init=False)  # See `Evaluation.tied`.
 
     def run(self) -> tuple[list[CvResult], CvResult, Candidate]:
         """The ranking, the submission's CV score, and the candidate to submit."""
@@ -53,8 +53,8 @@ class ModelSelection:
             # Hundreds of candidates would not fit in memory, and a model's is quickly remade.
             return remembered.get(name) or remembered.setdefault(name, fitter.cross_fit(name))
 
-        self.winners = list(map(self.choose, known))
-        chosen = self.choose(whole)  # Last, so that `tied` is of this choice.
+        self.winners = [self.choose(pieces)[0] for pieces in known]
+        chosen, self.tied = self.choose(whole)
         # The best of many scores is optimistic. Choosing anew for each block is not.
         choices = zip(map(candidate_of, self.winners), blocks, strict=True)
         by_block = [[each[block.positions] for each in won.answers] for won, block in choices]
@@ -66,16 +66,16 @@ class ModelSelection:
             results[chosen].error = cv_score.error
         return ranking, cv_score, candidate_of(chosen)
 
-    def choose(self, pieces: list[BlockScores]) -> str:
+    def choose(self, pieces: list[BlockScores]) -> tuple[str, dict[str, float]]:
         """The best score on these pieces, unless params.yaml names one. A blend must beat them all.
 
         Under a threshold metric, all within one standard error of the best are tied, and the smooth
-        loss, which is far less noisy, decides.
+        loss, which is far less noisy, decides. Those are returned too, with their losses.
         """
         if self.fitter.submit.model != "auto":
-            return self.fitter.submit.model
+            return self.fitter.submit.model, {}
         if not pieces:
-            return BLEND if BLEND in self.names else self.names[0]
+            return BLEND if BLEND in self.names else self.names[0], {}
         merits = np.nan_to_num(np.array([piece.merits for piece in pieces]).T)
         losses = np.array([piece.losses for piece in pieces]).T
         is_blend = np.array(self.names) == BLEND
@@ -89,14 +89,14 @@ class ModelSelection:
         eligible = ~is_blend | (means > means[single] + 1e-12)
         best = np.argmax(np.where(eligible, means, -np.inf))
         if not losses.size or len(pieces) < 2:
-            return self.names[best]
+            return self.names[best], {}
         # Repeats reuse the rows, so they do not shrink the error.
         repeats = [piece.block.split.repeat for piece in pieces]
         independent = repeats.count(repeats[0])
         errors = (merits[best] - merits).std(axis=1, ddof=1) / np.sqrt(independent)
         tied = eligible & (means[best] - means <= errors + 1e-12)
-        self.tied = {self.names[at]: float(losses[at].mean()) for at in np.flatnonzero(tied)}
-        return self.names[np.argmin(np.where(tied, losses.mean(axis=1), np.inf))]
+        loss_of = {self.names[at]: float(losses[at].mean()) for at in np.flatnonzero(tied)}
+        return self.names[np.argmin(np.where(tied, losses.mean(axis=1), np.inf))], loss_of
 
     @cached_property
     def jackknife(self) -> Jackknife:
