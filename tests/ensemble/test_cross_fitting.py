@@ -96,7 +96,7 @@ def test_a_lead_within_noise_yields_to_the_smooth_loss_and_a_clear_one_does_not(
                 BlockScores(block, block.positions, own, [0.1, 0.12, 0.01])
                 for block, *own in by_block
             ]
-        )
+        )[0]
 
     assert chosen([0.8] * 4, [0.83, 0.77, 0.82, 0.79], [0.8] * 4) == "plain"
     assert chosen([0.8] * 4, [0.83, 0.82, 0.83, 0.82], [0.8] * 4) == "lucky"

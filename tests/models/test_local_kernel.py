@@ -12,6 +12,7 @@ from sklearn.gaussian_process.kernels import Matern
 from leadline.config.models import Estimator
 from leadline.models import kriging
 from leadline.models.fit import Fit
+from leadline.models.kinds.lightgbm import LightGbm
 from leadline.models.kriging import Kriging, nearest, nearly_nearest
 from leadline.models.learner import LearnerConfig
 from leadline.models.matrix import Matrix, Sample
@@ -114,3 +115,21 @@ def test_it_fits_fewer_rows_than_it_has_neighbours(rows):
     features, labels = Matrix.of(pd.DataFrame({"x": np.arange(rows)})), np.arange(rows, dtype=float)
 
     assert np.isfinite(Fit(LOCAL, VALUES, Sample(features, labels)).predict(features)).all()
+
+
+@pytest.mark.parametrize("classes", [0, 2])
+def test_a_booster_starts_from_what_the_other_rows_predict(classes, monkeypatch):
+    """Each row's own label would otherwise be in its start, and noise would look learned."""
+    random, given = np.random.default_rng(0), []
+    features = Matrix.of(pd.DataFrame(random.normal(size=(1000, 2))).add_prefix("x"))
+    rows = Sample(features, random.integers(2, size=1000).astype(float))
+    monkeypatch.setattr(LightGbm, "fit", lambda _, rows, *more: given.append(rows))
+    spec = Estimator(
+        kind="lightgbm", boost_from=Estimator(kind="local_kernel", params={"steps": 1})
+    )
+
+    fit = Fit(spec, LearnerConfig("classes", 2, 0) if classes else VALUES, rows)
+
+    start = given[0].margins[:, 0] if classes else rows.labels - given[0].y
+    assert abs(np.corrcoef(start, rows.labels)[0, 1]) < 0.1
+    assert np.corrcoef(fit.base.predict(features)[:, 0], rows.labels)[0, 1] > 0.3

@@ -50,7 +50,7 @@ class Fit:
             # Once a fold, these would bury the scores. Deprecations are for us, not for users.
             warnings.filterwarnings("ignore", category=FutureWarning)
             warnings.filterwarnings("ignore", "The number of unique classes")
-            self.learner.fit(self.encode(sample), self.encoder, stop)
+            self.learner.fit(self.encode(sample, is_training=True), self.encoder, stop)
         if config.objective == "quantile" and self.learner.config.objective != "quantile":
             tried = [(self, held_out)] if held_out and stop else self.inner_fits(sample)
             self.shift = error_quantile(tried, config.quantile)
@@ -77,24 +77,28 @@ class Fit:
             )
         return fits
 
-    def encode(self, sample: Sample) -> Encoded:
+    def encode(self, sample: Sample, is_training: bool = False) -> Encoded:
         features = self.encoder.encode(sample.features, self.learner.dtype)
+        start = self.start(sample.features, is_training)
         if self.classes:
             labels = np.searchsorted(self.present, sample.labels)
-            margins = self.base_margins(sample.features)
+            margins = start if self.base else None
             return Encoded(features, labels, sample.weights, margins, sample.folds)
-        labels = (sample.labels - self.baseline(sample.features)[:, 0]) / self.spread
+        labels = (sample.labels - start[:, 0]) / self.spread
         return Encoded(features, labels, sample.weights, folds=sample.folds)
 
-    def baseline(self, features: Matrix) -> np.ndarray:
-        """In a regression, what the learner's predictions are added to."""
-        return self.base.predict(features) if self.base else np.array([[self.centre]])
-
-    def base_margins(self, features: Matrix) -> np.ndarray | None:
-        """The base model's log-odds of the classes that are present."""
+    def start(self, features: Matrix, is_training: bool = False) -> np.ndarray:
+        """What the learner's values, or its log-odds of the classes present, are added to."""
         if not self.base:
-            return None
-        return log_odds(normalised(by_class(self.base.predict(features))[:, self.present]))
+            return np.array([[self.centre]])
+        # A base that remembers its rows would leave nothing to learn from them.
+        left_out = self.base.learner.predict_left_out() if is_training else None
+        base = (
+            self.base.predict(features)
+            if left_out is None
+            else self.base.finish(left_out, features)
+        )
+        return log_odds(normalised(by_class(base)[:, self.present])) if self.classes else base
 
     def predict(self, features: Matrix, size: int | None = None) -> np.ndarray:
         step = max(BATCH_CELLS // max(sum(self.encoder.widths), 1), 1)
@@ -104,20 +108,24 @@ class Fit:
         )
 
     def predict_batch(self, features: Matrix, size: int | None) -> np.ndarray:
-        if self.constant is None:
+        if self.constant is not None:
+            raw = np.full((len(features), 1), 1.0 if self.classes else self.constant)
+        else:
             encoded = self.encoder.encode(features, self.learner.dtype)
             raw = np.asarray(self.learner.predict(encoded, size), float).reshape(len(features), -1)
-            if self.base and self.classes:
-                raw = softmax(log_odds(raw) + self.base_margins(features))
-        else:
-            raw = np.full((len(features), 1), 1.0 if self.classes else self.constant)
+        return self.finish(raw, features)
+
+    def finish(self, raw: np.ndarray, features: Matrix) -> np.ndarray:
+        """The learner's output with its base, in the labels' units or for all of the classes."""
         if not self.classes:
             if raw.shape[1] > 1:
                 raise UserError(
                     f"{self.learner.spec.kind} gives {raw.shape[1]} values a row, and one is "
                     "needed. Remove the argument that asks for several."
                 )
-            return raw * self.spread + self.baseline(features) + self.shift
+            return raw * self.spread + self.start(features) + self.shift
+        if self.base:
+            raw = softmax(log_odds(raw) + self.start(features))
         if len(self.present) == self.classes:
             return raw if raw.shape[1] == 1 else normalised(raw)
         shares = np.full((len(features), self.classes), ABSENT_CLASS_PROBABILITY)

@@ -28,15 +28,19 @@ def nearest(
     return np.vstack(found)
 
 
-def nearly_nearest(asked: np.ndarray, known: np.ndarray, count: int) -> np.ndarray:
+def nearly_nearest(
+    asked: np.ndarray, known: np.ndarray, count: int, groups: tuple[np.ndarray, ...] = ()
+) -> np.ndarray:
     """As `nearest`. Among many rows, each looks only around the anchor that is nearest to it."""
     if len(known) < 2 * (shortlist := max(SHORTLIST, count)):
-        return nearest(asked, known, count)
+        return nearest(asked, known, count, groups)
     anchors = known[np.random.default_rng(0).permutation(len(known))[::ROWS_PER_ANCHOR]]
     used, cells = np.unique(nearest(asked, anchors, 1)[:, 0], return_inverse=True)
     found = np.empty((len(asked), count), np.intp)
     for cell, around in enumerate(nearest(anchors[used], known, shortlist)):
-        found[cells == cell] = around[nearest(asked[cells == cell], known[around], count)]
+        own = np.flatnonzero(cells == cell)
+        theirs = groups and (groups[0][own], groups[1][around])
+        found[own] = around[nearest(asked[own], known[around], count, theirs)]
     return found
 
 

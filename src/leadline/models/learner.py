@@ -171,6 +171,10 @@ class Learner:
         """(rows, width): probabilities, or values."""
         raise NotImplementedError
 
+    def predict_left_out(self) -> np.ndarray | None:
+        """Each training row as the others predict it, where a kind can tell without a new fit."""
+        return None
+
 
 def is_seed(argument: str) -> bool:
     return argument == "random_state" or argument.rpartition("_")[2] == "seed"

@@ -64,6 +64,10 @@ class LocalKernel(Learner):
         self.residuals = ideal - inverse_link(config.objective, margins)
         if config.classes:  # Newton's step, which is in log-odds.
             self.residuals /= max(np.average(self.residuals**2, 0, weights).mean(), MIN_VARIANCE)
+        # A new row has none of its group to go by, so a training row must do without them too.
+        groups = rows.folds.groups if rows.folds else None
+        self.groups = groups if groups is not None and np.ptp(groups) else np.arange(len(ideal))
+        self.outsiders = len(ideal) - np.unique_counts(self.groups).counts.max()
 
         random = np.random.default_rng(config.seed)
         own = np.append(FIRST_LOG_NOISE, np.zeros(1 + config.width))
@@ -76,12 +80,9 @@ class LocalKernel(Learner):
 
     def batches(self, rows: Encoded, random: np.random.Generator) -> Iterator[Batch]:
         """Rows to predict, with their neighbours under the map as it then is."""
-        count, groups = len(rows.y), rows.folds.groups if rows.folds else None
-        # A new row has none of its group to go by.
-        groups = groups if groups is not None and np.ptp(groups) else np.arange(count)
-        outside = count - np.unique_counts(groups).counts.max()
+        count, groups = len(rows.y), self.groups
         # Half of the neighbours teach the map as well as all, in a third of the time.
-        neighbours = min((self.params["neighbours"] + 1) // 2, outside)
+        neighbours = min((self.params["neighbours"] + 1) // 2, self.outsiders)
         for step in range(self.params["steps"]):
             if step % STEPS_PER_MAPPING == 0:
                 points = self.feature_map(rows.x)
@@ -114,12 +115,16 @@ class LocalKernel(Learner):
         return summed @ by_place.reshape(places.size, -1), by_own
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
-        points, own = self.feature_map(x), self.feature_map.parameters.likelihood
-        found = nearly_nearest(
-            points, self.points, min(self.params["neighbours"], len(self.points))
-        )
-        means = []
-        for start in range(0, len(x), ROWS_AT_ONCE):
+        points, count = self.feature_map(x), min(self.params["neighbours"], len(self.points))
+        return self.predict_from(points, nearly_nearest(points, self.points, count))
+
+    def predict_left_out(self) -> np.ndarray:
+        points, count = self.points, min(self.params["neighbours"], self.outsiders)
+        return self.predict_from(points, nearly_nearest(points, points, count, (self.groups,) * 2))
+
+    def predict_from(self, points: np.ndarray, found: np.ndarray) -> np.ndarray:
+        own, means = self.feature_map.parameters.likelihood, []
+        for start in range(0, len(points), ROWS_AT_ONCE):
             asked, near = points[start : start + ROWS_AT_ONCE], found[start : start + ROWS_AT_ONCE]
             together = np.concatenate([asked[:, None], self.points[near]], axis=1)
             means.append(self.kriging(together, near, own[0]).mean)

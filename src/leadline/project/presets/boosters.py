@@ -17,7 +17,7 @@ def booster(
     patience = int(round((12 if budget.is_cheap else 3) / rate, -1))
     size = "iterations" if kind == "catboost" else "n_estimators"
     seeds = 2 if budget.is_cheap and kind == "lightgbm" and not budget.is_fast else 1
-    seeds *= 2 if budget.is_best and budget.round_cost < 100_000 else 1
+    seeds *= 2 if budget.is_best and budget.rows >= SMALL and budget.round_cost < 300_000 else 1
     return {
         "kind": kind,
         "recipe": recipe,
@@ -85,6 +85,12 @@ def lightgbm_deep(budget: Budget) -> Settings:
         "max_cat_to_onehot": 32,
     }
     return model
+
+
+def lightgbm_on_local(budget: Budget) -> Settings:
+    """A second layer: it learns where the neighbours' predictions go wrong."""
+    base = {"kind": "local_kernel", "params": {"steps": 100}, "boost_from": {"kind": "splines"}}
+    return lightgbm(budget) | {"boost_from": base}
 
 
 def catboost(budget: Budget) -> Settings:

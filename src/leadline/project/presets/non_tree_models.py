@@ -23,11 +23,6 @@ def kernel_plain(budget: Budget) -> Settings:
     return {"kind": "kernel", "recipe": "base", "params": params} | averaged(budget, "both")
 
 
-def kernel_fine(budget: Budget) -> Settings:
-    params = {"pieces": 20, "steps": 120, "batch_size": 300}
-    return {"kind": "kernel", "recipe": "base", "params": params} | averaged(budget, "both")
-
-
 def local_kernel(budget: Budget) -> Settings:
     model = {"kind": "local_kernel", "recipe": "base"}
     thorough = {"neighbours": 64, "steps": 150, "learning_rate": 0.15}
@@ -37,6 +32,10 @@ def local_kernel(budget: Budget) -> Settings:
 def local_kernel_on_splines(budget: Budget) -> Settings:
     """With the trends removed, rows need only be near in what the trends miss."""
     return local_kernel(budget) | {"boost_from": {"kind": "splines"}}
+
+
+def local_kernel_generated(budget: Budget) -> Settings:
+    return local_kernel(budget) | {"recipe": "generated"}
 
 
 def discriminant(budget: Budget) -> Settings:
@@ -54,7 +53,7 @@ def mlp(budget: Budget) -> Settings:
             "batch_size": budget.by_rows(64, 128, 256),
         },
         "early_stopping": budget.stopping(30 if budget.is_cheap else budget.by_rows(10, 10, 5)),
-        "seeds": (3 if budget.is_cheap else 1) * (2 if budget.is_best else 1),
+        "seeds": 3 if budget.is_cheap else 2 if budget.is_best else 1,
     } | averaged(budget, "folds")
 
 
@@ -63,10 +62,10 @@ def tabm(budget: Budget) -> Settings:
         "kind": "tabm",
         "recipe": budget.richest_recipe,
         "params": {
-            "epochs": budget.by_rows(150, 40, 12),
+            "epochs": 40 if budget.rows < LARGE else 16,
             "pieces": 16 if budget.columns < 100 else 3,
         },
-        "early_stopping": budget.stopping(budget.by_rows(15, 5, 5)),
+        "early_stopping": budget.stopping(5),
     } | averaged(budget, "folds")
 
 

@@ -5,7 +5,7 @@ benchmarks/arena.py measures these choices.
 
 from leadline.project.presets import boosters, non_tree_models, text
 from leadline.project.presets.boosters import Settings
-from leadline.project.presets.budget import HUGE, LARGE, TINY, VAST, WIDE, Budget
+from leadline.project.presets.budget import HUGE, LARGE, SMALL, TINY, VAST, WIDE, Budget
 
 # Under this, a kernel cannot learn its scales, and discriminant analysis takes its place.
 FEW_ROWS_PER_CLASS = 50
@@ -20,33 +20,32 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
     has_catboost = full and boosts and (narrow or best)
     embeds = budget.found.pretrained and bool(budget.prose) and budget.rows < HUGE
     few_each = not boosts and budget.rows < FEW_ROWS_PER_CLASS * budget.outputs
-    deep = budget.generates and narrow and (budget.rows < HUGE if best else full and small)
+    deep = full and budget.generates and narrow and (small or (best and budget.rows < HUGE))
+    greedy = has_lightgbm and full and not budget.in_time and (best or not deep)
     local = non_tree and full and boosts and narrow and not budget.in_time
     wanted = {
         text.text: text.suits(budget),
         text.embeddings: embeds and text.suits(budget),
         boosters.lightgbm: has_lightgbm and (full or not budget.in_time),
-        boosters.lightgbm_greedy: has_lightgbm
-        and full
-        and not budget.in_time
-        and (best or not deep),
+        boosters.lightgbm_greedy: greedy,
         boosters.lightgbm_deep: deep,
         # Random split points overfit less to the past.
-        boosters.lightgbm_random: has_lightgbm and (best or budget.in_time),
+        boosters.lightgbm_random: has_lightgbm and (budget.in_time or (best and not deep)),
+        boosters.lightgbm_on_local: local and best,
         boosters.catboost: has_catboost,
         boosters.catboost_on_splines: has_catboost and budget.boosts_from_splines,
-        boosters.catboost_shallow: has_catboost and (best or not budget.boosts_from_splines),
+        boosters.catboost_shallow: has_catboost and not budget.boosts_from_splines,
         boosters.xgboost: best and boosts,
         non_tree_models.splines: non_tree,
         non_tree_models.kernel: non_tree and (full or not boosts) and (best or not few_each),
         non_tree_models.kernel_plain: non_tree and full and (best or small),
-        non_tree_models.kernel_fine: non_tree and best,
         non_tree_models.local_kernel: local,
         non_tree_models.local_kernel_on_splines: local,
+        non_tree_models.local_kernel_generated: local and best and budget.generates,
         non_tree_models.discriminant: non_tree and few_each,
         non_tree_models.mlp: non_tree and full,
         non_tree_models.extra_trees: non_tree and full and (best or small or not boosts),
-        non_tree_models.tabm: non_tree and best,
+        non_tree_models.tabm: non_tree and best and budget.rows >= SMALL,
         non_tree_models.tabicl: budget.found.pretrained and non_tree_models.suits_tabicl(budget),
     }
     return {model.__name__: model(budget) for model, is_wanted in wanted.items() if is_wanted}
@@ -68,7 +67,7 @@ def choose_validation(budget: Budget) -> Settings:
         or (budget.affords_boosters and is_costly[budget.preset])
     )
     chosen = {"folds": 4 if few else 8 if budget.is_best else 6}
-    if budget.rows < TINY and not budget.in_time:
+    if budget.rows < (SMALL if budget.is_best else TINY) and not budget.in_time:
         chosen["repeats"] = 3
     return budget.found.validation | chosen
 
