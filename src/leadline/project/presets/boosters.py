@@ -84,6 +84,7 @@ def lightgbm_deep(budget: Budget) -> Settings:
         "reg_lambda": 0.5,
         "max_cat_to_onehot": 32,
     }
+    model.pop("seeds", None)  # Its trees are many and random enough.
     return model
 
 

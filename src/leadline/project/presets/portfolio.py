@@ -23,6 +23,7 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
     deep = full and budget.generates and narrow and (small or (best and budget.rows < HUGE))
     greedy = has_lightgbm and full and not budget.in_time and (best or not deep)
     local = non_tree and full and boosts and narrow and not budget.in_time
+    dense = local and budget.rows >= SMALL  # With fewer rows, few have close neighbours.
     wanted = {
         text.text: text.suits(budget),
         text.embeddings: embeds and text.suits(budget),
@@ -38,9 +39,9 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
         boosters.xgboost: best and boosts,
         non_tree_models.splines: non_tree,
         non_tree_models.kernel: non_tree and (full or not boosts) and (best or not few_each),
-        non_tree_models.kernel_plain: non_tree and full and (best or small),
+        non_tree_models.kernel_plain: non_tree and full and (best or (small and not dense)),
         non_tree_models.local_kernel: local,
-        non_tree_models.local_kernel_on_splines: local,
+        non_tree_models.local_kernel_on_splines: dense or (local and best),
         non_tree_models.local_kernel_generated: local and best and budget.generates,
         non_tree_models.discriminant: non_tree and few_each,
         non_tree_models.mlp: non_tree and full,
