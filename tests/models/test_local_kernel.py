@@ -33,6 +33,15 @@ def test_the_search_finds_the_nearest_rows_of_other_groups(seed, count, groups):
     np.testing.assert_allclose(furthest, np.sort(apart)[:, count - 1], atol=1e-3)
 
 
+@given(seed=st.integers(0, 99), width=st.integers(5, 3000), count=st.integers(1, 5))
+def test_the_smallest_values_are_found_through_blocks(seed, width, count):
+    values = np.random.default_rng(seed).integers(width, size=(3, width))
+
+    found = np.take_along_axis(values, kriging.smallest(values, count), 1)
+
+    np.testing.assert_array_equal(np.sort(found), np.sort(values)[:, :count])
+
+
 def test_the_search_around_anchors_misses_few_and_treats_a_row_alike_in_any_company(monkeypatch):
     monkeypatch.setattr(kriging, "SHORTLIST", 1000)
     known, asked = np.split(np.random.default_rng(0).normal(size=(5200, 3)).round(1), [5000])

@@ -4,7 +4,7 @@ import numpy as np
 
 from leadline.models.gaussian_process import by_points, distances
 
-PAIRS_AT_ONCE = 2**21
+PAIRS_AT_ONCE, BLOCK = 2**19, 8
 ROWS_PER_ANCHOR, SHORTLIST = 128, 8192
 # On this grid distances are exact, so ties fall alike whichever rows are asked for together.
 GRID = 2.0**-16
@@ -24,8 +24,19 @@ def nearest(
         squares = asked[start : start + step] @ known.T
         if groups:
             squares[groups[0][start : start + step, None] == groups[1]] = np.inf
-        found.append(np.sort(np.argpartition(squares, count - 1)[:, :count]))
+        found.append(np.sort(smallest(squares, count)))
     return np.vstack(found)
+
+
+def smallest(values: np.ndarray, count: int) -> np.ndarray:
+    """Where each row's smallest values are. They lie in the blocks with the smallest minima."""
+    (rows, width), blocks = values.shape, values.shape[1] // BLOCK
+    if blocks < 4 * count:
+        return np.argpartition(values, count - 1)[:, :count]
+    minima = values[:, : BLOCK * blocks].reshape(rows, BLOCK, blocks).min(axis=1)
+    inside = (smallest(minima, count)[..., None] + blocks * np.arange(BLOCK)).reshape(rows, -1)
+    places = np.hstack([inside, np.tile(np.arange(BLOCK * blocks, width), (rows, 1))])
+    return np.take_along_axis(places, smallest(np.take_along_axis(values, places, 1), count), 1)
 
 
 def nearly_nearest(

@@ -75,15 +75,16 @@ class Kernel(Learner):
         among = matern(distances(self.centres, self.centres))
         root = linalg.cholesky(among + JITTER * np.eye(len(among)), lower=True)
         whitening = linalg.lapack.dtrtri(root, lower=True)[0].T.astype(np.float32)
-        basis = np.vstack(
-            [piece.astype(np.float32) @ whitening for piece in self.kernel_rows(rows.x)]
-        )
+        # `whitening` is triangular, which halves the work of a product with it.
+        whitened = partial(linalg.blas.strmm, 1, whitening.T, lower=True, overwrite_b=True)
+        basis = np.vstack([whitened(piece.T).T for piece in self.kernel_rows(rows.x, np.float32)])
         self.head = LinearHead.fit(rows._replace(x=basis), self.config, params["stiffness"])
         self.head.coefficients = whitening @ self.head.coefficients
 
-    def kernel_rows(self, x: np.ndarray) -> Iterator[np.ndarray]:
+    def kernel_rows(self, x: np.ndarray, dtype: type = float) -> Iterator[np.ndarray]:
         for start in range(0, len(x), ROWS_AT_ONCE):
-            yield matern(distances(self.feature_map(x[start : start + ROWS_AT_ONCE]), self.centres))
+            points = self.feature_map(x[start : start + ROWS_AT_ONCE])
+            yield matern(distances(points, self.centres).astype(dtype, copy=False))
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
         return np.vstack([self.head.predict(piece) for piece in self.kernel_rows(x)])

@@ -14,7 +14,7 @@ from leadline.models.feature_map import Batch, FeatureMap
 from leadline.models.kriging import SHORTLIST, Kriging, nearest, nearly_nearest
 from leadline.models.learner import Cost, Encoded, Learner, Space, Stop
 
-STEPS_PER_MAPPING = 5  # Of all rows to points. Their neighbours change little in between.
+STEPS_PER_SEARCH = 5  # The neighbours change little from one step to the next.
 ROWS_AT_ONCE = 128
 FIRST_LOG_NOISE, MIN_NOISE = -1.5, 1e-3
 MIN_WEIGHT, MIN_VARIANCE = 1e-6, 0.05
@@ -81,16 +81,17 @@ class LocalKernel(Learner):
     def batches(self, rows: Encoded, random: np.random.Generator) -> Iterator[Batch]:
         """Rows to predict, with their neighbours under the map as it then is."""
         count, groups = len(rows.y), self.groups
+        steps, size = self.params["steps"], min(self.params["batch_size"], count)
         # Half of the neighbours teach the map as well as all, in a third of the time.
         neighbours = min((self.params["neighbours"] + 1) // 2, self.outsiders)
-        for step in range(self.params["steps"]):
-            if step % STEPS_PER_MAPPING == 0:
-                points = self.feature_map(rows.x)
-            asked = random.choice(count, min(self.params["batch_size"], count), replace=False)
+        for done in range(0, steps, STEPS_PER_SEARCH):
+            points, coming = self.feature_map(rows.x), min(STEPS_PER_SEARCH, steps - done)
+            asked = np.hstack([random.choice(count, size, replace=False) for _ in range(coming)])
             near = nearest(points[asked], points, neighbours, (groups[asked], groups))
-            used, places = np.unique(np.column_stack([asked, near]), return_inverse=True)
-            gradient = partial(self.gradient, rows, used, places.reshape(len(asked), -1))
-            yield Batch(used, gradient, len(asked) / count)
+            for lines in np.split(np.column_stack([asked, near]), coming):
+                used, places = np.unique(lines, return_inverse=True)
+                gradient = partial(self.gradient, rows, used, places.reshape(size, -1))
+                yield Batch(used, gradient, size / count)
 
     def kriging(self, points: np.ndarray, near: np.ndarray, log_noise: float) -> Kriging:
         noise = max(np.exp(log_noise), MIN_NOISE) / np.maximum(self.weights[near], MIN_WEIGHT)

@@ -23,7 +23,8 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
     deep = full and budget.generates and narrow and (small or (best and budget.rows < HUGE))
     greedy = has_lightgbm and full and not budget.in_time and (best or not deep)
     local = non_tree and full and boosts and narrow and not budget.in_time
-    dense = local and budget.rows >= SMALL  # With fewer rows, few have close neighbours.
+    # From some size on, the local kernel does the plain one's work and more.
+    plain = budget.rows < (SMALL if local else LARGE)
     wanted = {
         text.text: text.suits(budget),
         text.embeddings: embeds and text.suits(budget),
@@ -39,9 +40,9 @@ def choose_models(budget: Budget) -> dict[str, Settings]:
         boosters.xgboost: best and boosts,
         non_tree_models.splines: non_tree,
         non_tree_models.kernel: non_tree and (full or not boosts) and (best or not few_each),
-        non_tree_models.kernel_plain: non_tree and full and (best or (small and not dense)),
+        non_tree_models.kernel_plain: non_tree and full and (best or plain),
         non_tree_models.local_kernel: local,
-        non_tree_models.local_kernel_on_splines: dense or (local and best),
+        non_tree_models.local_kernel_on_splines: local and best,
         non_tree_models.local_kernel_generated: local and best and budget.generates,
         non_tree_models.discriminant: non_tree and few_each,
         non_tree_models.mlp: non_tree and full,
@@ -57,9 +58,10 @@ def choose_validation(budget: Budget) -> Settings:
     is_random = budget.found.validation["scheme"] in ("stratified", "plain")
     if budget.is_fast and budget.rows >= VAST and is_random:
         return {"scheme": "holdout", "share": 0.1}
+    is_large = budget.rows >= LARGE or budget.round_cost > 500_000
     is_costly = {
         "fast": budget.rows >= LARGE,
-        "default": budget.round_cost > (2_000_000 if budget.is_mostly_text else 500_000),
+        "default": budget.round_cost > 2_000_000 if budget.is_mostly_text else is_large,
         "best": False,
     }
     few = (
