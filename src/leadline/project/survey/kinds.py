@@ -20,6 +20,7 @@ MEASURE_WORDS |= {"age", "count", "cnt", "n", "num", "number", "total", "sum", "
 MEASURE_WORDS |= {"amount", "amt", "price", "cost", "income", "salary", "fee", "balance", "score"}
 MEASURE_WORDS |= {"area", "size", "weight", "height", "length", "distance", "duration", "qty"}
 MAX_ROWS_A_VALUE = 50
+FEW_VALUES = 24  # Up to here, a category loses little by forgetting an order.
 SEPARATORS = "/_-|:. "
 MAX_PARTS = 4
 
@@ -40,11 +41,14 @@ def find_coded_categories(tables: Tables) -> dict[str, str]:
         counts = values.value_counts()
         if not 2 < len(counts) <= len(values) / 2:
             continue
+        known = values.to_numpy(), truth[train[name].notna()].astype(float)
         if words and (words[-1] in LABEL_WORDS or words[0] in ("id", "cat")):
-            found[name] = "its name says that its numbers are labels"
+            # Such a name may still count something, as lines_of_code and sales_in_store do.
+            if not (has_a_tail(counts) and order_suffices(*known)):
+                found[name] = "its name says that its numbers are labels"
         elif is_irregular(counts):
             irregular.append(name)
-            if value_beats_order(values.to_numpy(), truth[train[name].notna()].astype(float)):
+            if value_beats_order(*known):
                 found[name] = "its values tell about the target, and their order does not"
     # In a table of codes, a column that looks like the others is one too.
     if 2 * len(found) >= len(tables.schema.columns):
@@ -67,13 +71,30 @@ def is_irregular(counts: pd.Series) -> bool:
     return bool(not is_round and roughness > 3)
 
 
+def has_a_tail(counts: pd.Series) -> bool:
+    """Many values, and the larger ones rare: unlike shops, even if they are numbered by size."""
+    low, high = np.array_split(counts.sort_index().to_numpy(), 2)
+    return len(counts) > FEW_VALUES and low.sum() > 4 * high.sum()
+
+
 def value_beats_order(values: np.ndarray, truth: np.ndarray) -> bool:
+    (by_value, evidence), (by_order, _) = explained_by_value_and_order(values, truth)
+    return evidence > 5 and by_value > 5 * by_order
+
+
+def order_suffices(values: np.ndarray, truth: np.ndarray) -> bool:
+    (by_value, _), (by_order, evidence) = explained_by_value_and_order(values, truth)
+    return evidence > 5 and by_order > 0.6 * by_value
+
+
+def explained_by_value_and_order(
+    values: np.ndarray, truth: np.ndarray
+) -> tuple[tuple[float, float], tuple[float, float]]:
     # A few common values would otherwise each fill a bin, and pass for an order.
     is_kept = pd.Series(values).groupby(values).cumcount().to_numpy() < MAX_ROWS_A_VALUE
     values, truth = values[is_kept], truth[is_kept]
-    by_value, evidence = explained(values, truth)
     bins = np.searchsorted(np.quantile(values, np.linspace(0, 1, 5)[1:-1]), values)
-    return evidence > 5 and by_value > 5 * explained(bins, truth)[0]
+    return explained(values, truth), explained(bins, truth)
 
 
 def explained(groups: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
