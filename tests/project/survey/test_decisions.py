@@ -104,16 +104,16 @@ def test_a_count_with_the_name_of_a_code_stays_a_number(surveyed):
         {
             "id": range(size),
             "lines_of_code": random.lognormal(3, 1, size).round(),
-            "store_by_size_id": random.integers(60, size=size),
+            "store_id": random.integers(60, size=size),
             "product_code": random.geometric(0.05, size),
         }
     )
-    effect = np.log1p(rows.lines_of_code) + rows.store_by_size_id / 20
+    effect = np.log1p(rows.lines_of_code) + rows.store_id / 20  # The stores are numbered by size.
     effect += random.normal(size=1000)[rows.product_code]
 
     found = surveyed(rows.assign(y=effect + random.normal(size=size)), "rmse")
 
-    assert found.data.columns == {"store_by_size_id": "category", "product_code": "category"}
+    assert found.data.columns == {"store_id": "category", "product_code": "category"}
 
 
 def test_text_and_compound_codes(surveyed, rows):
