@@ -92,12 +92,10 @@ class Fit:
         if not self.base:
             return np.array([[self.centre]])
         # A base that remembers its rows would leave nothing to learn from them.
-        left_out = self.base.learner.predict_left_out() if is_training else None
-        base = (
-            self.base.predict(features)
-            if left_out is None
-            else self.base.finish(left_out, features)
-        )
+        if is_training and (left_out := self.base.learner.predict_left_out()) is not None:
+            base = self.base.finish(left_out, features)
+        else:
+            base = self.base.predict(features)
         return log_odds(normalised(by_class(base)[:, self.present])) if self.classes else base
 
     def predict(self, features: Matrix, size: int | None = None) -> np.ndarray:

@@ -72,9 +72,8 @@ class Kriging:
     def gradient(self, by_mean: np.ndarray) -> tuple[np.ndarray, float]:
         """From a derivative by `mean`, those by each point and by the log of all the noise."""
         by_kernel = np.einsum("rnw,rw->rn", self.solved_values, by_mean)
-        # Of the kernel. A row's own tie to a neighbour counts against the ties among neighbours.
-        by_cell = (
-            np.insert(-self.weights, 0, 1, 1)[..., None] * np.insert(by_kernel, 0, 0, 1)[:, None]
-        )
+        # The mean grows with a row's kernel to its neighbours, and shrinks with theirs among them.
+        signed = np.insert(-self.weights, 0, 1, axis=1)
+        by_cell = signed[..., None] * np.insert(by_kernel, 0, 0, axis=1)[:, None]
         pull = (by_cell + by_cell.mT) * self.kernel / np.maximum(self.distance, MIN_DISTANCE)
         return by_points(pull, self.points), -(self.weights * by_kernel * self.noise).sum()
