@@ -29,6 +29,7 @@ from leadline.pipeline.running import call_stage
 from leadline.validation.folds import FULL_REFIT
 
 GB = 10**9
+THREADED = ["lightgbm", "catboost", "random_forest", "extra_trees", "kernel", "local_kernel"]
 
 
 @pytest.mark.parametrize(
@@ -123,7 +124,7 @@ def learner_of(kind):
     return make_learner(spec_of(kind), LearnerConfig("classes", 3, 0))
 
 
-@pytest.mark.parametrize("kind", ["lightgbm", "catboost", "random_forest", "extra_trees"])
+@pytest.mark.parametrize("kind", THREADED)
 def test_threads_change_no_prediction(kind):
     # Enough rows for the libraries to split them among threads.
     random = np.random.default_rng(0)
@@ -139,7 +140,7 @@ def test_threads_change_no_prediction(kind):
 def test_no_other_kind_asks_for_threads():
     threaded = {kind for kind in TABULAR if learner_of(kind).cells_per_thread < np.inf}
 
-    assert threaded == {"lightgbm", "catboost", "random_forest", "extra_trees"}
+    assert threaded == set(THREADED)
 
 
 def two_targets():

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from leadline.core.parallel.threads import in_threads, slices
 from leadline.models.gaussian_process import by_points, distances
 
+Groups = tuple[np.ndarray, ...]  # Of the asked rows and of the known ones, or empty.
 PAIRS_AT_ONCE, BLOCK = 2**19, 8
 ROWS_PER_ANCHOR, SHORTLIST = 128, 8192
 # On this grid distances are exact, so ties fall alike whichever rows are asked for together.
@@ -12,20 +14,22 @@ MIN_DISTANCE = 1e-3  # The kernel has a corner at 0, and no derivative.
 
 
 def nearest(
-    asked: np.ndarray, known: np.ndarray, count: int, groups: tuple[np.ndarray, ...] = ()
+    asked: np.ndarray, known: np.ndarray, count: int, groups: Groups = (), threads: int = 1
 ) -> np.ndarray:
-    """(asked, count) positions in `known`. With the `groups` of both, none of a row's own group."""
+    """(asked, count) positions in `known`. With `groups`, none is of a row's own group."""
     asked, known = np.rint(asked / GRID), np.rint(known / GRID)
     # With these last columns, one product gives the squared distance, less a constant for each row.
     asked = np.column_stack([-2 * asked, np.ones(len(asked))])
     known = np.column_stack([known, (known**2).sum(axis=1)])
-    step, found = max(PAIRS_AT_ONCE // len(known), 32), []
-    for start in range(0, len(asked), step):
-        squares = asked[start : start + step] @ known.T
+
+    def search(piece: slice) -> np.ndarray:
+        squares = asked[piece] @ known.T
         if groups:
-            squares[groups[0][start : start + step, None] == groups[1]] = np.inf
-        found.append(np.sort(smallest(squares, count)))
-    return np.vstack(found)
+            squares[groups[0][piece, None] == groups[1]] = np.inf
+        return np.sort(smallest(squares, count))
+
+    pieces = slices(len(asked), max(PAIRS_AT_ONCE // len(known), 32))
+    return np.vstack(in_threads(search, pieces, threads))
 
 
 def smallest(values: np.ndarray, count: int) -> np.ndarray:
@@ -40,18 +44,22 @@ def smallest(values: np.ndarray, count: int) -> np.ndarray:
 
 
 def nearly_nearest(
-    asked: np.ndarray, known: np.ndarray, count: int, groups: tuple[np.ndarray, ...] = ()
+    asked: np.ndarray, known: np.ndarray, count: int, groups: Groups = (), threads: int = 1
 ) -> np.ndarray:
     """As `nearest`. Among many rows, each looks only around the anchor that is nearest to it."""
     if len(known) < 2 * (shortlist := max(SHORTLIST, count)):
-        return nearest(asked, known, count, groups)
+        return nearest(asked, known, count, groups, threads)
     anchors = known[np.random.default_rng(0).permutation(len(known))[::ROWS_PER_ANCHOR]]
-    used, cells = np.unique(nearest(asked, anchors, 1)[:, 0], return_inverse=True)
+    used, cells = np.unique(nearest(asked, anchors, 1, (), threads)[:, 0], return_inverse=True)
+    shortlists = nearest(anchors[used], known, shortlist, (), threads)
     found = np.empty((len(asked), count), np.intp)
-    for cell, around in enumerate(nearest(anchors[used], known, shortlist)):
-        own = np.flatnonzero(cells == cell)
+
+    def search(cell: int) -> None:
+        own, around = np.flatnonzero(cells == cell), shortlists[cell]
         theirs = groups and (groups[0][own], groups[1][around])
         found[own] = around[nearest(asked[own], known[around], count, theirs)]
+
+    in_threads(search, range(len(used)), threads)
     return found
 
 

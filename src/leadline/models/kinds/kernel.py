@@ -1,6 +1,5 @@
 """A kernel model that learns how each column matters."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any, ClassVar
 
@@ -8,6 +7,7 @@ import numpy as np
 from scipy import linalg
 
 from leadline.config.models import Range
+from leadline.core.parallel.threads import in_threads, slices
 from leadline.metrics.losses import indicators
 from leadline.models.encoding import Encoder
 from leadline.models.feature_map import Batch, FeatureMap
@@ -27,6 +27,7 @@ class Kernel(Learner):
     """
 
     dtype = np.float32
+    cells_per_thread = 100_000
     holds_training_rows = True  # Its centres.
     extra_objectives = ("poisson", "quantile")
     needs_standard_labels = True
@@ -75,16 +76,19 @@ class Kernel(Learner):
         among = matern(distances(self.centres, self.centres))
         root = linalg.cholesky(among + JITTER * np.eye(len(among)), lower=True)
         whitening = linalg.lapack.dtrtri(root, lower=True)[0].T.astype(np.float32)
-        # `whitening` is triangular, which halves the work of a product with it.
-        whitened = partial(linalg.blas.strmm, 1, whitening.T, lower=True, overwrite_b=True)
-        basis = np.vstack([whitened(piece.T).T for piece in self.kernel_rows(rows.x, np.float32)])
+
+        def whitened(piece: slice) -> np.ndarray:
+            return self.to_centres(rows.x[piece], np.float32) @ whitening
+
+        basis = np.vstack(in_threads(whitened, slices(count, ROWS_AT_ONCE), self.config.threads))
         self.head = LinearHead.fit(rows._replace(x=basis), self.config, params["stiffness"])
         self.head.coefficients = whitening @ self.head.coefficients
 
-    def kernel_rows(self, x: np.ndarray, dtype: type = float) -> Iterator[np.ndarray]:
-        for start in range(0, len(x), ROWS_AT_ONCE):
-            points = self.feature_map(x[start : start + ROWS_AT_ONCE])
-            yield matern(distances(points, self.centres).astype(dtype, copy=False))
+    def to_centres(self, x: np.ndarray, dtype: type = float) -> np.ndarray:
+        return matern(distances(self.feature_map(x), self.centres).astype(dtype, copy=False))
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
-        return np.vstack([self.head.predict(piece) for piece in self.kernel_rows(x)])
+        def predicted(piece: slice) -> np.ndarray:
+            return self.head.predict(self.to_centres(x[piece]))
+
+        return np.vstack(in_threads(predicted, slices(len(x), ROWS_AT_ONCE), self.config.threads))

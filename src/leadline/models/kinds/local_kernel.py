@@ -8,10 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from leadline.config.models import Range
+from leadline.core.parallel.threads import in_threads, slices
 from leadline.metrics.losses import indicators, inverse_link, link, losses_and_gradients
 from leadline.models.encoding import Encoder
 from leadline.models.feature_map import Batch, FeatureMap
-from leadline.models.kriging import SHORTLIST, Kriging, nearest, nearly_nearest
+from leadline.models.kriging import SHORTLIST, Groups, Kriging, nearest, nearly_nearest
 from leadline.models.learner import Cost, Encoded, Learner, Space, Stop
 
 STEPS_PER_SEARCH = 5  # The neighbours change little from one step to the next.
@@ -29,6 +30,7 @@ class LocalKernel(Learner):
     """
 
     dtype = np.float32
+    cells_per_thread = 50_000
     bytes_per_cell = 160
     holds_training_rows = True
     needs_standard_labels = True
@@ -87,7 +89,8 @@ class LocalKernel(Learner):
         for done in range(0, steps, STEPS_PER_SEARCH):
             points, coming = self.feature_map(rows.x), min(STEPS_PER_SEARCH, steps - done)
             asked = np.hstack([random.choice(count, size, replace=False) for _ in range(coming)])
-            near = nearest(points[asked], points, neighbours, (groups[asked], groups))
+            theirs = groups[asked], groups
+            near = nearest(points[asked], points, neighbours, theirs, self.config.threads)
             for lines in np.split(np.column_stack([asked, near]), coming):
                 used, places = np.unique(lines, return_inverse=True)
                 gradient = partial(self.gradient, rows, used, places.reshape(size, -1))
@@ -116,18 +119,19 @@ class LocalKernel(Learner):
         return summed @ by_place.reshape(places.size, -1), by_own
 
     def predict(self, x: Any, size: int | None = None) -> np.ndarray:
-        points, count = self.feature_map(x), min(self.params["neighbours"], len(self.points))
-        return self.predict_from(points, nearly_nearest(points, self.points, count))
+        return self.predict_at(self.feature_map(x), len(self.points))
 
     def predict_left_out(self) -> np.ndarray:
-        points, count = self.points, min(self.params["neighbours"], self.outsiders)
-        return self.predict_from(points, nearly_nearest(points, points, count, (self.groups,) * 2))
+        return self.predict_at(self.points, self.outsiders, (self.groups, self.groups))
 
-    def predict_from(self, points: np.ndarray, found: np.ndarray) -> np.ndarray:
-        own, means = self.feature_map.parameters.likelihood, []
-        for start in range(0, len(points), ROWS_AT_ONCE):
-            asked, near = points[start : start + ROWS_AT_ONCE], found[start : start + ROWS_AT_ONCE]
-            together = np.concatenate([asked[:, None], self.points[near]], axis=1)
-            means.append(self.kriging(together, near, own[0]).mean)
-        output = self.centre + np.exp(own[1]) * np.vstack(means) + own[2:]
-        return inverse_link(self.config.objective, output)
+    def predict_at(self, points: np.ndarray, available: int, groups: Groups = ()) -> np.ndarray:
+        own, threads = self.feature_map.parameters.likelihood, self.config.threads
+        count = min(self.params["neighbours"], available)
+        near = nearly_nearest(points, self.points, count, groups, threads)
+
+        def mean(piece: slice) -> np.ndarray:
+            together = np.concatenate([points[piece, None], self.points[near[piece]]], axis=1)
+            return self.kriging(together, near[piece], own[0]).mean
+
+        means = np.vstack(in_threads(mean, slices(len(points), ROWS_AT_ONCE), threads))
+        return inverse_link(self.config.objective, self.centre + np.exp(own[1]) * means + own[2:])
