@@ -20,7 +20,7 @@ from leadline.core.parallel.local import Demand, LocalWorkers, local_workers, po
 from leadline.core.stage import read_plan
 from leadline.models.fit import Fit
 from leadline.models.kinds import catboost
-from leadline.models.learner import Learner, LearnerConfig, make_learner
+from leadline.models.learner import LearnerConfig, make_learner
 from leadline.models.matrix import Matrix, Sample
 from leadline.models.training.cross_validation import fit_splits
 from leadline.models.training.jobs import demand_of
@@ -215,13 +215,8 @@ def test_a_missing_gpu_is_an_error(kind):
         learner_of(kind).check_device()
 
 
-def test_fits_share_a_gpu_unless_they_would_fill_it(monkeypatch):
-    def at_once(kind):
-        return demand_of(training_data(TABLE, VALUES, kind=kind, device="cuda")).jobs
-
-    assert (at_once("xgboost"), at_once("catboost")) == (4, 1)
-    monkeypatch.setattr(Learner, "bytes_per_cell", 1e7)
-    assert at_once("xgboost") == 1
+def test_fits_take_turns_on_a_gpu():
+    assert demand_of(training_data(TABLE, VALUES, kind="xgboost", device="cuda")).jobs == 1
 
 
 def test_catboost_gets_only_arguments_that_it_has_on_a_gpu(monkeypatch):

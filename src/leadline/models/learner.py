@@ -103,8 +103,6 @@ class Learner:
     cells_per_thread: ClassVar[float] = math.inf
     # The memory of a fit, for each of its rows and encoded columns.
     bytes_per_cell: ClassVar[float] = 32
-    # Whether a fit on a GPU leaves room there for others.
-    shares_gpu: ClassVar[bool] = True
     # What a search tries when params.yaml gives it no space.
     space: ClassVar[Space] = {}
     # Arguments that leadline passes unless params.yaml does.

@@ -45,7 +45,6 @@ class CatBoost(Booster):
     size_argument = "iterations"
     holds_smaller_fits = True
     cells_per_thread = 50_000
-    shares_gpu = False
     # Left alone, CatBoost picks the last three by the number of iterations.
     defaults: ClassVar[dict[str, Any]] = {
         "iterations": 500,

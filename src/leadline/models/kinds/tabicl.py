@@ -34,7 +34,6 @@ class TabIcl(OnTorch):
 
     needs = "flagged_codes"
     holds_training_rows = True
-    shares_gpu = False
     extra_objectives = ("quantile",)
     defaults: ClassVar[dict[str, Any]] = {
         "n_estimators": 4,

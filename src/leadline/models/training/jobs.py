@@ -20,9 +20,6 @@ from leadline.models.training.fitting import FitOptions, Fitted, averaged, fit_m
 from leadline.models.training.training_data import TrainingData
 
 MAX_JOBS_IN_A_SEARCH = 1000
-# Fits share a GPU as far as a small card's memory would allow. Asking the card would start CUDA,
-# which does not survive a fork.
-GPU_BYTES, CUDA_CONTEXT_BYTES = 6e9, 6e8
 Rows = Literal["scored", "test"]
 
 
@@ -84,12 +81,11 @@ def demand_of(data: TrainingData) -> Demand:
         seconds = fits * cost_of(model, config, rows, len(columns)).fit / 1e9
     if model.search:
         fits, seconds = MAX_JOBS_IN_A_SEARCH, math.inf
-    if on_gpu := [each for each in learners if each.spec.device == "cuda"]:
-        shared = all(each.shares_gpu for each in on_gpu)
-        fits = min(fits, max(int(GPU_BYTES / (CUDA_CONTEXT_BYTES + memory)), 1)) if shared else 1
+    # Fits would only take turns on a GPU, and CatBoost claims nearly all of its memory.
+    on_gpu = any(each.spec.device == "cuda" for each in learners)
     scaled_copy = 8 * cells if data.scales else 0
     threads = max(int(cells / min(each.cells_per_thread for each in learners)), 1)
-    return Demand(fits, memory + scaled_copy, threads, seconds)
+    return Demand(1 if on_gpu else fits, memory + scaled_copy, threads, seconds)
 
 
 def run_splits(data: TrainingData, workers: Workers, splits: list[Job]) -> Iterator[SplitResult]:
