@@ -16,7 +16,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # --quick leaves these out, as slow or in need of an extra. They are patterns for files, then tests.
 SLOW_FILES = re.compile(
     r"tests/(api|experiments|pipeline|project/(export|presets|test_))"
-    r"|test_(embed|forecasts|forms|machine|no_leaks|pipeline|runs|tabicl)\.py"
+    r"|test_(embed|forecasts|forms|gpu|machine|no_leaks|pipeline|runs|tabicl)\.py"
     r"|tests/report/test_(?!statistics)"
 )
 SLOW_TESTS = re.compile(
