@@ -83,7 +83,7 @@ def test_each_preset_passes_the_checks(tmp_path, download, preset):
 
     Workspace(tmp_path / "w").run("leadline", "run", "check")
     kinds = load_params(tmp_path / "w/params.yaml").models.values()
-    assert any(model.kind in ("tabm", "network") for model in kinds) == (preset == "best")
+    assert any(model.kind == "xgboost" for model in kinds) == (preset == "best")
 
 
 def test_a_wheel_installed_elsewhere_makes_runs_and_upgrades_workspaces(tmp_path):
