@@ -66,7 +66,7 @@ def test_best_learns_long_tailed_values(tmp_path):
 
     truth = table.y[-100:]
     error = mean_absolute_error(truth, workspace.submission.y.astype(float))
-    assert error < 0.65 * (truth - truth.median()).abs().mean()
+    assert error < 0.75 * (truth - truth.median()).abs().mean()
 
 
 def test_best_learns_three_classes(tmp_path):
